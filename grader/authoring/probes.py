@@ -110,7 +110,7 @@ def compare_under_check(examiner: Examiner, name: str, sources: Sequence[str]) -
                 session.prepare(seconds)
                 if (
                     recording.script
-                    and digest(session.fetch(recording.script)) == recording.replies
+                    and digest(session.fetch(recording.batch)) == recording.replies
                 ):
                     continue
             fresh_start(suite, session, seconds)

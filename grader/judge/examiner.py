@@ -77,7 +77,7 @@ class Examiner:
         if recording.script and not hurried and not one_by_one:
             try:
                 self._prepare(session, check)
-                return self._from_batch(session, check, session.fetch(recording.script), gives_up)
+                return self._from_batch(session, check, session.fetch(recording.batch), gives_up)
             except Stopped as caught:  # Find out on which input, and whether the check goes there.
                 stop = caught if caught.used_up_a_limit else None
             except Diverged:

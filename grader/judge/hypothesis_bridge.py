@@ -3,6 +3,7 @@
 Once installed, any Hypothesis test in this process takes its inputs as the current `Driver` says.
 """
 
+import contextlib
 import functools
 import io
 import pickle
@@ -57,6 +58,10 @@ def install() -> None:
     # It would mix the literals of whichever modules are loaded into what it draws.
     nothing = providers._local_constants
     providers._get_local_constants = lambda: nothing
+    # Bookkeeping for its own failure report and for long runs: a fifth of the time of a draw.
+    unlabelled = contextlib.nullcontext[dict[str, int]]({})
+    ConjectureData.track_arg_label = lambda data, label: unlabelled  # type: ignore[method-assign, assignment, return-value]
+    ConjectureData._pooled_constraints = lambda data, kind, constraints: constraints  # type: ignore[method-assign, assignment]
     core.StateForActualGivenExecution = _State  # type: ignore[misc, assignment]
     core.ConjectureRunner = _Runner  # type: ignore[attr-defined]
 

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from grader.course import Exercise
 from grader.course.markers import at
@@ -16,6 +16,7 @@ from grader.judge.pytest_run import Suite, blame
 from grader.judge.session import Exchange, Session
 from grader.judge.stage import Stage
 from grader.messages import GraderError
+from grader.wire.batch import predecoded
 from grader.wire.codec import MAX_FRAME
 from grader.wire.peer import BETWEEN, RemoteError
 
@@ -30,6 +31,7 @@ _NOT_ANSWERS = ('?["begin"', '?["reset"', '?["write"')
 class Recording:
     inputs: tuple[Drawn, ...] | None  # Smallest first. None if the check runs live.
     script: str  # Its requests; "" if they cannot be sent ahead.
+    batch: str  # The same, as they are sent.
     ends: tuple[int, ...]
     replies: bytes  # The digest of the reference's.
     seconds: float
@@ -77,18 +79,19 @@ def record(suite: Suite, stage: Stage, check: Check, more_inputs: int = 1) -> Re
         if play.accepted:
             break
     requests, replies = joined(reference.log)
+    unrepeatable = exercise.keeps_state or _READS_THE_CLOCK.search(exercise.checks_source)
+    is_too_long = max(len(requests), len(replies)) > MAX_FRAME // 2
+    script = "" if unrepeatable or reference.exported or is_too_long else requests
     recording = Recording(
         inputs=inputs,
-        script=requests,
+        script=script,
+        batch=predecoded(script),
         ends=tuple(play.ends),
         replies=digest(replies),
         seconds=reference.seconds,
         answers=answers_to(check, stage, reference.log),
         uses=frozenset(map(json.loads, set(_NAME.findall(requests)))),
     )
-    unrepeatable = exercise.keeps_state or _READS_THE_CLOCK.search(exercise.checks_source)
-    if unrepeatable or reference.exported or max(len(requests), len(replies)) > MAX_FRAME // 2:
-        recording = replace(recording, script="")
     return recording if _counts(exercise, check, recording.uses) else None
 
 

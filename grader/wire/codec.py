@@ -28,6 +28,7 @@ to_json = json.encoder.c_make_encoder(  # type: ignore[attr-defined]
 )
 
 Nodes = list[Any]
+Snapshot = list[tuple[int, Any]]
 
 
 class TooBigError(Exception):
@@ -212,7 +213,7 @@ class Decoder:
             raise TooBigError
 
 
-def snapshot(nodes: Nodes) -> list[tuple[int, Any]]:
+def snapshot(nodes: Nodes) -> Snapshot:
     """A shallow copy of each container that can change."""
     return [
         (number, node.copy())
@@ -222,7 +223,7 @@ def snapshot(nodes: Nodes) -> list[tuple[int, Any]]:
     ]
 
 
-def changes(nodes: Nodes, before: list[tuple[int, Any]]) -> list[Any]:
+def changes(nodes: Nodes, before: Snapshot) -> list[Any]:
     """The number and the new contents of each container that changed, in turn."""
     found: list[Any] = []
     for number, old in before:

@@ -94,10 +94,21 @@ class Peer:
     def serve(self, frame: str) -> str:
         nodes: Nodes = []
         values = self._decoder.load(frame, nodes, 1)
-        before = codec.snapshot(nodes)
+        if len(values) < 2:
+            raise MalformedError
+        return self.answer(values[0], values[2:], values[1] or {}, nodes, codec.snapshot(nodes))
+
+    def answer(
+        self,
+        operation: str,
+        args: list[Any],
+        kwargs: dict[str, Any],
+        nodes: Nodes,
+        before: codec.Snapshot,
+    ) -> str:
         detail: dict[str, Any] = {}
         try:
-            kind, value = RETURNED, self.perform(values[0], values[2:], values[1] or {})
+            kind, value = RETURNED, self.perform(operation, args, kwargs)
         except Refusal as refusal:
             kind, value, detail = REFUSED, refusal.reason, refusal.detail
         except self.catchable as error:

@@ -11,6 +11,7 @@ from functools import partial
 from json import dumps
 from typing import Any, NoReturn
 
+from grader.wire.batch import PREDECODED, unpack
 from grader.wire.codec import MAX_FRAME, Nodes
 from grader.wire.peer import BATCH, BETWEEN, NOTICE, SOLUTION_MODULE, Peer, Refusal
 from grader.worker.chance import Chance
@@ -49,7 +50,12 @@ class Server(Peer):
     def _serve_batch(self, frame: str) -> str:
         replies, size = [], 0
         for request in frame[1:].split(BETWEEN):
-            replies.append(self.serve(request))
+            if request[0] == PREDECODED:
+                operation, key, args, nodes, before = unpack(request)
+                args.insert(0, self.resolve("y", key, nodes))
+                replies.append(self.answer(operation, args, {}, nodes, before))
+            else:
+                replies.append(self.serve(request))
             if (size := size + len(replies[-1]) + 1) > MAX_FRAME:
                 return BATCH
         return BATCH + BETWEEN.join(replies)
