@@ -20,7 +20,8 @@ MAX_BITS = 1_000_000
 MAX_FRAME = 16 * 1024 * 1024
 
 _ATOMS = frozenset({type(None), bool, int, float, str})
-_TAGS: dict[type, str] = {list: "l", tuple: "t", set: "s", frozenset: "f"}
+_TEXT, _TUPLE = frozenset({str}), frozenset({tuple})
+_TAGS: dict[type, str] = {list: "l", tuple: "t", dict: "d", set: "s", frozenset: "f"}
 _DEFAULT_DIGITS = sys.int_info.default_max_str_digits
 # `JSONEncoder.encode` would build this anew for each message, which doubles a small one's cost.
 to_json = json.encoder.c_make_encoder(  # type: ignore[attr-defined]
@@ -47,72 +48,79 @@ class Encoder:
     def __init__(
         self, nodes: Nodes, export: Callable[[Any, "Encoder"], Any], opaque: Collection[str] = ()
     ) -> None:
-        self.nodes, self.export, self.opaque, self.atoms = nodes, export, opaque, _ATOMS
+        self.nodes, self.export, self.opaque = nodes, export, opaque
 
     def dump(self, values: list[Any]) -> str:
         known = len(self.nodes)
         try:
             if sys.get_int_max_str_digits() != _DEFAULT_DIGITS:
                 raise ValueError
-            text = self._dump(values)
+            return self._dump(values, _ATOMS)
         except ValueError:  # An integer too long for decimal: look at each one, which is slower.
             del self.nodes[known:]
-            self.atoms = _ATOMS - {int}
-            text = self._dump(values)
+            return self._dump(values, _ATOMS - {int})
+
+    def _dump(self, values: list[Any], atoms: frozenset[type]) -> str:
+        try:
+            if not atoms.issuperset(map(type, values)):
+                self.atoms, self.room = atoms, MAX_ITEMS
+                self.numbers = {id(node): number for number, node in enumerate(self.nodes)}
+                values = self._trees(values, 0)
+            text = "".join(to_json(values, 0))
+        except RecursionError:
+            raise TooBigError from None
         if len(text) > MAX_FRAME:
             raise TooBigError
         return text
 
-    def _dump(self, values: list[Any]) -> str:
-        try:
-            if not self.atoms.issuperset(map(type, values)):
-                self.numbers = dict(zip(map(id, self.nodes), count()))
-                self.room = MAX_ITEMS
-                values = [v if type(v) in self.atoms else self.tree(v, 0) for v in values]
-            return "".join(to_json(values, 0))
-        except RecursionError:
-            raise TooBigError from None
+    def _trees(self, values: Iterable[Any], depth: int) -> list[Any]:
+        trees = []
+        for value in values:  # Quicker than a comprehension, on so few.
+            trees.append(value if type(value) in self.atoms else self.tree(value, depth))
+        return trees
 
     def tree(self, value: Any, depth: int) -> Any:
         if (number := self.numbers.get(id(value))) is not None:
             return {"r": number}
-        kind, atoms = type(value), self.atoms
-        tag = _TAGS.get(kind)
-        items: Iterable[Any] = value
-        if tag is None:
-            if kind.__name__ in self.opaque:
-                return self.export(value, self)
-            if issubclass(kind, dict):
-                tag, items = "d", chain.from_iterable(dict.items(value))
-            elif base := next((base for base in _TAGS if issubclass(kind, base)), None):
-                tag, items = _TAGS[base], base.__iter__(value)  # type: ignore[attr-defined]
-            else:
-                return self._not_a_container(value, depth)
+        kind = type(value)
+        base = kind if kind in _TAGS else _base_of(kind)
+        if base is not kind and kind.__name__ in self.opaque:
+            return self.export(value, self)
+        if base is None:
+            return self._not_a_container(value, depth)
         self.room -= len(value) + 1
         if self.room < 0 or depth > MAX_DEPTH:
             raise TooBigError
         tree: dict[str, Any]
-        if kind is dict and len(value) != 1 and set(map(type, value)) == {str}:
-            # A record is a plain JSON object. It has no tag, so one key would be ambiguous.
-            tree = {k: v if type(v) in atoms else self.tree(v, depth + 1) for k, v in value.items()}
-        elif kind in (list, tuple) and atoms.issuperset(map(type, value)):
-            tree = {tag: value}
+        if base is dict:
+            tree = self._dictionary(value, depth + 1)
+        elif (kind is tuple or kind is list) and self.atoms.issuperset(map(type, value)):
+            tree = {_TAGS[kind]: value}
         elif kind is not list or not (tree := self._table(value)):
-            tree = {tag: [v if type(v) in atoms else self.tree(v, depth + 1) for v in items]}
+            tree = {_TAGS[base]: self._trees(base.__iter__(value), depth + 1)}
         return self.register(value, tree)
+
+    def _dictionary(self, value: dict[Any, Any], depth: int) -> dict[str, Any]:
+        """A record is a plain JSON object. It has no tag, so one key would be ambiguous."""
+        if type(value) is not dict or len(value) < 2 or not _TEXT.issuperset(map(type, value)):
+            return {"d": self._trees(chain.from_iterable(dict.items(value)), depth)}
+        if self.atoms.issuperset(map(type, value.values())):
+            return value
+        return dict(zip(value, self._trees(value.values(), depth), strict=True))
 
     def _table(self, rows: list[Any]) -> dict[str, Any]:
         """Short forms, made without a Python loop, for a list of known nodes or of flat tuples."""
-        numbers = list(map(self.numbers.get, map(id, rows)))
-        if None not in numbers:
-            return {"R": numbers}
-        if numbers.count(None) < len(rows) or set(map(type, rows)) != {tuple}:
+        identities = [*map(id, rows)]
+        if identities[0] in self.numbers:
+            numbers = [*map(self.numbers.get, identities)]
+            return {} if None in numbers else {"R": numbers}
+        if not _TUPLE.issuperset(map(type, rows)) or not self.numbers.keys().isdisjoint(identities):
             return {}
         size = sum(map(len, rows))
         if size > self.room or not self.atoms.issuperset(map(type, chain.from_iterable(rows))):
             return {}
         self.room -= size
-        self.numbers.update(zip(map(id, rows), count(len(self.nodes))))
+        self.numbers.update(zip(identities, count(len(self.nodes))))
         self.nodes += rows
         return {"T": rows}
 
@@ -136,9 +144,11 @@ class Encoder:
             return self.export(value, self)
         if rare.size(value) > self.room:
             raise TooBigError
-        parts = [rare.name, *rare.split(value)]
-        tree = [v if type(v) in self.atoms else self.tree(v, depth + 1) for v in parts]
-        return self.register(value, {"x": tree})
+        return self.register(value, {"x": self._trees([rare.name, *rare.split(value)], depth + 1)})
+
+
+def _base_of(kind: type) -> Any:
+    return next((base for base in _TAGS if issubclass(kind, base)), None)
 
 
 class Decoder:
@@ -199,10 +209,10 @@ class Decoder:
         pending = [shared]
         while pending:
             part = pending.pop()
-            if type(part) in _TAGS:
-                pending += part
-            elif type(part) is dict:
+            if type(part) is dict:
                 pending += chain(part, part.values())
+            elif type(part) in _TAGS:
+                pending += part
             elif rare := type(part) not in _ATOMS and rare_types.find(type(part)):
                 pending += rare.split(part)
             self._spend(1 + (len(part) // 100 if type(part) is str else 0))
@@ -231,7 +241,7 @@ def changes(nodes: Nodes, before: Snapshot) -> list[Any]:
         if type(new) is list:
             same = len(new) == len(old) and all(map(is_, new, old))
         elif type(new) is dict:
-            same = list(new) == list(old) and all(map(is_, new.values(), old.values()))
+            same = [*new] == [*old] and all(map(is_, new.values(), old.values()))
         elif type(new) is set:
             same = set(map(id, new)) == set(map(id, old))
         else:

@@ -13,7 +13,7 @@ from typing import Any
 from grader.worker.console import NoInputError
 from grader.worker.frames import GIVEN, HELPER
 from grader.worker.imports import INERT, INERT_MODULES, Importer
-from grader.worker.names import DEFINITIONS, IMPORTS, is_main_guard
+from grader.worker.names import DEFINITIONS, IMPORTS, is_main_guard, walk
 from grader.worker.outline import Outline
 from grader.worker.statements import Statement, compiled, split
 
@@ -221,7 +221,7 @@ def is_the_engines_fault(error: BaseException) -> bool:
 
 def _calls(node: ast.AST | None) -> bool:
     may_last = (ast.Call, ast.While, ast.For, ast.comprehension, ast.Pow)
-    return node is not None and any(isinstance(part, may_last) for part in ast.walk(node))
+    return node is not None and any(isinstance(part, may_last) for part in walk(node))
 
 
 def _one_import_each(statement: Statement) -> Iterator[Statement]:

@@ -31,7 +31,7 @@ def is_main_guard(node: ast.AST) -> bool:
     return False
 
 
-def _walk(root: ast.AST) -> list[ast.AST]:
+def walk(root: ast.AST) -> list[ast.AST]:
     """`ast.walk` less the operators and contexts, and three times as fast."""
     nodes = [root]
     for node in nodes:
@@ -72,7 +72,7 @@ class Names:
                 if isinstance(node, DEFINITIONS + IMPORTS):
                     self.bindings[name] = []
                 self.bindings.setdefault(name, []).append(node)
-        self._walk = cache(_walk)
+        self._walk = cache(walk)
 
     def reach(self, name: str, stop_at: Collection[str] = ()) -> Reach:
         return self.reach_from(self.bindings.get(name, []), {name}, stop_at)

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from grader.worker.frames import COPY
-from grader.worker.names import DEFINITIONS, IMPORTS, Names, Reach, bound_by, is_main_guard
+from grader.worker.names import DEFINITIONS, IMPORTS, Names, Reach, bound_by, is_main_guard, walk
 from grader.worker.rules import line_of_use
 from grader.worker.statements import Statement, compiled, split
 
@@ -206,8 +206,8 @@ def _does_nothing(node: ast.AST | None, given_methods: Sequence[str]) -> bool:
 def _return_that_ends_a_loop(reach: Reach) -> int | None:
     """The line of a `return` that keeps a loop from ever starting its second turn."""
     for node in reach.nodes:
-        line = _always_returns(node.body) if isinstance(node, ast.For | ast.While) else None
-        if line and not any(isinstance(part, ast.Continue) for part in ast.walk(node)):
+        line = _always_returns(node.body) if isinstance(node, (ast.For, ast.While)) else None
+        if line and not any(isinstance(part, ast.Continue) for part in walk(node)):
             return line
     return None
 

@@ -9,7 +9,7 @@ from types import CodeType, FrameType
 from typing import Any
 
 from grader.worker.frames import is_pupils, pupils_line
-from grader.worker.names import Reach
+from grader.worker.names import Reach, walk
 
 CONSTRUCTS = ("recursion", "for", "while", "import")
 _REFLECTION = (
@@ -59,7 +59,7 @@ def _line_of_recursion(reach: Reach) -> int | None:
     methods = {m for n in reach.nodes if isinstance(n, ast.ClassDef) for m in n.body}
     calls: dict[str, dict[str, int]] = {name: {} for name in functions}
     for name, function in functions.items():
-        for node in ast.walk(function):
+        for node in walk(function):
             match node:
                 case ast.Name(callee) if callee in functions and functions[callee] not in methods:
                     if isinstance(node.ctx, ast.Load):

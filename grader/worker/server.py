@@ -83,11 +83,13 @@ class Server(Peer):
                 return find_loop(partial(self._run, operation, args, kwargs), self._report_line)
             if not bans.bans:
                 return self._run(operation, args, kwargs)
-            sys.setprofile(bans.profile if bans.needs_profiler else None)
+            if bans.needs_profiler:
+                sys.setprofile(bans.profile)
             try:
                 return self._run(operation, args, kwargs)
             finally:
-                sys.setprofile(None)
+                if bans.needs_profiler:
+                    sys.setprofile(None)
                 if bans.violation:
                     raise Refusal("banned", word=bans.violation[0], line=bans.violation[1])
         except MemoryError as error:
