@@ -77,6 +77,10 @@ class Link(Peer):
         self.lab.watchdog.watch(self.worker)
         self.forget_remotes(0)
 
+    def take_worker_of(self, other: "Link") -> None:
+        self.worker, self._scratch, other.worker = other.worker, other._scratch, None
+        self.forget_remotes(0)
+
     def allow(self, cpu_seconds: float) -> Budget:
         assert self.worker
         self.lines_run.clear()

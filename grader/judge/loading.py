@@ -39,6 +39,7 @@ class LoadedCopy(Link):
         self.notes: list[tuple[str, int, str]] = []
         self.doubts: dict[str, tuple[str, str]] = {}
         self.present: set[str] = set()
+        self.siblings = [self]  # This copy's sessions, of which one runs at a time.
         self._cautious = False
         self._statement: tuple[int, bool] | None = None
         self._budgets: list[Budget] = []  # Empty unless it is loading.
@@ -46,9 +47,9 @@ class LoadedCopy(Link):
     def start(self) -> None:
         """Raises `Stopped` if the copy cannot be loaded, even without what blocks it."""
         while self.worker is None:
-            self.spawn(copy_data(self.stage.exercise, self.new_scratch()))
             self._statement = None
             try:
+                self._open()
                 self._load()
             except Stopped as stop:
                 self._skip(stop)
@@ -70,10 +71,19 @@ class LoadedCopy(Link):
     def _loops(self) -> int:
         return sum(cause in ("timeout", "blocked") for cause, _ in self.skipped.values())
 
-    def _load(self) -> None:
+    def _open(self) -> None:
+        """A copy that only defines things loads afresh in a worker that has already read it."""
+        running = next((other for other in self.siblings if other.worker), None)
+        if running and running.outline["only_defines"] and not self.copy.helpers:
+            self.take_worker_of(running)
+            self.outline = running.outline
+            return
+        self.spawn(copy_data(self.stage.exercise, self.new_scratch()))
         self.allow(READ_SECONDS)
         briefing = {**self.stage.briefing, "is_reference": self.is_reference}
         self.outline = self.request("open", briefing, self.copy.cells, dict(self.copy.helpers))
+
+    def _load(self) -> None:
         seconds = _LOAD_SECONDS_AFTER_A_LOOP if self._loops else LOAD_SECONDS
         self._budgets = [self.allow(READ_SECONDS if self.is_reference else seconds)]
         try:

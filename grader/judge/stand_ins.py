@@ -25,6 +25,8 @@ class WithStandIns(Session):
     def __init__(self, own: Session, replaced: frozenset[str]) -> None:
         super().__init__(own.stage, own.copy)
         self.replaced, self._reference = replaced, own.stage.reference
+        self.siblings = own.siblings
+        self.siblings.append(self)
         # What the copy computes at top level may now succeed; its demos need no second try.
         self.skipped = {line: why for line, why in own.skipped.items() if not why[1]}
         questions = map(own.stage.exercise.question, replaced)

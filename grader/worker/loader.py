@@ -13,7 +13,7 @@ from typing import Any
 from grader.worker.console import NoInputError
 from grader.worker.frames import GIVEN, HELPER
 from grader.worker.imports import INERT, INERT_MODULES, Importer
-from grader.worker.names import DEFINITIONS, IMPORTS, is_main_guard, walk
+from grader.worker.names import DEFINITIONS, IMPORTS, does_work, is_main_guard, may_last
 from grader.worker.outline import Outline
 from grader.worker.statements import Statement, compiled, split
 
@@ -76,13 +76,13 @@ class Loader:
                 self.notes.append(("syntax", statement.error.lineno or 0, statement.error.msg))
                 if statement.maybe_newer:
                     self._lacks(statement, "newer", str(statement.error.lineno))
-            elif statement.first in skipped or (cautious and not declares and _calls(node)):
+            elif statement.first in skipped or (cautious and does_work(node)):
                 self._lacks(statement, "skipped", "")
             elif node and not is_main_guard(node):
                 if (
                     not isinstance(node, ast.FunctionDef)
                     or node.decorator_list
-                    or _calls(node.args)
+                    or may_last(node.args)
                 ):
                     announce(statement.first, bool(statement.names) and not declares)
                 for part in _one_import_each(statement):
@@ -217,11 +217,6 @@ def is_the_engines_fault(error: BaseException) -> bool:
     text = f"{type(error).__name__}: {error_text(error)}"
     too_deep = "Stack overflow" in text and sys.getrecursionlimit() > RECURSION_LIMIT
     return sys.platform == "wasi" and (too_deep or _WASM_LIMITS.match(text) is not None)
-
-
-def _calls(node: ast.AST | None) -> bool:
-    may_last = (ast.Call, ast.While, ast.For, ast.comprehension, ast.Pow)
-    return node is not None and any(isinstance(part, may_last) for part in walk(node))
 
 
 def _one_import_each(statement: Statement) -> Iterator[Statement]:

@@ -31,6 +31,18 @@ def is_main_guard(node: ast.AST) -> bool:
     return False
 
 
+def may_last(node: ast.AST) -> bool:
+    slow = (ast.Call, ast.While, ast.For, ast.comprehension, ast.Pow)
+    return any(isinstance(part, slow) for part in ast.walk(node))
+
+
+def does_work(node: ast.stmt | None) -> bool:
+    """Whether importing this statement does more than define something."""
+    if node is None or isinstance(node, DEFINITIONS + IMPORTS) or is_main_guard(node):
+        return False
+    return may_last(node)
+
+
 def walk(root: ast.AST) -> list[ast.AST]:
     """`ast.walk` less the operators and contexts, and three times as fast."""
     nodes = [root]

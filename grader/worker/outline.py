@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from grader.worker.frames import COPY
-from grader.worker.names import DEFINITIONS, IMPORTS, Names, Reach, bound_by, is_main_guard, walk
+from grader.worker.names import DEFINITIONS, IMPORTS, Names, Reach, bound_by, does_work, is_main_guard, walk
 from grader.worker.rules import line_of_use
 from grader.worker.statements import Statement, compiled, split
 
@@ -60,6 +60,7 @@ class Outline:
         return {
             "questions": {question.name: self._describe(question) for question in self.asked},
             "has_own_definitions": bool(self._unexpected_definitions()),
+            "only_defines": not any(does_work(statement.node) for statement in self.statements),
             "has_own_code": any(self._own_code()),
         }
 

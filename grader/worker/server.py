@@ -117,28 +117,29 @@ class Server(Peer):
         modules = {name: (text, False) for name, text in exercise["modules"].items()}
         modules |= {name: (text, True) for name, text in helpers.items()}
         module_name = SOLUTION_MODULE if self.guarded else "copie"
-        self._loader = Loader(outline, module_name, given, modules, exercise["libraries"])
-        bans = {ban for question in asked for ban in question.bans}
-        code = (statement.code for statement in outline.statements if statement.code)
-        self._bans.needs_profiler = bool(bans) and (
-            bool(helpers) or may_reach_a_ban(bans, code, "\n".join(cells))
+        self._new_loader = partial(
+            Loader, outline, module_name, given, modules, exercise["libraries"]
         )
-        for ban in bans:
-            if type(getattr(builtins, ban, None)) is type(len):
-                setattr(self._loader.builtins, ban, self._bans.disguise(getattr(builtins, ban)))
+        self._banned = {ban for question in asked for ban in question.bans}
+        code = (statement.code for statement in outline.statements if statement.code)
+        self._bans.needs_profiler = bool(self._banned) and (
+            bool(helpers) or may_reach_a_ban(self._banned, code, "\n".join(cells))
+        )
         return outline.summary()
 
     def load(self, skipped: list[int], cautious: bool, replaced: dict[str, bool]) -> Any:
-        """`replaced` says, for each question that the reference answers, whether it is pure."""
-        loader = self._loader
-        stand_ins: dict[str, Any] = {name: self.remote(name) for name in replaced}
-        for name, is_pure in replaced.items():
-            kind = loader.outline.question_named[name].kind
-            if kind == "variable":
-                stand_ins[name] = self.request("value", stand_ins[name])
-            elif kind == "function":
-                own = partial(loader.displaced.get, name)
-                stand_ins[name] = stand_in(stand_ins[name], is_pure, own)
+        """Runs the copy in a new namespace.
+
+        `replaced` says, for each question that the reference answers, whether it is pure.
+        """
+        self.forget(0)
+        self.forget_remotes(0)
+        self._chance.restart()
+        loader = self._loader = self._new_loader()
+        for ban in self._banned:
+            if type(getattr(builtins, ban, None)) is type(len):
+                setattr(loader.builtins, ban, self._bans.disguise(getattr(builtins, ban)))
+        stand_ins = {name: self._stand_in(name, is_pure) for name, is_pure in replaced.items()}
         loader.load(skipped, cautious, stand_ins, self._announce)
         self._loading = None
         self._scratch.restore(everything=True)
@@ -147,6 +148,12 @@ class Server(Peer):
         sys.setrecursionlimit(max(sys.getrecursionlimit(), RECURSION_LIMIT))
         present = [q.name for q in loader.outline.asked if q.name in loader.namespace]
         return loader.notes[:20], loader.doubts(), present
+
+    def _stand_in(self, name: str, is_pure: bool) -> Any:
+        kind, remote = self._loader.outline.question_named[name].kind, self.remote(name)
+        if kind == "function":
+            return stand_in(remote, is_pure, partial(self._loader.displaced.get, name))
+        return self.request("value", remote) if kind == "variable" else remote
 
     def begin(self, name: str, traced: bool) -> None:
         """Starts a check of the question `name`."""
@@ -167,7 +174,7 @@ class Server(Peer):
 
     def resolve(self, tag: str, body: Any, nodes: Nodes) -> Any:
         namespace = self._loader.namespace
-        if tag == "y" and isinstance(body, str):
+        if tag == "y" and type(body) is str:
             return namespace.get(body, _ABSENT)
         if tag == "o":  # An instance of a given class becomes one of the copy's own class.
             instance = object.__new__(namespace[body[0]])
