@@ -11,7 +11,7 @@ from grading import Results
 from peers import Passed
 
 from grader.judge.checks import EXAMPLES
-from grader.judge.marking import _share
+from grader.judge.scoring import share_earned
 from grader.messages import say, system_language
 
 
@@ -33,7 +33,7 @@ class Agreement:
             if tests.keys() != lesson.TESTS.keys():
                 raise SystemExit(f"The peer did not run every test on {student}: {tests}")
             for question in results[student]["questions"]:
-                theirs = question["max_score"] * _share(_tests_of(question["name"], tests))
+                theirs = question["max_score"] * share_earned(_tests_of(question["name"], tests))
                 self.counts[match := _match(question, theirs)] += 1
                 if match is Match.DIFFERENT:
                     self.disagreements.append(

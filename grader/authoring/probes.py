@@ -21,9 +21,10 @@ from grader.course.exercise import Mistake
 from grader.judge import hypothesis_bridge
 from grader.judge.calls import Call, read_calls
 from grader.judge.examiner import CHECK_SECONDS, Examiner
-from grader.judge.findings import finding_for, finding_without_running
+from grader.judge.findings import finding_for
 from grader.judge.known_mistakes import KnownMistakes
 from grader.judge.link import Stopped
+from grader.judge.load_findings import finding_without_running
 from grader.judge.loading import Copy
 from grader.judge.play import Failure, Play
 from grader.judge.recording import digest, fresh_start, record
@@ -108,10 +109,7 @@ def compare_under_check(examiner: Examiner, name: str, sources: Sequence[str]) -
         with _loaded(examiner, source) as session:
             with contextlib.suppress(Stopped):
                 session.prepare(seconds)
-                if (
-                    recording.script
-                    and digest(session.fetch(recording.batch)) == recording.replies
-                ):
+                if recording.script and digest(session.fetch(recording.batch)) == recording.replies:
                     continue
             fresh_start(suite, session, seconds)
             play = Play(suite, check, session)

@@ -84,7 +84,7 @@ class Examiner:
                 pass
         self._prepare(session, check, _SHORT_SECONDS if stop else CHECK_SECONDS)
         session.small_call_seconds = _SHORT_SECONDS if hurried or stop else None
-        failures = Play(self.suite, check, session).run(replay=recording.inputs)
+        failures = Play(self.suite, check, session, gives_up=gives_up).run(replay=recording.inputs)
         if stop and failures and failures[-1].status is Status.TIMEOUT:
             failures[-1] = replace(failures[-1], error=stop)  # The cause under the full limit.
         return self._outcome(check, failures, session.log)
@@ -99,8 +99,7 @@ class Examiner:
             recording = self.recordings[check.name]
             log = list(zip(recording.script.split(BETWEEN), replies.split(BETWEEN), strict=True))
             session.fetched, session.position = log, 0
-            play = Play(self.suite, check, session, recording.ends)
-            play.gives_up = gives_up
+            play = Play(self.suite, check, session, recording.ends, gives_up=gives_up)
             outcome = self._outcome(check, play.run(replay=recording.inputs), log)
             is_partial = any(gives_up or isinstance(f.error, Stopped) for f in play.failures)
             if len(self._known) < _MAX_REMEMBERED + len(self.recordings) and not is_partial:

@@ -3,11 +3,10 @@
 import os.path
 from dataclasses import replace
 from itertools import zip_longest
-from typing import Any
 
 import pytest
 
-from grader.course import Kind, Question
+from grader.course import Question
 from grader.judge import hints
 from grader.judge.calls import Call, Label, read_calls, shorten, show
 from grader.judge.known_mistakes import same_calls_on
@@ -16,47 +15,12 @@ from grader.judge.play import Failure
 from grader.judge.recording import joined
 from grader.judge.session import Session
 from grader.messages import Message
-from grader.records import Change, Finding, Note, Status
+from grader.records import Change, Finding, Status
 from grader.wire.peer import Refusal, RemoteError
-from grader.worker.rules import CONSTRUCTS
 
 _MAX_VALUE, _CONTEXT, _MAX_STEPS = 1500, 300, 20
 _TRACED_SECONDS = 0.2
 _ABOUT_THE_LAST_LINE = ("finding.wrong_value", "finding.returns_nothing", "finding.prints_instead")
-
-
-def load_notes(session: Session) -> tuple[Note, ...]:
-    notes = [(line, f"note_{key}", shorten(text, 300)) for key, line, text in session.notes]
-    notes += [(line, f"skipped_{cause}", "") for line, (cause, _) in session.skipped.items()]
-    reported = [facts.get("syntax") for facts in session.outline["questions"].values()]
-    return tuple(
-        Note(Message(f"finding.{key}", text=text), _line(session, line))
-        for line, key, text in sorted(notes)
-        if (text, line) not in reported
-    )
-
-
-def finding_without_running(question: Question, session: Session) -> tuple[Status, Finding] | None:
-    name, facts = question.name, session.outline["questions"][question.name]
-    match facts:
-        case {"state": "broken", "syntax": (text, line)}:
-            source = _lines(session)[line - 1] if _line(session, line) else ""
-            headline = Message("finding.syntax", error=shorten(text, 300))
-            return Status.ERROR, Finding(headline, line=line, hints=hints.for_syntax(text, source))
-        case {"near_miss": (own, line)} if facts["state"] == "stub" or name not in session.present:
-            key = "finding.other_case" if own.lower() == name.lower() else "finding.misspelt"
-            return Status.FAILED, Finding(Message(key, own=own, name=name), line=line)
-        case {"state": "stub"}:
-            return Status.MISSING, Finding(Message("finding.untouched", name=name))
-        case {"banned": (word, line)}:
-            return Status.FORBIDDEN, Finding(
-                Message("finding.banned", word=_named(word)), line=line
-            )
-        case {"unmet": str(word)}:
-            return Status.FORBIDDEN, Finding(Message("finding.required", word=_named(word)))
-        case {"state": "absent"} if name not in session.present or question.kind is Kind.PROGRAM:
-            return Status.MISSING, Finding(Message("finding.absent", name=name))
-    return None
 
 
 def finding_for(
@@ -75,13 +39,13 @@ def finding_for(
         finding = replace(finding, steps=(*map(_step, earlier[-_MAX_STEPS:]), *finding.steps))
     advice = [Message("common.verbatim", text=known_hint)] if known_hint else [*finding.hints]
     facts = session.outline["questions"][question.name]
-    line = _line(session, finding.line)
+    line = session.copy.real_line(finding.line)
     if failure.status is Status.FAILED and (early := facts.get("early_return")):
         advice += [] if known_hint else [Message("hint.return_in_loop")]
         line = line or early
     is_stop = isinstance(failure.error, Stopped)
     if line is None and call and (is_stop or finding.headline.key in _ABOUT_THE_LAST_LINE):
-        line = _line(session, _last_line_run(session, failure, call))
+        line = session.copy.real_line(_last_line_run(session, failure, call))
     if never_varies:
         advice.append(Message("hint.never_varies"))
     first_line = facts["lines"][0] if "lines" in facts else None
@@ -219,16 +183,3 @@ def _step(call: Call) -> str:
     if isinstance(call.value, Label):
         return f"{value} = {call.text}"
     return call.text if call.value is None else f"{call.text} → {value}"
-
-
-def _named(word: str) -> Message | str:
-    return Message(f"finding.construct_{word}") if word in CONSTRUCTS else word
-
-
-def _lines(session: Session) -> list[str]:
-    return "\n".join(session.copy.cells).split("\n")
-
-
-def _line(session: Session, line: Any) -> int | None:
-    """A worker may claim any line."""
-    return line if type(line) is int and 1 <= line <= len(_lines(session)) else None

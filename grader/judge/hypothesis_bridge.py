@@ -61,7 +61,7 @@ def install() -> None:
     # Bookkeeping for its own failure report and for long runs: a fifth of the time of a draw.
     unlabelled = contextlib.nullcontext[dict[str, int]]({})
     ConjectureData.track_arg_label = lambda data, label: unlabelled  # type: ignore[method-assign, assignment, return-value]
-    ConjectureData._pooled_constraints = lambda data, kind, constraints: constraints  # type: ignore[method-assign, assignment]
+    ConjectureData._pooled_constraints = lambda data, kind, constraints: constraints  # type: ignore[method-assign]
     core.StateForActualGivenExecution = _State  # type: ignore[misc, assignment]
     core.ConjectureRunner = _Runner  # type: ignore[attr-defined]
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from grader.course.reference import copy_data
@@ -25,6 +26,14 @@ _DOUBTS = ("library", "skipped", "newer", "engine")
 class Copy:
     cells: Sequence[str]
     helpers: Mapping[str, str] = field(default_factory=dict)
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return "\n".join(self.cells).split("\n")
+
+    def real_line(self, line: Any) -> int | None:
+        """A worker may claim any line."""
+        return line if type(line) is int and 1 <= line <= len(self.lines) else None
 
 
 class LoadedCopy(Link):

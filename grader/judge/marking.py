@@ -1,17 +1,17 @@
 """Turns a copy's outcomes into points, so that one mistake costs once."""
 
 import contextlib
-from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 from grader.course import Kind, Question
-from grader.judge.checks import EXAMPLES
 from grader.judge.examiner import Examiner, Outcome
-from grader.judge.findings import finding_for, finding_without_running, load_notes
+from grader.judge.findings import finding_for
 from grader.judge.known_mistakes import KnownMistakes
 from grader.judge.link import Lost, Stopped, despite_kills
+from grader.judge.load_findings import finding_without_running, load_notes
 from grader.judge.loading import Copy
 from grader.judge.recording import digest
+from grader.judge.scoring import reliance, share_earned
 from grader.judge.session import Session
 from grader.judge.stand_ins import WithStandIns
 from grader.judge.verdict import Verdict
@@ -20,7 +20,6 @@ from grader.records import CopyStatus, Finding, QuestionResult, Status
 from grader.wire.peer import RETURNED, RemoteError
 from grader.worker.stand_in import MisfitError
 
-_EXAMPLES_SHARE = 0.25
 _NOTHING = "=[null]"
 _NOT_LIBRARIES = ("solution", "solutions", "checks", "mistakes", "grader", "exercises")
 
@@ -65,24 +64,6 @@ def mark(examiner: Examiner, mistakes: KnownMistakes, copy: Copy) -> Verdict:
         return Verdict(CopyStatus.REVIEW, review=(Message("judge.lost"),))
     except Stopped:
         return Verdict(CopyStatus.REVIEW, review=(Message("judge.unloadable"),))
-
-
-def reliance(
-    references: Mapping[str, Iterable[str]], calls: Mapping[str, Iterable[str]]
-) -> dict[str, set[str]]:
-    """What each question relies on: what its reference calls, and what the pupil's version calls
-    unless that relies on it in turn."""
-
-    def closure(edges: Mapping[str, set[str]]) -> dict[str, set[str]]:
-        reached = {name: set(targets) for name, targets in edges.items()}
-        for middle in reached:
-            for targets in reached.values():
-                targets |= reached[middle] if middle in targets else set()
-        return reached
-
-    every = closure({name: {*references[name], *calls[name]} for name in references})
-    kept = {q: {*references[q], *(c for c in calls[q] if q not in every[c])} for q in references}
-    return {name: targets - {name} for name, targets in closure(kept).items()}
 
 
 class _Marker:
@@ -199,7 +180,7 @@ class _Marker:
         tests = dict.fromkeys((check.test for check in checks), True)
         for check, outcome in zip(checks, outcomes, strict=True):
             tests[check.test] &= outcome.failure is None
-        attempt = _Attempt(session, outcomes, _share(tests), is_constant=False)
+        attempt = _Attempt(session, outcomes, share_earned(tests), is_constant=False)
         if attempt.status is Status.FORBIDDEN:
             return replace(attempt, share=0.0)
         if attempt.status is not Status.PASSED and self._is_constant(question, outcomes):
@@ -252,12 +233,3 @@ class _Marker:
             if doubt[0] == "newer" or result.status not in (Status.PASSED, Status.FORBIDDEN):
                 doubts[name] = doubt
         return doubts
-
-
-def _share(tests: dict[str, bool]) -> float:
-    """Tests weigh the same, and the examples like one of them, up to a quarter."""
-    if all(tests.values()):
-        return 1.0
-    weight = min(_EXAMPLES_SHARE, 1 / len(tests)) if EXAMPLES in tests else 0.0
-    others = [passed for test, passed in tests.items() if test != EXAMPLES]
-    return weight * tests.get(EXAMPLES, False) + (1 - weight) * sum(others) / len(others)

@@ -65,13 +65,15 @@ class Play:
         check: Check,
         session: Session,
         ends: Sequence[int] = (),
+        *,
+        gives_up: bool = False,
         shrinking_to: Status | None = None,
     ) -> None:
         self._suite, self._check, self._session = suite, check, session
         self.ends = list(ends)  # Where each input's exchanges end in the log.
         self.failures: list[Failure] = []
         self.accepted = 0
-        self.gives_up = False  # At the first failure, rather than trying every input.
+        self._gives_up = gives_up  # At the first failure, rather than trying every input.
         self._position = -1
         self._start = 0
         self._shrinking_to = shrinking_to
@@ -129,7 +131,7 @@ class Play:
                 if self.failures[-1].status is self._shrinking_to:
                     raise
                 self.failures.pop()
-            elif self._driver.replay is None or self.gives_up:
+            elif self._driver.replay is None or self._gives_up:
                 raise _Enough from None
         finally:
             self._end_input(handles)

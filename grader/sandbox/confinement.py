@@ -23,83 +23,15 @@ _PR_SET_PDEATHSIG, _PR_SET_SECCOMP, _SECCOMP_MODE_FILTER = 1, 22, 2
 _CLONE_THREAD = 0x10000
 _SYSTEM_FILES = ("/dev/null", "/dev/urandom", "/etc/ld.so.cache", "/usr/share/zoneinfo")
 # Anything else is refused: sockets, processes, signals, links, modes, owners, attributes...
-_SYSTEM_CALLS = [
-    "read",
-    "write",
-    "readv",
-    "writev",
-    "pread64",
-    "pwrite64",
-    "lseek",
-    "close",
-    "dup",
-    "dup2",
-    "dup3",
-    "ftruncate",
-    "fsync",
-    "fdatasync",
-    "stat",
-    "lstat",
-    "fstat",
-    "newfstatat",
-    "statx",
-    "access",
-    "faccessat",
-    "faccessat2",
-    "readlink",
-    "readlinkat",
-    "getdents64",
-    "getcwd",
-    "chdir",
-    "fchdir",
-    "mkdir",
-    "mkdirat",
-    "rmdir",
-    "unlink",
-    "unlinkat",
-    "rename",
-    "renameat",
-    "renameat2",
-    "umask",
-    "mmap",
-    "munmap",
-    "mremap",
-    "mprotect",
-    "madvise",
-    "brk",
-    "futex",
-    "rseq",
-    "set_robust_list",
-    "sched_yield",
-    "sched_getaffinity",
-    "rt_sigaction",
-    "rt_sigprocmask",
-    "rt_sigreturn",
-    "sigaltstack",
-    "restart_syscall",
-    "exit",
-    "exit_group",
-    "clock_gettime",
-    "clock_getres",
-    "clock_nanosleep",
-    "nanosleep",
-    "gettimeofday",
-    "time",
-    "times",
-    "getrusage",
-    "poll",
-    "ppoll",
-    "select",
-    "pselect6",
-    "getrandom",
-    "uname",
-    "getpid",
-    "gettid",
-    "getuid",
-    "geteuid",
-    "getgid",
-    "getegid",
-]
+_SYSTEM_CALLS = (
+    "read write readv writev pread64 pwrite64 lseek close dup dup2 dup3 ftruncate fsync fdatasync "
+    "stat lstat fstat newfstatat statx access faccessat faccessat2 readlink readlinkat getdents64 "
+    "getcwd chdir fchdir mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2 umask mmap "
+    "munmap mremap mprotect madvise brk futex rseq set_robust_list sched_yield sched_getaffinity "
+    "rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack restart_syscall exit exit_group "
+    "clock_gettime clock_getres clock_nanosleep nanosleep gettimeofday time times getrusage poll "
+    "ppoll select pselect6 getrandom uname getpid gettid getuid geteuid getgid getegid"
+).split()
 
 
 class _Program(ctypes.Structure):
@@ -180,10 +112,11 @@ def _library_folders() -> list[Path]:
 
 
 def _without(paths: Iterable[Path], secrets: list[Path]) -> Iterator[Path]:
+    holders = {folder for secret in secrets for folder in secret.parents}
     for path in paths:
         if path in secrets or path.name.endswith("-packages"):
             continue
-        if path.name.startswith("python3") or any(path in secret.parents for secret in secrets):
+        if path.name.startswith("python3") or path in holders:
             children = path.iterdir() if path.is_dir() else ()
             yield from _without((child for child in children if not child.is_symlink()), secrets)
         else:

@@ -8,32 +8,9 @@ from typing import Any
 
 # They draw, open windows or talk to a notebook platform: nothing that a mark depends on.
 INERT_MODULES = frozenset(
-    [
-        "matplotlib",
-        "mpl_toolkits",
-        "pylab",
-        "seaborn",
-        "plotly",
-        "folium",
-        "graphviz",
-        "tkinter",
-        "turtle",
-        "pygame",
-        "pyxel",
-        "p5",
-        "IPython",
-        "ipywidgets",
-        "ipythonblocks",
-        "basthon",
-        "capytale",
-        "js",
-        "pyodide",
-        "micropip",
-        "piplite",
-        "tutor",
-        "webbrowser",
-        "antigravity",
-    ]
+    "matplotlib mpl_toolkits pylab seaborn plotly folium graphviz tkinter turtle pygame pyxel p5 "
+    "IPython ipywidgets ipythonblocks basthon capytale js pyodide micropip piplite tutor "
+    "webbrowser antigravity".split()
 )
 
 

@@ -6,7 +6,16 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from grader.worker.frames import COPY
-from grader.worker.names import DEFINITIONS, IMPORTS, Names, Reach, bound_by, does_work, is_main_guard, walk
+from grader.worker.names import (
+    DEFINITIONS,
+    IMPORTS,
+    Names,
+    Reach,
+    bound_by,
+    does_work,
+    is_main_guard,
+    walk,
+)
 from grader.worker.rules import line_of_use
 from grader.worker.statements import Statement, compiled, split
 

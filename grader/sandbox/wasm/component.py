@@ -82,17 +82,7 @@ def main(parent_id: str) -> None:
     from grader.sandbox.wasm.host import engine
 
     exit_with(int(parent_id))
-    sys.argv = [
-        "componentize-py",
-        "-d",
-        "worker.wit",
-        "-w",
-        "worker",
-        "componentize",
-        "guest",
-        "-o",
-        "worker.wasm",
-    ]
+    sys.argv = "componentize-py -d worker.wit -w worker componentize guest -o worker.wasm".split()
     componentize_py.script()
     with open("worker.cwasm", "wb") as file:
         file.write(Component.from_file(engine(), "worker.wasm").serialize())

@@ -10,22 +10,10 @@ import wit_world
 
 from grader.worker.server import Server
 
-_LEFT_OUT = [
-    "__main__",
-    "__phello__",
-    "_pyrepl",
-    "antigravity",
-    "ensurepip",
-    "idlelib",
-    "pydoc_data",
-    "site",
-    "test",
-    "this",
-    "tkinter",
-    "turtle",
-    "turtledemo",
-    "venv",
-]
+_LEFT_OUT = (
+    "__main__ __phello__ _pyrepl antigravity ensurepip idlelib pydoc_data site test this tkinter "
+    "turtle turtledemo venv"
+).split()
 
 
 def _import_all(name: str) -> None:
