@@ -4,16 +4,18 @@ import csv
 import io
 import re
 import warnings
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import groupby, islice
 from pathlib import Path
 
 from grader.messages import GraderError, Message
-from grader.text import decode
+from grader.text import decode, squash
 
 MAX_MEGABYTES = 50
 MAX_ROWS = 100_000
 MAX_COLUMNS = 500
+MAX_UNZIPPED_BYTES = 200 << 20
 # In order of preference: a comma is also a decimal mark, and common in names and comments.
 DELIMITERS = "\t;,|"
 
@@ -38,6 +40,12 @@ def read_table(path: Path) -> Table:
     return table
 
 
+def column_roles(header: Iterable[str], headings: Mapping[str, str]) -> list[str | None]:
+    """What each column holds. `headings` gives each role's squashed spellings, between spaces."""
+    roles = {spelling: role for role, text in headings.items() for spelling in text.split()}
+    return [roles.get(squash(cell)) for cell in header]
+
+
 def _too_big(path: Path) -> GraderError:
     return GraderError(Message("tables.too_big", path=path, size=MAX_MEGABYTES, rows=MAX_ROWS))
 
@@ -46,7 +54,7 @@ def _read_csv(path: Path, data: bytes) -> Table:
     text = decode(data)
     if text is None or "\0" in text or text.startswith("%PDF"):
         raise GraderError(Message("tables.not_a_table", path=path))
-    text = text.removesuffix("\x1a")
+    text = text.removesuffix("\x1a")  # The end-of-file mark of DOS.
     csv.field_size_limit(MAX_MEGABYTES << 20)  # A Moodle worksheet holds whole answers in a cell.
     if declared := re.match(r'"?sep=([\t;,|])"?\n', text, re.IGNORECASE):  # Excel hides this line.
         delimiter, text = declared[1], text[declared.end() :]
@@ -64,12 +72,15 @@ def _read_csv(path: Path, data: bytes) -> Table:
     return Table(rows[:-1], delimiter)
 
 
-def _rows_split(text: str, delimiter: str) -> int:
-    """The longest run of rows that it splits. `csv.Sniffer` is misled by a title or by `12,5`."""
+def _rows_split(text: str, delimiter: str) -> tuple[int, bool]:
+    """The longest run of rows that it splits, then whether it occurs at all.
+
+    `csv.Sniffer` is misled by a title or by `12,5`.
+    """
     sample = csv.reader(io.StringIO(text[:50_000]), delimiter=delimiter)
     runs = groupby(any(map(str.strip, row[1:])) for row in sample if any(row))
     filled = max((len(list(run)) for split, run in runs if split), default=0)
-    return 2 * filled + (delimiter in text)
+    return filled, delimiter in text
 
 
 def _read_workbook(path: Path, data: bytes) -> Table:
@@ -78,7 +89,8 @@ def _read_workbook(path: Path, data: bytes) -> Table:
     from openpyxl import load_workbook
 
     try:
-        if sum(i.file_size for i in zipfile.ZipFile(io.BytesIO(data)).infolist()) > 200 << 20:
+        parts = zipfile.ZipFile(io.BytesIO(data)).infolist()
+        if sum(part.file_size for part in parts) > MAX_UNZIPPED_BYTES:
             raise _too_big(path)
         with warnings.catch_warnings(action="ignore"):  # About styles, which we don't read.
             book = load_workbook(io.BytesIO(data), read_only=True, data_only=True)

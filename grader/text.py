@@ -40,6 +40,11 @@ def squash(text: str) -> str:
     return "".join(words(text))
 
 
+def sorted_words(name: str) -> str:
+    """Equal for `Un EXEMPLE` and `exemple_un`."""
+    return " ".join(sorted(words(name)))
+
+
 def _unaccented(text: str) -> str:
     if text.isascii():
         return text.lower()

@@ -1,7 +1,6 @@
 """The options that say which copies to grade."""
 
-from __future__ import annotations
-
+import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,8 +8,6 @@ from grader.messages import GraderError, Message, say
 from grader.reports.scale import parse_number
 
 if TYPE_CHECKING:
-    import argparse
-
     from grader.course import Course
     from grader.records import Intake
 
@@ -27,7 +24,7 @@ def add_options(parser: argparse.ArgumentParser, lang: str) -> None:
     parser.add_argument("--late-penalty", metavar="POINTS", help=text("late_penalty"))
 
 
-def collect(args: argparse.Namespace, course: Course) -> Intake:
+def collect(args: argparse.Namespace, course: "Course") -> "Intake":
     from grader.intake import Deadline, gather, parse_moment
 
     deadline = None

@@ -20,10 +20,8 @@ def run(args: argparse.Namespace) -> int:
     from grader.course import find_course
 
     course, code = find_course(args.course), 0
-    show(
-        Message("authoring.course" if course.names else "authoring.empty_course", path=course.root),
-        args.lang,
-    )
+    heading = "authoring.course" if course.names else "authoring.empty_course"
+    show(Message(heading, path=course.root), args.lang)
     for name in exercise_names(args) or course.names:
         try:
             for line in _lines(course.exercise(name), args.lang):

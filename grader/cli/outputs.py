@@ -1,17 +1,11 @@
 """The options of `grader check` that choose its reports."""
 
-from __future__ import annotations
-
 import argparse
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from grader.messages import say
 from grader.reports.scale import ROUNDINGS, Scale, parse_number
-
-if TYPE_CHECKING:
-    pass
 
 
 def add_options(parser: argparse.ArgumentParser, lang: str) -> None:

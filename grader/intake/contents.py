@@ -6,15 +6,15 @@ from dataclasses import dataclass, field
 
 from grader.intake import filenames, limits
 from grader.intake.outline import Outline, outline
-from grader.intake.recognise import Recogniser, Verdict
+from grader.intake.recognise import Recognised, Recogniser
 from grader.intake.sources import read_with_prose
 from grader.intake.tree import LINK, Node
 from grader.messages import GraderError, Message
 from grader.records import Source
 
 
-class OverLimit(Exception):
-    """The copy as a whole is refused. Its argument is the `Message` that says why."""
+class OverLimit(GraderError):
+    """The copy as a whole is refused."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +27,7 @@ class Script:
     source: Source
     code: Outline
     prose: dict[int, Outline]  # The text cells that hold something like an answer.
-    verdict: Verdict
+    recognised: Recognised
 
 
 @dataclass
@@ -60,7 +60,7 @@ class Walk:
                 continue
             self.spend(node, limits.ZIP_BYTES)
             try:
-                children = [child for child in node.children() if not filenames.is_clutter(child)]
+                children = filenames.visible_children(node)
             except GraderError as error:
                 yield folders, Node(node.name, node.origin, problem=error.message)
             else:
@@ -72,9 +72,9 @@ class Walk:
         if self._bytes > limits.COPY_BYTES:
             raise OverLimit(Message("intake.copy_too_big", limit=limits.COPY_BYTES // limits.MB))
 
-    def count_code(self, source: Source, prose: dict[int, str]) -> None:
+    def count_script(self, code: str, prose: Iterable[str]) -> None:
         self._scripts += 1
-        self._code += len(source.text) + sum(len(text) for text in prose.values() if "def " in text)
+        self._code += len(code) + sum(len(text) for text in prose if "def " in text)
         if self._code > limits.COPY_CODE_BYTES or self._scripts > limits.COPY_CODE_FILES:
             size, files = limits.COPY_CODE_BYTES // limits.MB, limits.COPY_CODE_FILES
             raise OverLimit(Message("intake.too_much_code", size=size, files=files))
@@ -93,10 +93,10 @@ def read_contents(nodes: Iterable[Node], recogniser: Recogniser, *, bare: bool =
             try:
                 source, prose = read_with_prose(node.name, node.read(limits.NOTEBOOK_BYTES))
             except GraderError as error:
-                walk.count_code(Source(node.name, ()), {})
+                walk.count_script("", ())
                 contents.damaged.append((node, error.message))
             else:
-                walk.count_code(source, prose)
+                walk.count_script(source.text, prose.values())
                 contents.scripts.append(_script(folders, node, source, prose, recogniser))
         elif node.problem is not None:
             holds_files = "." not in node.name or node.name.lower().endswith(".zip")
@@ -123,10 +123,10 @@ def _renamed_script(
         return None
     if not re.search(r"(?m)^(?:def|class) ", source.text):
         return None
-    walk.count_code(source, prose)
+    walk.count_script(source.text, prose.values())
     script = _script(folders, node, source, prose, recogniser)
-    names = (*script.verdict.exercises, *script.verdict.tied)
-    return script if any(recogniser.answered(name, script.code) for name in names) else None
+    answers = any(recogniser.answered(name, script.code) for name in script.recognised.possible)
+    return script if answers else None
 
 
 def _script(
@@ -136,16 +136,16 @@ def _script(
     prose: dict[int, str],
     recogniser: Recogniser,
 ) -> Script:
-    stem, folder = filenames.stem(node), "".join(folders[-1:])
+    stem, folder = filenames.stem(node), folders[-1] if folders else ""
     code = outline(source.cells)
     pasted = {n: _pasted_code(text, recogniser) for n, text in prose.items() if "def " in text}
-    verdict = recogniser.recognise(stem, folder, code)
-    if verdict == Verdict() and pasted:
+    recognised = recogniser.recognise(stem, folder, code)
+    if not recognised.possible and pasted:
         names = {name for cell in pasted.values() for name in cell.definitions}
-        verdict = Verdict(recogniser.recognise(stem, folder, Outline(names)).exercises)
-    if verdict == Verdict():
-        verdict = recogniser.by_title([*source.cells[:1], prose.get(1, "")])
-    return Script(folders, stem, node.origin, source, code, pasted, verdict)
+        recognised = Recognised(recogniser.recognise(stem, folder, Outline(names)).exercises)
+    if not recognised.possible:
+        recognised = recogniser.by_title([*source.cells[:1], prose.get(1, "")])
+    return Script(folders, stem, node.origin, source, code, pasted, recognised)
 
 
 def _pasted_code(text: str, recogniser: Recogniser) -> Outline:

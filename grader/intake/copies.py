@@ -5,13 +5,15 @@ from dataclasses import dataclass, field, replace
 
 from grader.intake.contents import Contents, OverLimit, Script, read_contents
 from grader.intake.outline import essence
-from grader.intake.recognise import Recogniser, Verdict
+from grader.intake.recognise import Recogniser
 from grader.intake.tree import Node
 from grader.messages import Message
 from grader.records import Ignored, Submission
 
+_MOST_LISTED = 10  # Of a copy's files, in what the teacher has to read.
 
-@dataclass
+
+@dataclass(eq=False)
 class Copy:
     """What one pupil or pair handed in: at least one submission, and one for each exercise."""
 
@@ -30,9 +32,13 @@ class Copy:
     def renamed(self, name: str) -> "Copy":
         return replace(self, submissions=[replace(s, student=name) for s in self.submissions])
 
-    def flagged(self, reason: Message) -> "Copy":
-        flagged = [replace(s, review=(*s.review, reason)) for s in self.submissions]
+    def flagged(self, *reasons: Message) -> "Copy":
+        flagged = [replace(s, review=(*s.review, *reasons)) for s in self.submissions]
         return replace(self, submissions=flagged)
+
+    def noted(self, note: Message) -> "Copy":
+        noted = [replace(s, notes=(*s.notes, note)) for s in self.submissions]
+        return replace(self, submissions=noted)
 
 
 def read_copy(
@@ -40,60 +46,68 @@ def read_copy(
 ) -> Copy:
     """`blank` says whose copy it is; each answer is `blank` filled in."""
     try:
-        return choose_answers(blank, read_contents(nodes, recogniser, bare=bare), recogniser)
+        return _choose_answers(blank, read_contents(nodes, recogniser, bare=bare), recogniser)
     except OverLimit as error:
-        return Copy([blank], blank.origin).flagged(error.args[0])
+        return Copy([blank], blank.origin).flagged(error.message)
 
 
-def choose_answers(blank: Submission, contents: Contents, recogniser: Recogniser) -> Copy:
+def _choose_answers(blank: Submission, contents: Contents, recogniser: Recogniser) -> Copy:
     copy, scripts = Copy([], blank.origin), contents.scripts
     modules = {script: own_modules(script, scripts) for script in scripts}
     used: set[Script] = set()
     for exercise, candidates in _candidates(scripts, recogniser).items():
         ranked = _ranked(exercise, candidates, modules, recogniser)
         script, done = ranked[0]
-        reasons = [*_rivals(ranked), *_in_prose(exercise, candidates, done, recogniser)]
-        doubt = script.verdict.doubt
-        if recogniser.forced and exercise not in script.verdict.exercises:
-            doubt = recogniser.doubt(exercise, script.code)
-        if doubt:
-            reasons.append(_about(script.source.name, doubt))
+        review = (
+            *blank.review,
+            *_rivals(ranked),
+            *_in_prose(exercise, candidates, done, recogniser),
+            *_wrong_exercise(exercise, script, recogniser),
+        )
         helpers = {name: module.source.text for name, module in modules[script].items()}
         answer = replace(blank, exercise=exercise, source=script.source, origin=script.origin)
-        copy.submissions.append(replace(answer, helpers=helpers, review=(*blank.review, *reasons)))
-        copy.answered |= {exercise} if done else set()
+        copy.submissions.append(replace(answer, helpers=helpers, review=review))
+        if done:
+            copy.answered.add(exercise)
         copy.imports |= script.code.imports
         used.update(candidates, modules[script].values())
-    copy.submissions = copy.submissions or [blank]
 
-    left = [script for script in scripts if script not in used]
-    unplaced = [s for s in left if not s.verdict.exercises and (s.code.has_code or s.verdict.tied)]
-    copy.is_stray = any(s.code.has_code for s in scripts) and all(
-        script.verdict == Verdict() for script in scripts
-    )
-    doubts = [_about(node.name, cause) for node, cause in contents.damaged]
-    for script in unplaced:
-        # A file that fits two exercises may be the answer to either: it is never passed over.
-        if not copy.answered or (script.verdict.tied and not recogniser.forced):
-            doubts.append(_about(script.source.name, _why_unplaced(script)))
-        else:
-            copy.ignored.append(Ignored(script.origin, Message("intake.no_answer_inside")))
-    copy.ignored += [
-        Ignored(script.origin, Message("intake.other_exercise"))
-        for script in left
-        if any(recogniser.answered(name, script.code) for name in script.verdict.exercises)
-    ]
-    if copy.answered:
-        copy.ignored += [Ignored(node.origin, _unread(node)) for node, _ in contents.unusable]
-    else:
-        doubts += [_about(node.name, cause) for node, cause in contents.unusable]
-    if contents.others and not scripts and not doubts:
-        doubts.append(_about(contents.others[0].name, Message("intake.not_code")))
+    copy.submissions = copy.submissions or [blank]
+    has_code = any(script.code.has_code for script in scripts)
+    copy.is_stray = has_code and not any(script.recognised.possible for script in scripts)
     copy.accounted = {s.origin for s in scripts if s in used or s.code.has_code}
     copy.accounted |= {node.origin for node, _ in contents.damaged + contents.unusable}
-    for doubt in doubts[:10]:
-        copy = copy.flagged(doubt)
-    return copy
+    doubts, copy.ignored = _leftovers(contents, used, recogniser, answered=bool(copy.answered))
+    return copy.flagged(*doubts[:_MOST_LISTED])
+
+
+def _leftovers(
+    contents: Contents, used: set[Script], recogniser: Recogniser, *, answered: bool
+) -> tuple[list[Message], list[Ignored]]:
+    """The files that were not graded: those that may hide an answer, and those to pass over."""
+    doubts = [_about(node.name, cause) for node, cause in contents.damaged]
+    ignored = []
+    left = [script for script in contents.scripts if script not in used]
+    for script in left:
+        tied = script.recognised.tied
+        if script.recognised.exercises or not (script.code.has_code or tied):
+            continue
+        # A file that fits two exercises may be the answer to either: it is never passed over.
+        if not answered or (tied and not recogniser.forced):
+            doubts.append(_about(script.source.name, _why_unplaced(script)))
+        else:
+            ignored.append(Ignored(script.origin, Message("intake.no_answer_inside")))
+    for script in left:
+        if any(recogniser.answered(name, script.code) for name in script.recognised.exercises):
+            ignored.append(Ignored(script.origin, Message("intake.other_exercise")))
+    for node, cause in contents.unusable:
+        if answered:
+            ignored.append(Ignored(node.origin, node.problem or Message("intake.not_python")))
+        else:
+            doubts.append(_about(node.name, cause))
+    if contents.others and not contents.scripts and not doubts:
+        doubts.append(_about(contents.others[0].name, Message("intake.not_code")))
+    return doubts, ignored
 
 
 def own_modules(script: Script, scripts: Iterable[Script]) -> dict[str, Script]:
@@ -119,10 +133,10 @@ def own_modules(script: Script, scripts: Iterable[Script]) -> dict[str, Script]:
 def _candidates(scripts: list[Script], recogniser: Recogniser) -> dict[str, list[Script]]:
     forced = recogniser.forced
     if forced is None:
-        names = sorted({name for script in scripts for name in script.verdict.exercises})
-        return {name: [s for s in scripts if name in s.verdict.exercises] for name in names}
-    fitting = [s for s in scripts if forced in (*s.verdict.exercises, *s.verdict.tied)]
-    unknown = [script for script in scripts if script.verdict == Verdict()]
+        names = sorted({name for script in scripts for name in script.recognised.exercises})
+        return {name: [s for s in scripts if name in s.recognised.exercises] for name in names}
+    fitting = [s for s in scripts if forced in s.recognised.possible]
+    unknown = [script for script in scripts if not script.recognised.possible]
     if recogniser.profiles[forced].program:
         fitting += unknown
     return {forced: fitting or unknown or scripts} if scripts else {}
@@ -138,6 +152,7 @@ def _ranked(
     own = {script: recogniser.answered(exercise, script.code) for script in candidates}
     named = {script for script in candidates if recogniser.own_name(script.stem) == exercise}
     done = dict(own)
+    # A module that another candidate imports is part of that answer, not a rival to it.
     helpers: set[Script] = set()
     for script in sorted(candidates, key=lambda script: script not in named):
         if script not in helpers and (own[script] or script in named):
@@ -158,7 +173,8 @@ def _rivals(ranked: list[tuple[Script, set[str]]]) -> Iterator[Message]:
     others = [script for script, done in ranked[1:] if done]
     code = essence(chosen.source.text) if others else []
     if rivals := [script.origin for script in others if essence(script.source.text) != code]:
-        yield Message("intake.rivals", chosen=chosen.origin, others=", ".join(rivals[:10]))
+        listed = ", ".join(rivals[:_MOST_LISTED])
+        yield Message("intake.rivals", chosen=chosen.origin, others=listed)
 
 
 def _in_prose(
@@ -174,14 +190,18 @@ def _in_prose(
                 yield _about(script.source.name, cause)
 
 
+def _wrong_exercise(exercise: str, script: Script, recogniser: Recogniser) -> Iterator[Message]:
+    doubt = script.recognised.doubt
+    if exercise not in script.recognised.exercises:  # It was forced on this file.
+        doubt = recogniser.doubt(exercise, script.code)
+    if doubt:
+        yield _about(script.source.name, doubt)
+
+
 def _why_unplaced(script: Script) -> Message:
-    if script.verdict.tied:
-        return Message("intake.fits_several", names=", ".join(script.verdict.tied))
+    if script.recognised.tied:
+        return Message("intake.fits_several", names=", ".join(script.recognised.tied))
     return Message("intake.fits_none")
-
-
-def _unread(node: Node) -> Message:
-    return node.problem or Message("intake.not_python")
 
 
 def _about(file: str, cause: Message) -> Message:

@@ -16,12 +16,14 @@ _DAYS = """lundi monday, mardi tuesday, mercredi wednesday, jeudi thursday, vend
 _FILLER = {"le", "a", "at", "the", "of", "on", "er", "st", "nd", "rd", "th", "t"}
 _NAMED_ZONE = re.compile(r"\b[A-Z][a-z]+(?:/[A-Z][\w-]+)+")
 _CLOCK = re.compile(
-    r"(?<![\d:])(?P<hour>\d\d?)(?= ?(?:h|:\d|[ap]\.?m\b))"
+    r"(?<![\d:])(?P<hour>\d\d?)(?= ?(?:h|:\d|[ap]\.?m\b))"  # The 18 of `18h` or `18:30`.
     r"(?:(?: ?h(?:eures?)? ?|:)"
-    r"(?:(?P<minute>\d\d)(?![\d/-]*/| \w+ \d{4})(?::(?P<second>\d\d)(?:\.\d+)?)?)?)?"
+    r"(?:(?P<minute>\d\d)(?![\d/-]*/| \w+ \d{4})"  # Not the day, as in `18h 15 mars 2027`.
+    r"(?::(?P<second>\d\d)(?:\.\d+)?)?)?)?"
     r" ?(?:(?P<half>[ap])\.?m\b\.?)?"
     r" ?(?P<zone>(?:z\b|utc|gmt)?(?:(?P<sign>[+-])(?P<hours>\d\d?):?(?P<minutes>\d\d)?)?)"
 )
+_END_OF_DAY = time(23, 59, 59)
 
 
 @dataclass(frozen=True)
@@ -30,10 +32,11 @@ class Deadline:
     penalty: float | None = None  # With one, late work is graded, less these points.
 
     def show(self, timestamp: float | None = None) -> str:
+        """The deadline, or another time in the same zone."""
+        moment = self.moment
         try:
-            moment = datetime.fromtimestamp(
-                timestamp or self.moment.timestamp(), self.moment.tzinfo
-            )
+            if timestamp is not None:
+                moment = datetime.fromtimestamp(timestamp, moment.tzinfo)
         except (OverflowError, OSError, ValueError):  # A commit's date is whatever was typed.
             return "?"
         return moment.strftime("%Y-%m-%d %H:%M UTC%z")
@@ -56,7 +59,7 @@ def _moment(typed: str) -> datetime:
         zone, text = ZoneInfo(named[0]), text.replace(named[0], "")
     text = re.sub(r"\b(?:midi|noon)\b", "12h", text.lower())
     text = re.sub(r"\b(?:minuit|midnight)\b", "24h", text)
-    moment = time(23, 59, 59)
+    moment = _END_OF_DAY
     if clock := _CLOCK.search(text):
         moment, text = _time(clock), f"{text[: clock.start()]} {text[clock.end() :]}"
         if clock["zone"]:
@@ -74,7 +77,7 @@ def _time(clock: re.Match[str]) -> time:
         if not 1 <= hour <= 12:
             raise ValueError(hour)
         hour = hour % 12 + (12 if clock["half"] == "p" else 0)
-    return time(23, 59, 59) if (hour, minute, second) == (24, 0, 0) else time(hour, minute, second)
+    return _END_OF_DAY if (hour, minute, second) == (24, 0, 0) else time(hour, minute, second)
 
 
 def _date(typed: str, tokens: list[str]) -> date:
@@ -94,7 +97,7 @@ def _date(typed: str, tokens: list[str]) -> date:
             found = {date(full_year, m, d) for m, d in orders if m <= 12}
         case _:
             raise ValueError(numbers)
-    for name in names:
+    for name in names:  # A weekday must agree, and may settle the order of day and month.
         found = {day for day in found if day.weekday() == _place(name, _DAYS)}
     if len(found) > 1:
         first_day, second_day = sorted(found)

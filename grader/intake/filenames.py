@@ -7,14 +7,15 @@ from grader.text import words
 
 # A browser or Notepad may add a suffix, and Windows hides the one that is already there.
 _CODE = re.compile(r"(?:\.(?:pyw?|ipynb))+(?:\.(?:txt|json))?$", re.IGNORECASE)
-_DOCUMENT = re.compile(r"\.(?:pdf|docx?|odt|rtf|pages|html?|rar|7z|tar|t?gz|lnk|url)$", re.I)
-_CLUTTER = {"__macosx", "__pycache__", "venv", "site-packages", "node_modules"}
-_CLUTTER |= {"thumbs.db", "desktop.ini"}
-_TEACHER_WORDS = {
-    *("sujet", "enonce", "consigne", "consignes", "cours", "bareme", "corrige", "correction"),
-    *("lisezmoi", "donnees", "ressources", "annexe", "images", "data", "readme", "instructions"),
-    *("handout", "statement", "syllabus", "rubric", "resources", "index"),
-}
+_DOCUMENT = re.compile(
+    r"\.(?:pdf|docx?|odt|rtf|pages|html?|rar|7z|tar|t?gz|lnk|url)$", re.IGNORECASE
+)
+_CLUTTER = set("__macosx __pycache__ venv site-packages node_modules thumbs.db desktop.ini".split())
+_TEACHER_WORDS = set(
+    """sujet enonce consigne consignes cours bareme corrige correction lisezmoi donnees ressources
+    annexe images data readme instructions handout statement syllabus rubric resources index
+    """.split()
+)
 
 
 def is_code(node: Node) -> bool:
@@ -35,7 +36,12 @@ def is_clutter(node: Node) -> bool:
     return node.name.lower() in _CLUTTER or node.name.startswith((".", "~$"))
 
 
+def visible_children(folder: Node) -> list[Node]:
+    return [child for child in folder.children() if not is_clutter(child)]
+
+
 def sounds_like_teachers(name: str, *, wholly: bool = False) -> bool:
+    """Is one of its words a teacher's? With `wholly`, all of them must be."""
     found = {word for word in words(name) if not word.isdigit()} - {"tp", "td"}
     return bool(found & _TEACHER_WORDS) and (found <= _TEACHER_WORDS or not wholly)
 

@@ -6,24 +6,24 @@ from dataclasses import dataclass, field
 from grader.intake import filenames
 from grader.intake.contents import Contents, OverLimit, Walk, read_contents
 from grader.intake.copies import Copy, own_modules, read_copy
-from grader.intake.platforms import Download, recognise_download
+from grader.intake.platforms import Download, Group, recognise_download
 from grader.intake.recognise import Recogniser
 from grader.intake.tree import Node
 from grader.messages import GraderError, Message
 from grader.records import Ignored, Submission
 
 # Reads each group of files as a copy. Those that are git clones get more than `read_copy`.
-CopyReader = Callable[[list[tuple[Submission, list[Node]]]], list[Copy]]
+CopyReader = Callable[[list[Group]], list[Copy]]
 
 
 @dataclass
-class Batch:
+class Found:
     """What one PATH held."""
 
     reading: Message
-    is_class: bool
     copies: list[Copy]
     ignored: list[Ignored] = field(default_factory=list)
+    is_class: bool = False
 
 
 def read_folder(
@@ -33,44 +33,72 @@ def read_folder(
     read_copies: CopyReader,
     *,
     alone: bool,
-) -> Batch:
-    blank = Submission(filenames.stem(folder), None, origin=folder.origin)
-    what = Message("intake.the_file" if folder.is_zip else "intake.the_folder", path=folder.origin)
-    as_copy = Message("intake.read_as_copy", what=what)
+) -> Found:
+    """`alone` says that this is the command's only PATH, so nothing else can be graded."""
     try:
-        children, ignored = _visible(folder)
+        children, clutter = _visible(folder)
     except GraderError as error:
         if alone and forced_reading != "copy":
             cause = Message("intake.about", file=folder.origin, cause=error.message)
             raise GraderError(cause) from None
-        return Batch(as_copy, False, [read_copy(blank, [folder], recogniser)])
+        return one_copy(_named(folder), read_copy(blank_for(folder), [folder], recogniser))
+
     download = None
     if forced_reading != "copy":
-        children, ignored, download = _unwrapped(folder, children, ignored, recogniser)
-    if forced_reading == "copy" or (
-        forced_reading is None and download is None and _is_one_copy(children, recogniser)
-    ):
-        [copy] = read_copies([(blank, [folder])])
+        children, clutter, download = _unwrapped(folder, children, clutter, recogniser)
+    guessing = forced_reading is None and download is None
+    if forced_reading == "copy" or (guessing and _is_one_copy(children, recogniser)):
+        [copy] = read_copies([(blank_for(folder), [folder])])
         unused = _unused(children, copy, recogniser)
+        found = one_copy(_named(folder), copy)
+        found.ignored = clutter + unused
         left_out = (item.origin for item in unused + copy.ignored)
-        if forced_reading is None and not all(map(filenames.sounds_like_teachers, left_out)):
-            as_copy = Message("intake.or_as_class", reading=as_copy)
-        return Batch(as_copy, False, [copy], ignored + unused)
-    download = download or Download("", others=children)
-    groups = _groups(download.others, recogniser, ignored)
+        if guessing and not all(map(filenames.sounds_like_teachers, left_out)):
+            found.reading = Message("intake.or_as_class", reading=found.reading)
+        return found
+
+    download = download or Download("class", others=children)
+    copies, ignored = _read_class(download, recogniser, read_copies)
+    reading = Message(f"intake.read_as_{download.platform}", what=_named(folder), count=len(copies))
+    if guessing:
+        reading = Message("intake.or_as_copy", reading=reading)
+    return Found(reading, copies, clutter + ignored, is_class=True)
+
+
+def one_copy(what: Message, copy: Copy) -> Found:
+    return Found(Message("intake.read_as_copy", what=what), [copy])
+
+
+def blank_for(node: Node) -> Submission:
+    """A submission with no answer yet, from the pupil after whom the file or folder is named."""
+    return Submission(filenames.stem(node), None, origin=node.origin)
+
+
+def _named(folder: Node) -> Message:
+    return Message("intake.the_file" if folder.is_zip else "intake.the_folder", path=folder.origin)
+
+
+def _read_class(
+    download: Download, recogniser: Recogniser, read_copies: CopyReader
+) -> tuple[list[Copy], list[Ignored]]:
+    ignored = []
+    by_stem: dict[str, list[Node]] = {}  # `a.py`, `a.ipynb` and `a/` come from the same pupil.
+    for node in download.others:
+        if node.name in recogniser.declared_files:
+            ignored.append(Ignored(node.origin, Message("intake.attachment")))
+        else:
+            by_stem.setdefault(filenames.stem(node), []).append(node)
+    groups = [(blank_for(nodes[0]), nodes) for nodes in by_stem.values()]
     copies = read_copies(download.copies + groups)
-    named, unnamed = copies[: len(download.copies)], copies[len(download.copies) :]
-    imported = set().union(*(copy.imports for copy in copies))
-    for (_, nodes), copy in zip(groups, unnamed, strict=True):
+    imported = {module for copy in copies for module in copy.imports}
+    # The platform vouches for its own copies. Any other may be the teacher's file.
+    pupils, doubtful = copies[: len(download.copies)], copies[len(download.copies) :]
+    for nodes, copy in zip(by_stem.values(), doubtful, strict=True):
         if reason := _not_a_pupil(copy, nodes, imported, recogniser):
             ignored += [Ignored(node.origin, reason) for node in nodes]
         else:
-            named.append(copy)
-    key = f"intake.read_as_{download.platform or 'class'}"
-    reading = Message(key, what=what, count=len(named))
-    if forced_reading is None and not download.platform:
-        reading = Message("intake.or_as_copy", reading=reading)
-    return Batch(reading, True, named, ignored + download.ignored)
+            pupils.append(copy)
+    return pupils, ignored + download.ignored
 
 
 def _visible(folder: Node) -> tuple[list[Node], list[Ignored]]:
@@ -125,20 +153,20 @@ def _only_own_names(contents: Contents, recogniser: Recogniser) -> bool:
     scripts = contents.scripts
     named = [script for script in scripts if recogniser.own_name(script.stem)]
     helpers = {module for script in named for module in own_modules(script, scripts).values()}
+    mains = [script for script in scripts if script not in helpers]
+    forced = [recogniser.forced] if recogniser.forced else []
     places: dict[str, set[tuple[str, ...]]] = {}
-    strangers = False
-    for script in (script for script in scripts if script not in helpers):
-        strangers |= script not in named
-        verdict = script.verdict
-        for name in (*verdict.exercises, *verdict.tied) or filter(None, [recogniser.forced]):
+    for script in mains:
+        for name in script.recognised.possible or forced:
             if recogniser.answered(name, script.code):
                 if script not in named:
                     return False
                 places.setdefault(name, set()).add(script.folders[:1])
     if any(not recogniser.own_name(filenames.stem(node)) for node, _ in contents.damaged):
         return False
-    # With no answer at all, other scripts beside the handout are pupils who haven't started.
-    return all(len(found) == 1 for found in places.values()) and bool(places or not strangers)
+    if not places:  # Other scripts beside the handout are then pupils who haven't started.
+        return all(script in named for script in mains)
+    return all(len(found) == 1 for found in places.values())
 
 
 def _unused(children: list[Node], copy: Copy, recogniser: Recogniser) -> list[Ignored]:
@@ -152,19 +180,6 @@ def _unused(children: list[Node], copy: Copy, recogniser: Recogniser) -> list[Ig
         and not recogniser.own_name(filenames.stem(child))
         and child.name not in recogniser.declared_files
     ]
-
-
-def _groups(
-    children: list[Node], recogniser: Recogniser, ignored: list[Ignored]
-) -> list[tuple[Submission, list[Node]]]:
-    """One copy for each stem: `a.py`, `a.ipynb` and `a/` come from the same pupil."""
-    by_stem: dict[str, list[Node]] = {}
-    for node in children:
-        if node.name in recogniser.declared_files:
-            ignored.append(Ignored(node.origin, Message("intake.attachment")))
-        else:
-            by_stem.setdefault(filenames.stem(node), []).append(node)
-    return [(Submission(s, None, origin=nodes[0].origin), nodes) for s, nodes in by_stem.items()]
 
 
 def _not_a_pupil(

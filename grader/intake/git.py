@@ -24,6 +24,7 @@ from grader.text import decode
 # Set when we run inside a hook, these would turn git to the teacher's own repository.
 _LOCATION = re.compile(r"GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|NAMESPACE|.*OBJECT_DIRECTOR.*)")
 _LISTING_BYTES = 20 * limits.MB
+_LINK_MODE = "120000"
 _GIT = "git.exe" if os.name == "nt" else "git"
 
 
@@ -47,13 +48,14 @@ class Repository:
 
     def history(self) -> list[Commit]:
         """The main line, the latest commit first."""
-        for start in ("HEAD", "--branches"):
-            # HEAD may name `master` on a server to which the pupil pushed only `main`.
-            if start == "HEAD" or len(self._lines("rev-parse", "--branches")) == 1:
-                lines = self._lines("rev-list", "--first-parent", "--timestamp", start, "--")
-                if lines:
-                    return [Commit(line.split()[1], int(line.split()[0])) for line in lines]
-        raise GraderError(Message("git.no_commit"))
+        walk = ("rev-list", "--first-parent", "--timestamp")
+        lines = self._lines(*walk, "HEAD", "--")
+        # HEAD may name `master` on a server to which the pupil pushed only `main`.
+        if not lines and len(self._lines("rev-parse", "--branches")) == 1:
+            lines = self._lines(*walk, "--branches", "--")
+        if not lines:
+            raise GraderError(Message("git.no_commit"))
+        return [Commit(name, int(timestamp)) for timestamp, name in map(str.split, lines)]
 
     def has_other_work(self, commit: Commit) -> bool:
         """Does a branch hold commits that this one lacks?"""
@@ -65,7 +67,7 @@ class Repository:
         for entry in listing.split(b"\0")[:-1]:
             details, path = entry.split(b"\t", 1)
             mode, kind, blob, size = details.decode("ascii").split()
-            if mode == "120000" or kind != "blob":
+            if mode == _LINK_MODE or kind != "blob":
                 node = Node("", "", problem=LINK)
             elif not size.isdigit():
                 node = Node("", "", problem=Message("git.damaged"))
@@ -88,14 +90,6 @@ class Repository:
 
     def _git(self, command: list[str], most: int, *, fetching: bool = False) -> bytes | None:
         """What the command printed, or None if it failed."""
-        environment = {k: v for k, v in os.environ.items() if not _LOCATION.fullmatch(k)}
-        environment |= {
-            "GIT_TERMINAL_PROMPT": "0",
-            "GIT_NO_REPLACE_OBJECTS": "1",
-            # A clone's own settings could make even a read fetch, through a command of theirs.
-            "GIT_ALLOW_PROTOCOL": "https:http:ssh:git:file" if fetching else "none",
-            "GIT_NO_LAZY_FETCH": "1",
-        }
         place = [] if fetching else [f"--git-dir={self.folder}"]
         settings = ["-c", "core.fsmonitor=false", "-c", f"core.hooksPath={os.devnull}"]
         give_up = time.monotonic() + limits.GIT_SECONDS
@@ -105,7 +99,7 @@ class Repository:
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=subprocess.DEVNULL,
-                env=environment,
+                env=_environment(fetching=fetching),
                 start_new_session=True,  # So that ssh can't stop to ask on the terminal.
             )
             try:
@@ -124,6 +118,16 @@ class Repository:
             finally:
                 if process.poll() is None:
                     _end(process)
+
+
+def _environment(*, fetching: bool) -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if not _LOCATION.fullmatch(name)} | {
+        "GIT_TERMINAL_PROMPT": "0",
+        "GIT_NO_REPLACE_OBJECTS": "1",
+        # A clone's own settings could make even a read fetch, through a command of theirs.
+        "GIT_ALLOW_PROTOCOL": "https:http:ssh:git:file" if fetching else "none",
+        "GIT_NO_LAZY_FETCH": "1",
+    }
 
 
 def find_git() -> str:

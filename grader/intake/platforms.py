@@ -12,6 +12,9 @@ from grader.messages import GraderError, Message
 from grader.records import Ignored, Submission
 from grader.text import decode
 
+# Whose copy it is, as a submission with no answer yet, and its files.
+Group = tuple[Submission, list[Node]]
+
 _MOODLE = re.compile(r"(?P<name>.+?)_(?P<id>\d+)_assignsubmission_[a-z]+(?P<end>_?)(?P<file>.*)")
 _CANVAS = re.compile(
     r"(?:(?P<name>[^_A-Z]+)_)?(?P<late>LATE_)?(?P<id>(?(name)[1-9]\d*|anon_[A-Za-z0-9]+))_"
@@ -23,7 +26,7 @@ _CAPYTALE = re.compile(r"\s*(?P<rank>\d{1,6}/\d{1,6})\s(?P<rest>.*)")
 @dataclass
 class Download:
     platform: str
-    copies: list[tuple[Submission, list[Node]]] = field(default_factory=list)
+    copies: list[Group] = field(default_factory=list)
     others: list[Node] = field(default_factory=list)  # Added by hand: read as in any folder.
     ignored: list[Ignored] = field(default_factory=list)
 
@@ -42,7 +45,7 @@ def recognise_download(children: list[Node]) -> Download | None:
 
 def _moodle(children: list[Node]) -> Download | None:
     download = Download("moodle")
-    pupils: dict[str, tuple[Submission, list[Node]]] = {}
+    pupils: dict[str, Group] = {}
     for node in children:
         if not (match := _MOODLE.fullmatch(node.name)):
             download.others.append(node)
@@ -76,11 +79,16 @@ def _canvas(children: list[Node]) -> Download | None:
         or all(len(attachment) < 3 for attachment in attachments)
     ):
         return None
-    pupils: dict[str, tuple[Submission, list[Node]]] = {}
+    pupils: dict[str, Group] = {}
     for node, match in files:
-        notes = (Message("intake.canvas_late"),) if match["late"] else ()
-        blank = Submission(match["name"] or match["id"], None, origin=node.origin, notes=notes)
-        blank = replace(blank, platform="canvas", platform_id=match["id"])
+        blank = Submission(
+            match["name"] or match["id"],
+            None,
+            origin=node.origin,
+            platform="canvas",
+            platform_id=match["id"],
+            notes=(Message("intake.canvas_late"),) if match["late"] else (),
+        )
         nodes = pupils.setdefault(match["id"], (blank, []))[1]
         nodes.append(replace(node, name=match["file"] or node.name))
     return Download("canvas", list(pupils.values()), others)
@@ -131,8 +139,10 @@ def _capytale_report(children: list[Node]) -> list[_Line]:
         text = (decode(report.read(5 * limits.MB)) or "") if report else ""
     except GraderError:
         return []
-    matches = (_CAPYTALE.fullmatch(line) for line in text.split("\n"))
-    return [_line(**m.groupdict()) for m in matches if m] if text.startswith("Archive cr") else []
+    if not text.startswith("Archive cr"):
+        return []
+    matches = map(_CAPYTALE.fullmatch, text.split("\n"))
+    return [_line(match["rank"], match["rest"]) for match in matches if match]
 
 
 def _line(rank: str, rest: str) -> _Line:
@@ -149,5 +159,6 @@ def _capytale_stems(name: str) -> list[str]:
     stems = []
     for cut in range(len(parts) + 1):
         text = unicodedata.normalize("NFKD", f"{' '.join(parts[cut:])}_{' '.join(parts[:cut])}")
-        stems.append(re.sub("-+", "-", re.sub(r"[^a-z0-9_-]", "", text.lower().replace(" ", "-"))))
+        text = re.sub(r"[^a-z0-9_-]", "", text.lower().replace(" ", "-"))
+        stems.append(re.sub("-+", "-", text))
     return stems

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import lru_cache
+from typing import NamedTuple
 
 from grader.course import Course, Exercise, Kind, Question
 from grader.intake.outline import Outline, outline
@@ -17,10 +18,22 @@ _DOCSTRING = re.compile(r'""".*?"""', re.DOTALL)
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Recognised:
     exercises: tuple[str, ...] = ()
     tied: tuple[str, ...] = ()  # Those that fit equally, when none could be chosen.
     doubt: Message | None = None
+
+    @property
+    def possible(self) -> tuple[str, ...]:
+        return (*self.exercises, *self.tied)
+
+
+class _Match(NamedTuple):
+    """A name in a pupil's code that stands for a question."""
+
+    spelling: str
+    question: Question
+    exact: bool
 
 
 class Profile:
@@ -31,7 +44,7 @@ class Profile:
         self.program = next((q for q in exercise.questions if q.kind is Kind.PROGRAM), None)
         named = [question for question in exercise.questions if question is not self.program]
         self.questions = {squash(name): q for q in named for name in (*q.aliases, q.name)}
-        self.size = len(named)
+        self.named_questions = len(named)
         self.title = self.program.docstrings[0].partition("\n")[0] if self.program else ""
         given = outline(statement.text for statement in exercise.given)
         self.given_functions, self.given_lines = given.definitions, given.statements
@@ -42,7 +55,7 @@ class Profile:
 class Recogniser:
     def __init__(self, course: Course, forced: str | None) -> None:
         self.forced = course.exercise(forced).name if forced else None
-        self.by_own_name = {squash(name): name for name in course.names}
+        self._by_own_name = {squash(name): name for name in course.names}
         self.profiles: dict[str, Profile] = {}
         self._broken: dict[str, GraderError] = {}
         for name in course.names:
@@ -60,38 +73,37 @@ class Recogniser:
 
     def own_name(self, stem: str) -> str | None:
         """The exercise that the file is named after, with nothing added."""
-        return self.by_own_name.get(squash(stem))
+        return self._by_own_name.get(squash(stem))
 
-    def recognise(self, stem: str, folder: str, code: Outline) -> Verdict:
+    def recognise(self, stem: str, folder: str, code: Outline) -> Recognised:
         named = self.own_name(stem)
         if self._broken and not self.forced and named not in self.profiles:
             raise self._broken.get(named or "") or next(iter(self._broken.values()))
         if named in self._broken:
-            return Verdict((named,))
-        fits = {name: self._fit(profile, code) for name, profile in self.profiles.items()}
-        best = max(fits.values(), default=(0, 0))
-        leaders = [name for name in fits if fits[name] == best and best[0]]
+            return Recognised((named,))
+        leaders = self._best_fits(code)
         hinted = self._mentioned(stem) or self._mentioned(folder)
         if hinted and not named and (not leaders or hinted in leaders or self._is_program(hinted)):
             named = hinted
         if named is None and not leaders:
-            return Verdict()
+            return Recognised()
         first = named or leaders[0]
-        found = (first, *(name for name in fits if self._also_answers(name, first, code)))
+        also = [name for name in self.profiles if self._also_answers(name, first, code)]
+        found = (first, *also)
         if named is None and not set(leaders) <= set(found):
-            return Verdict(tied=tuple(leaders))
+            return Recognised(tied=tuple(leaders))
         # A file named after one exercise may hold only another, which shares a name with it.
-        shared = {key for name in found[1:] for key in self.profiles[name].questions}
-        own = {squash(match[0]) for match in self._matches(self.profiles[first], code)} - shared
-        if len(found) > 1 and (own or self._is_program(first)):
-            return Verdict(found)
-        return Verdict((first,), doubt=self.doubt(first, code))
+        shared = {key for name in also for key in self.profiles[name].questions}
+        own = {squash(m.spelling) for m in self._matches(self.profiles[first], code)} - shared
+        if also and (own or self._is_program(first)):
+            return Recognised(found)
+        return Recognised((first,), doubt=self.doubt(first, code))
 
-    def by_title(self, texts: Iterable[str]) -> Verdict:
+    def by_title(self, texts: Iterable[str]) -> Recognised:
         """A program defines no name, but a copy of its handout still has the title."""
         lines = {line.strip('#" ') for text in texts for line in text[:500].split("\n")}
         names = [name for name, p in self.profiles.items() if p.title and p.title in lines]
-        return Verdict(tuple(names)) if len(names) == 1 else Verdict()
+        return Recognised(tuple(names)) if len(names) == 1 else Recognised()
 
     def doubt(self, name: str, code: Outline) -> Message | None:
         """Why this code may not be meant for that exercise."""
@@ -117,13 +129,18 @@ class Recogniser:
         return done
 
     def _is_program(self, name: str) -> bool:
-        return not self.profiles[name].size
+        return not self.profiles[name].named_questions
 
     def _mentioned(self, text: str) -> str | None:
         """The longest exercise name among the words of a file's name."""
         spaced = f" {' '.join(words(text))} "
         names = (name for name in self.profiles if f" {' '.join(words(name))} " in spaced)
         return max(names, key=len, default=None)
+
+    def _best_fits(self, code: Outline) -> list[str]:
+        fits = {name: self._fit(profile, code) for name, profile in self.profiles.items()}
+        best = max(fits.values(), default=(0, 0))
+        return [name for name, fit in fits.items() if fit == best] if any(best) else []
 
     def _fit(self, profile: Profile, code: Outline) -> tuple[int, int]:
         """How many of the exercise's names are there, and how many are spelt right."""
@@ -144,22 +161,17 @@ class Recogniser:
             and squash(spelling) not in explained.questions
             and spelling not in explained.exercise.callables
         }
-        return 2 * len(own) > profile.size and bool(own & self.answered(name, code))
+        return 2 * len(own) > profile.named_questions and bool(own & self.answered(name, code))
 
-    def _matches(self, profile: Profile, code: Outline) -> list[tuple[str, Question, bool]]:
-        """Each name of the code that stands for a question, and whether it is spelt right."""
+    def _matches(self, profile: Profile, code: Outline) -> list[_Match]:
         meanings = self._meanings(frozenset(code.definitions))
-        return [
-            (name, question, exact)
-            for key, question in profile.questions.items()
-            for name, exact in meanings.get(key, [])
-        ] + [
-            (name, question, True)
-            for key, question in profile.questions.items()
-            if question.kind is Kind.VARIABLE
-            for name in code.variables
-            if squash(name) == key
-        ]
+        matches = []
+        for key, question in profile.questions.items():
+            matches += [_Match(name, question, exact) for name, exact in meanings.get(key, [])]
+            if question.kind is Kind.VARIABLE:
+                variables = [name for name in code.variables if squash(name) == key]
+                matches += [_Match(name, question, exact=True) for name in variables]
+        return matches
 
     def _find_meanings(self, names: frozenset[str]) -> dict[str, list[tuple[str, bool]]]:
         """For each question's key, the names that stand for it and whether they are spelt right."""

@@ -27,15 +27,15 @@ class Repositories:
     deadline: Deadline | None
     _stop: Event = field(default_factory=Event)
 
-    def fetch(self, addresses: Sequence[tuple[str, str]]) -> list[Copy]:
-        """A copy for each name and URL."""
+    def fetch(self, urls: Sequence[str]) -> dict[str, Copy]:
+        """The copy at each URL, with no pupil's name yet."""
         find_git()
-        return self._in_parallel(lambda address: self._fetch(*address), addresses)
+        return dict(zip(urls, self._in_parallel(self._fetch, urls), strict=True))
 
     def read_clones(self, clones: Sequence[tuple[Submission, Node, Path]]) -> list[Copy]:
         """A copy for each folder on the disk, given with its git folder."""
         if self.deadline or any(node.path == folder for _, node, folder in clones):
-            find_git()
+            find_git()  # Otherwise the files are enough.
         return self._in_parallel(lambda clone: self._read_clone(*clone), clones)
 
     def _in_parallel(self, read: Callable[[T], Copy], items: Sequence[T]) -> list[Copy]:
@@ -47,8 +47,8 @@ class Repositories:
                 pool.shutdown(cancel_futures=True)
                 raise
 
-    def _fetch(self, name: str, url: str) -> Copy:
-        blank = Submission(name, None, origin=without_secrets(url), platform="git")
+    def _fetch(self, url: str) -> Copy:
+        blank = Submission("", None, origin=without_secrets(url), platform="git")
         # Gone before any worker starts: its settings hold the URL, with any token.
         with tempfile.TemporaryDirectory(prefix="grader-", ignore_cleanup_errors=True) as folder:
             return self._read(blank, Repository(Path(folder), self._stop), url)
@@ -66,7 +66,7 @@ class Repositories:
             return committed
         if committed.answered and not present.answered:
             return present.flagged(Message("git.not_checked_out"))
-        return _noted(present, Message("git.uncommitted"))
+        return present.noted(Message("git.uncommitted"))
 
     def _read(self, blank: Submission, repository: Repository, url: str | None = None) -> Copy:
         try:
@@ -87,22 +87,21 @@ class Repositories:
 
         copy = at(history[0])
         if deadline and on_time != history[0]:
-            copy = _with_deadline(
-                at(on_time) if on_time else Copy([blank], blank.origin), copy, history[0], deadline
-            )
+            earlier = at(on_time) if on_time else Copy([blank], blank.origin)
+            copy = _with_deadline(earlier, copy, history[0], deadline)
         if elsewhere:
             branch = Message("git.other_branch")
-            copy = _noted(copy, branch) if copy.answered else copy.flagged(branch)
+            copy = copy.noted(branch) if copy.answered else copy.flagged(branch)
         return copy
 
 
 def _with_deadline(on_time: Copy, latest: Copy, last: Commit, deadline: Deadline) -> Copy:
+    """For each exercise, the version that counts. docs/inputs.md has the table."""
     dates = {"deadline": deadline.show(), "date": deadline.show(last.timestamp)}
-    earlier = {submission.exercise: submission for submission in on_time.submissions}
-    chosen = dict(earlier)
+    chosen = {submission.exercise: submission for submission in on_time.submissions}
     for late in latest.submissions:
         name = late.exercise
-        kept = earlier.get(name)
+        kept = chosen.get(name)
         if kept and _work(kept) == _work(late):
             continue
         kept = kept or Submission(late.student, name, origin=late.origin, platform="git")
@@ -125,7 +124,3 @@ def _work(submission: Submission) -> object:
     """Equal for two versions that differ only by comments, blank lines or a notebook's outputs."""
     code = essence(submission.source.text) if submission.source else None
     return code, {name: essence(text) for name, text in submission.helpers.items()}
-
-
-def _noted(copy: Copy, note: Message) -> Copy:
-    return replace(copy, submissions=[replace(s, notes=(*s.notes, note)) for s in copy.submissions])

@@ -7,7 +7,7 @@ from unicodedata import normalize
 
 from grader.messages import GraderError, Message
 from grader.records import Ignored
-from grader.tables import read_table
+from grader.tables import column_roles, read_table
 from grader.text import squash, words
 
 _HEADINGS = {
@@ -24,8 +24,8 @@ _HEADINGS = {
     "repository": "depot depotgit urldudepot lien liendudepot url git repo repourl repository"
     " repositoryurl studentrepositoryurl",
 }
-_COLUMNS = {heading: role for role, text in _HEADINGS.items() for heading in text.split()}
-_NAMES = {"surname", "first_name", "full_name"}
+_NAMES = ("surname", "first_name", "full_name")
+_ROWS_ABOVE_HEADER = 30
 _SUMMARY = re.compile(
     r"(?:total|effectif|moyenne|average|points possible|\d+ (?:eleves|students))\b"
 )
@@ -49,8 +49,11 @@ class Pupil:
 class Roster:
     path: Path
     pupils: list[Pupil]
-    has_repositories: bool
     ignored: list[Ignored]
+
+    @property
+    def has_repositories(self) -> bool:
+        return any(pupil.repository for pupil in self.pupils)
 
 
 def read_roster(path: Path) -> Roster:
@@ -59,14 +62,14 @@ def read_roster(path: Path) -> Roster:
     start, columns = _header(path, rows)
     pupils, ignored = [], []
     for number, row in enumerate(rows[start:], start + 1):
-        cells = {role: row[index] if index < len(row) else "" for role, index in columns.items()}
-        parts = [cells.pop(role, "") for role in ("surname", "first_name", "full_name")]
-        surname, first_name, full_name = parts
-        name = f"{surname} {first_name}".strip() if "first_name" in columns else ""
-        if not (surname and first_name):
-            name, surname, first_name = full_name or name or surname, "", ""
-        if not any(row) or (start and row == rows[start - 1]):
+        if not any(row) or (start and row == rows[start - 1]):  # A header may come again.
             continue
+        cells = {role: row[index] if index < len(row) else "" for role, index in columns.items()}
+        surname, first_name, full_name = (cells.pop(role, "") for role in _NAMES)
+        if surname and first_name:
+            name = f"{surname} {first_name}"
+        else:
+            name, surname, first_name = full_name or surname or first_name, "", ""
         is_summary = _SUMMARY.match(" ".join(words(name))) and not first_name.istitle()
         if is_summary or not (name or any(cells.values())):
             ignored.append(Ignored(f"{path.name}:{number}", Message("roster.no_name")))
@@ -77,18 +80,17 @@ def read_roster(path: Path) -> Roster:
             pupils.append(Pupil(name, number, surname, first_name, **kept))
     if not pupils:
         raise GraderError(Message("roster.empty", path=path))
-    return Roster(path, pupils, any(pupil.repository for pupil in pupils), ignored)
+    return Roster(path, pupils, ignored)
 
 
 def _header(path: Path, rows: list[list[str]]) -> tuple[int, dict[str, int]]:
     """The index of the first row below the header, and each known column's place."""
     filled = [index for index, row in enumerate(rows) if any(row)]
-    headers = [(index + 1, _columns(rows[index])) for index in filled[:30]]
-    headers = [(start, columns) for start, columns in headers if _NAMES & columns.keys()]
+    candidates = {index: _columns(rows[index]) for index in filled[:_ROWS_ABOVE_HEADER]}
+    headers = [index for index, columns in candidates.items() if columns.keys() & _NAMES]
     if headers:  # A title may read "Élèves" too, but the header names more columns.
-        return max(
-            headers, key=lambda header: (len(header[1]), sum(map(bool, rows[header[0] - 1])))
-        )
+        best = max(headers, key=lambda index: (len(candidates[index]), sum(map(bool, rows[index]))))
+        return best + 1, candidates[best]
     # Names alone, in one or two columns, need no header.
     used = sorted({place for row in rows for place, cell in enumerate(row) if cell})
     if len(used) > 2 or any(re.search(r"[\d/@]", cell) for row in rows for cell in row):
@@ -99,8 +101,8 @@ def _header(path: Path, rows: list[list[str]]) -> tuple[int, dict[str, int]]:
 
 def _columns(row: list[str]) -> dict[str, int]:
     columns: dict[str, int] = {}
-    for index, cell in enumerate(row):
-        if role := _COLUMNS.get(squash(cell)):
+    for index, role in enumerate(column_roles(row, _HEADINGS)):
+        if role:
             columns.setdefault(role, index)
     if "first_name" in columns and "surname" not in columns and "full_name" in columns:
         columns["surname"] = columns.pop("full_name")  # "Name" beside "First name".

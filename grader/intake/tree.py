@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 LINK = Message("intake.link")
 _JUNCTION = 0xA0000003  # Windows' other kind of link, which `S_ISLNK` doesn't see.
 _LONGEST_NAME = 255
+_ZIP_ENCRYPTED, _ZIP_UTF8 = 0x1, 0x800  # Flags of an entry.
+_ZIP_METHODS = (0, 8)  # Stored, deflated: zipfile can't bound what bzip2 or LZMA expand to.
 
 
 @dataclass(frozen=True, slots=True)
@@ -153,7 +155,7 @@ def _zip_listing(file: Path | io.BytesIO, origin: str) -> list[Node]:
 
 def _zip_entry(archive: "zipfile.ZipFile", info: "zipfile.ZipInfo") -> tuple[list[str], Node]:
     name = info.filename
-    if not name.isascii() and not info.flag_bits & 0x800:
+    if not name.isascii() and not info.flag_bits & _ZIP_UTF8:
         # Unmarked names are UTF-8 from macOS, and code page 850 from a French Windows.
         name = decode(name.encode("cp437", "replace"), legacy="cp850") or name
     *folders, last = name.replace("\\", "/").split("/")
@@ -163,9 +165,9 @@ def _zip_entry(archive: "zipfile.ZipFile", info: "zipfile.ZipInfo") -> tuple[lis
         problem = Message("intake.zip_escape")
     elif stat.S_ISLNK(info.external_attr >> 16):
         problem = LINK
-    elif info.flag_bits & 1:
+    elif info.flag_bits & _ZIP_ENCRYPTED:
         problem = Message("intake.zip_password")
-    elif info.compress_type not in (0, 8):  # zipfile can't bound what bzip2 or LZMA expand to.
+    elif info.compress_type not in _ZIP_METHODS:
         problem = Message("intake.zip_method")
     load = None if problem else partial(_read_member, archive, info)
     return parts, Node("", "", info.file_size, load, problem=problem)
