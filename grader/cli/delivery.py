@@ -1,4 +1,7 @@
-"""Checks where the reports of `grader check` will go, then prints and writes them."""
+"""Checks where the reports of `grader check` will go, then prints and writes them.
+
+Each report is imported when it is asked for: some bring Jinja or a spreadsheet library.
+"""
 
 import argparse
 import os
@@ -11,14 +14,14 @@ from typing import TextIO
 
 from grader.messages import GraderError, Message
 from grader.records import CopyStatus, Intake, Run
-from grader.reports import folder, terminal
+from grader.reports import folder, screen, terminal
 from grader.reports.marks import Copy
 from grader.reports.results_json import results_json
 from grader.reports.scale import Scale
 from grader.reports.wording import Words
 from grader.reports.writing import Batch, check_writable, explained
 
-_ALWAYS_WRITTEN = ("results.json", "marks.csv", "marks.xlsx", "index.html")
+_ALWAYS_WRITTEN = (folder.RESULTS, folder.MARKS_CSV, folder.MARKS_XLSX, folder.INDEX)
 # How each single-file report begins. A slip such as `--json copy.py` must not destroy a file.
 _SIGNATURES = {
     "json": rb'\s*\{\s*"format":',
@@ -34,24 +37,27 @@ def prepare(args: argparse.Namespace, intake: Intake) -> None:
     if args.moodle_worksheet and not args.out:
         raise GraderError(Message("outputs.moodle_needs_out"))
     taken = _check_folder(args, intake) if args.out else set()
-    for kind, target in _single_files(args):
+    for kind, target in _single_files(args).items():
         path = Path(target)
         if os.path.abspath(path) in taken:
             raise GraderError(Message("outputs.same_file", path=path))
         taken.add(os.path.abspath(path))
-        if target == "-" or _is_device(path):
-            continue
-        check_writable(path)
-        if path.exists():
-            with path.open("rb") as file:
-                start = file.read(200)
-            if start and not re.match(_SIGNATURES[kind], start):
-                raise GraderError(Message("outputs.not_ours", path=path))
+        if target != "-" and not _is_device(path):
+            _check_replaceable(path, _SIGNATURES[kind])
+
+
+def _check_replaceable(path: Path, signature: bytes) -> None:
+    check_writable(path)
+    if path.exists():
+        with path.open("rb") as file:
+            start = file.read(200)
+        if start and not re.match(signature, start):
+            raise GraderError(Message("outputs.not_ours", path=path))
 
 
 def _check_folder(args: argparse.Namespace, intake: Intake) -> set[str]:
     """Check `--out` and what the teacher put in it, and return the paths that it will use."""
-    from grader.reports import moodle, overrides
+    from grader.reports import moodle, overrides, overrides_csv
 
     out = Path(os.path.realpath(args.out))
     for given in args.paths:
@@ -65,14 +71,17 @@ def _check_folder(args: argparse.Namespace, intake: Intake) -> set[str]:
         moodle.read_worksheet(args.moodle_worksheet, intake.submissions)
         names.append(moodle.WORKSHEET)
     folder.check_free(args.out, names, state)
-    overrides.locate(overrides.read_rows(args.out), intake.submissions, state)
-    if args.json and os.path.abspath(args.json) == os.path.abspath(args.out / "results.json"):
-        args.json = None  # It is written anyway.
-    return {os.path.abspath(args.out / name) for name in [*names, overrides.NAME, folder.STATE]}
+    overrides.locate(overrides_csv.read_rows(args.out), intake.submissions, state)
+    return {os.path.abspath(args.out / name) for name in [*names, folder.OVERRIDES, folder.STATE]}
 
 
-def _single_files(args: argparse.Namespace) -> list[tuple[str, str]]:
-    return [(kind, getattr(args, kind)) for kind in _SIGNATURES if getattr(args, kind)]
+def _single_files(args: argparse.Namespace) -> dict[str, str]:
+    """The target of each single-file report that was asked for, unless `--out` writes it anyway."""
+    targets = {kind: getattr(args, kind) for kind in _SIGNATURES if getattr(args, kind)}
+    in_folder = args.out and os.path.abspath(args.out / folder.RESULTS)
+    if args.json and os.path.abspath(args.json) == in_folder:
+        del targets["json"]
+    return targets
 
 
 def _is_device(path: Path) -> bool:
@@ -83,15 +92,15 @@ def deliver(args: argparse.Namespace, run: Run) -> int:
     """Print and write the reports, and return the exit code."""
     words = Words(args.lang)
     scale = Scale(args.scale, args.round, args.rounding)
-    screen = sys.stderr if "-" in dict(_single_files(args)).values() else sys.stdout
+    stream = sys.stderr if "-" in _single_files(args).values() else sys.stdout
     old, new = folder.State(), folder.State()
     changes = {}
     if args.out:
-        from grader.reports import overrides
+        from grader.reports import overrides, overrides_csv
 
         old = folder.read_state(args.out)
         new.moodle = old.moodle
-        changes = overrides.resolve(overrides.read_rows(args.out), run.results, old, new)
+        changes = overrides.resolve(overrides_csv.read_rows(args.out), run.results, old, new)
     copies = [Copy(result, scale, changes.get(i, {})) for i, result in enumerate(run.results)]
 
     # Files first: a closed pipe (`| head`) must not cost the reports.
@@ -100,14 +109,14 @@ def deliver(args: argparse.Namespace, run: Run) -> int:
         with Batch() as batch:
             if args.out:
                 notices = _fill_folder(batch, args, run, copies, old, new)
-            for kind, target in _single_files(args):
+            for kind, target in _single_files(args).items():
                 _write(batch, target, _single_file(kind, run, copies, words))
             batch.commit()
     finally:
-        terminal.show(terminal.report(run, copies, words), screen)
-    terminal.show(_closing(args, copies, notices), screen)
+        screen.show(terminal.report(run, copies, words), stream)
+    screen.show(_closing(args, copies, notices), stream)
     if os.environ.get("GITHUB_ACTIONS") == "true" or os.environ.get("GITHUB_STEP_SUMMARY"):
-        _tell_github(run, copies, words, screen)
+        _tell_github(run, copies, words, stream)
 
     if args.fail_under is None:
         return 0
@@ -122,7 +131,7 @@ def _fill_folder(
     old: folder.State,
     new: folder.State,
 ) -> list[Message]:
-    from grader.reports import bundle, moodle, overrides
+    from grader.reports import bundle, moodle, overrides_csv
 
     words = Words(args.lang)
     files = bundle.files(run, copies, words)
@@ -134,8 +143,8 @@ def _fill_folder(
     if old.overrides and not new.overrides:  # The file may have been lost, not emptied on purpose.
         notices.append(Message("outputs.overrides_gone", count=len(old.overrides)))
     notices += folder.replace_reports(batch, args.out, files, old, new)
-    if not os.path.lexists(args.out / overrides.NAME):
-        batch.write(args.out / overrides.NAME, overrides.template(run.intake.submissions, words))
+    if not os.path.lexists(path := args.out / folder.OVERRIDES):
+        batch.write(path, overrides_csv.template(run.intake.submissions, words))
     return notices
 
 
@@ -148,7 +157,7 @@ def _single_file(kind: str, run: Run, copies: Sequence[Copy], words: Words) -> b
         from grader.reports.gradescope import gradescope_json
 
         return gradescope_json(copies, words)
-    return results_json(run, copies, words).encode()
+    return results_json(run, copies, words)
 
 
 def _write(batch: Batch, target: str, data: bytes) -> None:
@@ -165,27 +174,25 @@ def _write(batch: Batch, target: str, data: bytes) -> None:
 
 def _closing(
     args: argparse.Namespace, copies: Sequence[Copy], notices: Sequence[Message]
-) -> Iterator[terminal.Line]:
+) -> Iterator[screen.Line]:
     messages = [(notice, "yellow") for notice in notices]
     if any(copy.status is CopyStatus.REVIEW for copy in copies):
+        how = Message("outputs.how_to_confirm_without_out")
         if args.out:
-            messages.append(
-                (Message("outputs.how_to_confirm", path=args.out / "overrides.csv"), "")
-            )
-        else:
-            messages.append((Message("outputs.how_to_confirm_without_out"), ""))
+            how = Message("outputs.how_to_confirm", path=args.out / folder.OVERRIDES)
+        messages.append((how, ""))
     if args.out:
-        messages.append((Message("outputs.written", path=args.out / "index.html"), "bold"))
+        messages.append((Message("outputs.written", path=args.out / folder.INDEX), "bold"))
     for message, style in messages:
-        yield terminal.BLANK
-        yield from terminal.paragraph(message.render(args.lang), style)
+        yield screen.BLANK
+        yield from screen.paragraph(message.render(args.lang), style)
 
 
-def _tell_github(run: Run, copies: Sequence[Copy], words: Words, screen: TextIO) -> None:
+def _tell_github(run: Run, copies: Sequence[Copy], words: Words, stream: TextIO) -> None:
     from grader.reports import github
 
     for command in github.annotations(copies, run.intake.is_class, words):
-        print(terminal.encodable(command, screen), file=screen)
+        print(screen.encodable(command, stream), file=stream)
     if name := os.environ.get("GITHUB_STEP_SUMMARY"):
         with explained(Path(name)), open(name, "ab") as file:
             room = github.SUMMARY_BYTES - file.tell()

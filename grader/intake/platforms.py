@@ -25,7 +25,7 @@ _CAPYTALE = re.compile(r"\s*(?P<rank>\d{1,6}/\d{1,6})\s(?P<rest>.*)")
 
 @dataclass
 class Download:
-    platform: str
+    platform: str  # Or "class", for a plain folder of copies.
     copies: list[Group] = field(default_factory=list)
     others: list[Node] = field(default_factory=list)  # Added by hand: read as in any folder.
     ignored: list[Ignored] = field(default_factory=list)

@@ -5,13 +5,18 @@ import os
 import re
 import shutil
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path
 
 from grader.messages import GraderError, Message
 from grader.reports.writing import STAGING_PREFIX, Batch, check_writable, digest, explained
 
+RESULTS = "results.json"
+MARKS_CSV = "marks.csv"
+MARKS_XLSX = "marks.xlsx"
+INDEX = "index.html"
+OVERRIDES = "overrides.csv"
 STATE = "grader-state.json"
 PAGES = "feedback"
 EDITED = "edited"
@@ -42,7 +47,7 @@ def read_state(folder: Path) -> State:
         return State()
     try:
         stored = json.loads(path.read_bytes())
-        state = State(**{key: stored[key] for key in asdict(State())})
+        state = State(**{key: stored[key] for key in vars(State())})
         if state.format == 1 and all(map(_OUR_NAMES.fullmatch, state.files)):
             return state
     except (OSError, ValueError, KeyError, TypeError):
@@ -71,25 +76,25 @@ def replace_reports(
             shutil.rmtree(leftover, ignore_errors=True)
     staged = {name: batch.stage(_path(folder, name), chunks) for name, chunks in files}
     check_free(folder, staged, old)
-    new.files = {name: [contents] for name, (_, contents) in staged.items()}
+    new.files = {name: [digest(path.read_bytes())] for name, path in staged.items()}
 
     # If the power fails halfway, the next run still knows both generations as ours.
     both = {name: old.files.get(name, []) + new.files.get(name, []) for name in old.files | staged}
-    batch.write(folder / STATE, State(**{**vars(old), "files": both}).encode())
+    batch.write(folder / STATE, replace(old, files=both).encode())
     notices = []
     for name, digests in old.files.items():
         path = _path(folder, name)
         with explained(path):
             if not path.is_file():
                 continue
-            if digest([path.read_bytes()]) not in digests:
+            if digest(path.read_bytes()) not in digests:
                 kept = _free_name(folder / EDITED, path)
                 kept.parent.mkdir(exist_ok=True)
                 batch.move(path, kept)
                 notices.append(Message("outputs.set_aside", name=name, path=kept))
             elif name not in staged:
                 batch.remove(path)
-    for name, (source, _) in staged.items():
+    for name, source in staged.items():
         batch.move(source, _path(folder, name))
     batch.write(folder / STATE, new.encode())
     return notices

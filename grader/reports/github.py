@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from grader.records import CopyStatus
+from grader.records import CopyStatus, QuestionResult
 from grader.reports.harmless import one_line, plain
-from grader.reports.marks import Copy, sheets
+from grader.reports.marks import Copy, Sheet, sheets
 from grader.reports.wording import Words
 
 SUMMARY_BYTES = 1_000_000  # GitHub drops a step's summary that is over 1 MiB.
@@ -31,23 +31,31 @@ def _summary_lines(copies: Sequence[Copy], is_class: bool, words: Words) -> Iter
         yield from ["", f"## {words('to_review')}", ""]
         yield from (f"- {_literal(alert)}" for alert in alerts)
     for sheet in sheets(copies):
-        yield from ["", f"## {_literal(words.title(sheet))}", "", words.statistics(sheet), ""]
-        names = [_literal(question.name) for question in sheet.questions]
-        yield _table_row([words("student"), words("mark"), *names])
-        yield _table_row(["---", *["--:"] * (len(names) + 1)])
-        for copy in sheet.copies:
-            mark = (
-                words.outcome(copy) if copy.mark is None else words.fraction(copy.mark, copy.out_of)
-            )
-            points = [words.fraction(copy.points(q), q.max_score) for q in copy.result.questions]
-            yield _table_row([_literal(copy.student), mark + "\\*" * copy.adjusted, *points])
-        if any(copy.adjusted for copy in sheet.copies):
-            yield from ["", _literal(words("star"))]
-        for copy in () if is_class else sheet.copies:
-            for question in copy.result.questions:
-                if text := words.question_text(copy, question):
-                    yield from ["", f"### {_literal(question.name)}", ""]
-                    yield from (f"    {line}" for line in plain(text).split("\n"))
+        yield from _table(sheet, words)
+        if not is_class:
+            yield from _findings(sheet, words)
+
+
+def _table(sheet: Sheet, words: Words) -> Iterator[str]:
+    yield from ["", f"## {_literal(words.title(sheet))}", "", words.statistics(sheet), ""]
+    names = [_literal(question.name) for question in sheet.questions]
+    yield _table_row([words("student"), words("mark"), *names])
+    yield _table_row(["---", *["--:"] * (len(names) + 1)])
+    for copy in sheet.copies:
+        mark = words.outcome(copy) if copy.mark is None else words.fraction(copy.mark, copy.out_of)
+        star = "\\*" if copy.adjusted else ""
+        points = [words.fraction(copy.points(q), q.max_score) for q in copy.result.questions]
+        yield _table_row([_literal(copy.student), mark + star, *points])
+    if sheet.adjusted:
+        yield from ["", _literal(words("star"))]
+
+
+def _findings(sheet: Sheet, words: Words) -> Iterator[str]:
+    for copy in sheet.copies:
+        for question in copy.result.questions:
+            if text := words.question_text(copy, question):
+                yield from ["", f"### {_literal(question.name)}", ""]
+                yield from (f"    {line}" for line in plain(text).split("\n"))
 
 
 def _table_row(cells: Sequence[str]) -> str:
@@ -68,16 +76,22 @@ def _annotations(copies: Sequence[Copy], is_class: bool, words: Words) -> Iterat
         if alerts := words.alerts(copy):
             title = words.labelled(words("to_review"), copy.student)
             yield _command("warning", "\n".join(alerts), title=title)
-    for copy in () if is_class else copies:
-        source = copy.result.submission.source
-        for question in copy.result.questions if copy.status is not CopyStatus.MISSING else ():
+    for copy in copies:
+        if is_class or copy.status is CopyStatus.MISSING:
+            continue
+        for question in copy.result.questions:
             if question.finding and not copy.succeeded(question):
-                place = {}
-                if source and not source.cell_numbers:  # A notebook's lines are not its file's.
-                    line = question.finding.line or (question.lines or [1])[0]
-                    place = {"file": copy.result.submission.origin or source.name, "line": line}
-                text = words.finding_text(question, source)
-                yield _command("error", text, **place, title=question.name)
+                text = words.finding_text(question, copy.source)
+                yield _command("error", text, **_place(copy, question), title=question.name)
+
+
+def _place(copy: Copy, question: QuestionResult) -> dict[str, object]:
+    if copy.source is None or copy.source.cell_numbers:  # A notebook's lines are not its file's.
+        return {}
+    definition = question.lines[0] if question.lines else 1
+    at_fault = question.finding and question.finding.line
+    file = copy.result.submission.origin or copy.source.name
+    return {"file": file, "line": at_fault or definition}
 
 
 def _command(name: str, message: str, **properties: object) -> str:

@@ -43,7 +43,7 @@ def _cells(copy: Copy, sheet: Sheet, words: Words) -> list[Cell]:
     remarks = [*words.alerts(copy), *words.handing_in(copy), *words.teacher_summary(copy)]
     return [
         copy.mark,
-        words(f"copy_{copy.status}"),
+        words.status(copy),
         *(points.get(question.name) for question in sheet.questions),
         " ".join(remarks),
     ]

@@ -16,23 +16,19 @@ def gradescope_json(copies: Sequence[Copy], words: Words) -> bytes:
     output = [] if scored else [words("no_mark_yet")]
     tests = []
     for copy in copies:
-        output.append(
-            words.labelled(copy.exercise or words("unknown_exercise"), words.outcome(copy))
-        )
-        output += [*words.alerts(copy), *words.copy_remarks(copy), *words.notes(copy)]
+        output += [words.labelled(words.title(copy), words.outcome(copy)), *words.copy_text(copy)]
         prefix = f"{copy.exercise} - " if len(copies) > 1 else ""
         for question in copy.result.questions:
-            test = {
+            test: dict[str, object] = {
                 "name": prefix + question.name,
                 "status": "passed" if copy.succeeded(question) else "failed",
                 "output": visible(words.question_text(copy, question)),
                 "output_format": "text",
             }
-            points = {
-                "score": round(copy.points(question), 2),
-                "max_score": round(question.max_score, 2),
-            }
-            tests.append({**test, **points} if scored else test)
+            if scored:
+                test["score"] = round(copy.points(question), 2)
+                test["max_score"] = round(question.max_score, 2)
+            tests.append(test)
     results = {
         "output_format": "text",
         "output": visible("\n".join(output)),

@@ -19,7 +19,7 @@ def junit_xml(copies: Sequence[Copy], words: Words) -> bytes:
 
 
 def _suite(copy: Copy, words: Words) -> Element:
-    label = plain(one_line(f"{copy.student} - {copy.exercise or words('unknown_exercise')}"))
+    label = plain(one_line(f"{copy.student} - {words.title(copy)}"))
     suite = Element("testsuite", name=label)
 
     def case(name: str, problem: str, headline: str, text: str) -> None:
@@ -31,10 +31,11 @@ def _suite(copy: Copy, words: Words) -> Element:
             SubElement(test, "system-out").text = plain(text)
 
     outcome = words.outcome(copy)
-    text = "\n".join([*words.alerts(copy), *words.copy_remarks(copy), *words.notes(copy)])
+    text = "\n".join(words.copy_text(copy))
     problem = {CopyStatus.REVIEW: "error", CopyStatus.MISSING: "skipped"}.get(copy.status, "")
     case(words.labelled(words("total"), outcome), problem, outcome, text)
-    for question in copy.result.questions if copy.score is not None else ():
+    questions = copy.result.questions if copy.score is not None else ()
+    for question in questions:
         problem = "error" if question.status in (Status.ERROR, Status.TIMEOUT) else "failure"
         case(
             f"{question.name} ({words.fraction(copy.points(question), question.max_score)})",

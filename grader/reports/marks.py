@@ -4,10 +4,10 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from enum import Enum, auto
+from enum import Enum
 from functools import cached_property
 
-from grader.records import CopyStatus, QuestionResult, Result, Status, Submission
+from grader.records import CopyStatus, QuestionResult, Result, Source, Status, Submission
 from grader.reports.scale import Scale
 
 WHOLE = ""  # In place of a question's name: the whole copy.
@@ -15,10 +15,10 @@ USUAL_MAXIMUM = 20.0  # For a copy whose exercise is unknown.
 
 
 class Verdict(Enum):
-    """A word in place of points."""
+    """A word in place of points. Its repr goes into the keys of grader-state.json: keep it."""
 
-    CONFIRMED = auto()
-    ABSENT = auto()
+    CONFIRMED = 1
+    ABSENT = 2
 
 
 @dataclass(frozen=True)
@@ -38,8 +38,10 @@ def version(submission: Submission) -> str:
     return "v" + hashlib.sha256(contents.encode()).hexdigest()[:8]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Copy:
+    """A result with the teacher's overrides and scale."""
+
     result: Result
     scale: Scale = field(default_factory=Scale)
     overrides: Mapping[str, Override] = field(default_factory=dict)  # By question, or WHOLE.
@@ -51,6 +53,10 @@ class Copy:
     @property
     def exercise(self) -> str:
         return self.result.submission.exercise or ""
+
+    @property
+    def source(self) -> Source | None:
+        return self.result.submission.source
 
     @property
     def max_score(self) -> float:
@@ -135,6 +141,17 @@ class Sheet:
     @cached_property
     def marks(self) -> list[float]:
         return [copy.mark for copy in self.copies if copy.mark is not None]
+
+    @property
+    def mean(self) -> float:
+        return sum(self.marks) / len(self.marks)
+
+    @property
+    def adjusted(self) -> bool:
+        return any(copy.adjusted for copy in self.copies)
+
+    def count(self, status: str) -> int:
+        return sum(copy.status == status for copy in self.copies)
 
     @cached_property
     def out_of(self) -> float:

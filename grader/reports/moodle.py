@@ -17,17 +17,17 @@ from grader.reports.harmless import inert_cell, visible
 from grader.reports.marks import Copy
 from grader.reports.scale import Scale, parse_number
 from grader.reports.wording import Words
-from grader.tables import read_table
-from grader.text import squash, words
+from grader.tables import column_roles, read_table
+from grader.text import sorted_words
 
 WORKSHEET = "moodle-worksheet.csv"
 FEEDBACK = "moodle-feedback.zip"
-_COLUMN_NAMED = {
-    **dict.fromkeys(["identifier", "identifiant"], "id"),
-    **dict.fromkeys(["fullname", "nomcomplet"], "name"),
-    **dict.fromkeys(["grade", "note"], "grade"),
-    **dict.fromkeys(["maximumgrade", "notemaximale"], "maximum"),
-    **dict.fromkeys(["feedbackcomments", "feedbackparcommentaires"], "comment"),
+_HEADINGS = {
+    "id": "identifier identifiant",
+    "name": "fullname nomcomplet",
+    "grade": "grade note",
+    "maximum": "maximumgrade notemaximale",
+    "comment": "feedbackcomments feedbackparcommentaires",
 }
 
 
@@ -45,8 +45,8 @@ def read_worksheet(path: Path, submissions: Sequence[Submission]) -> Worksheet:
         raise GraderError(Message("outputs.moodle_exercises", exercises=", ".join(exercises)))
     lines = enumerate(read_table(path).rows, 1)
     for _, header in lines:
-        names = (_COLUMN_NAMED.get(squash(cell)) for cell in header)
-        columns = {name: index for index, name in enumerate(names) if name}
+        roles = column_roles(header, _HEADINGS)
+        columns = {role: index for index, role in enumerate(roles) if role}
         if {"id", "grade", "maximum"} <= columns.keys():
             break
     else:
@@ -78,16 +78,12 @@ def _match(
     rows: Sequence[Sequence[str]], columns: Mapping[str, int], submissions: Sequence[Submission]
 ) -> dict[str, int]:
     """By identifier. Copies from elsewhere go by name, where it is one pupil's on both sides."""
-
-    def name_key(name: str) -> str:
-        return " ".join(sorted(words(name)))
-
     ids = {s.student: s.platform_id for s in submissions if s.platform == "moodle"}
     by_id = {_identifier(row[columns["id"]]): index for index, row in enumerate(rows)}
     row_of = {student: by_id[number] for student, number in ids.items() if number in by_id}
     if "name" in columns:
-        theirs = [name_key(row[columns["name"]]) for row in rows]
-        ours = {s.student: name_key(s.student) for s in submissions}
+        theirs = [sorted_words(row[columns["name"]]) for row in rows]
+        ours = {s.student: sorted_words(s.student) for s in submissions}
         row_counts, copy_counts = Counter(theirs), Counter(ours.values())
         by_name = {key: index for index, key in enumerate(theirs)}
         taken = set(row_of.values())
@@ -99,7 +95,7 @@ def _match(
 
 
 def fill(
-    sheet: Worksheet, copies: Sequence[Copy], say: Words, state: State
+    sheet: Worksheet, copies: Sequence[Copy], words: Words, state: State
 ) -> tuple[bytes, list[Message]]:
     """The worksheet with our marks. The grades that we propose are remembered in `state`."""
     rows, columns = [list(row) for row in sheet.rows], sheet.columns
@@ -111,7 +107,7 @@ def fill(
             continue
         row = rows[sheet.row_of[copy.student]]
         if "comment" in columns:
-            row[columns["comment"]] = _with_comments(row[columns["comment"]], copy, say)
+            row[columns["comment"]] = _with_comments(row[columns["comment"]], copy, words)
         grade = _grade(copy, parse_number(row[columns["maximum"]]) or copy.out_of)
         if grade is None:
             continue
@@ -120,7 +116,7 @@ def fill(
         # An `ok` only confirms our mark: it doesn't outrank one that the teacher typed in Moodle.
         chosen = any(isinstance(override.points, float) for override in copy.overrides.values())
         if typed and parse_number(typed) not in [grade, *proposed] and not chosen:
-            ours = say.number(grade)
+            ours = words.number(grade)
             notices.append(
                 Message("outputs.moodle_kept", name=copy.student, grade=typed, ours=ours)
             )
@@ -128,16 +124,19 @@ def fill(
         row[columns["grade"]] = f"{grade:.2f}"  # In English, Moodle reads `12,5` as 12.
         if grade not in proposed:
             proposed.append(grade)
+    return _csv_bytes([sheet.header, *rows], columns.get("comment")), notices
 
+
+def _csv_bytes(rows: Iterable[Sequence[str]], comment_column: int | None) -> bytes:
     text = io.StringIO()
     writer = csv.writer(text)
-    for row in [sheet.header, *rows]:
+    for row in rows:
         # Moodle reads back the comment, and the dash that stands for no date.
         writer.writerow(
-            cell if cell == "-" or index == columns.get("comment") else inert_cell(cell)
+            cell if cell == "-" or index == comment_column else inert_cell(cell)
             for index, cell in enumerate(row)
         )
-    return text.getvalue().encode("utf-8-sig"), notices
+    return text.getvalue().encode("utf-8-sig")
 
 
 def _grade(copy: Copy, maximum: float) -> float | None:
@@ -148,10 +147,10 @@ def _grade(copy: Copy, maximum: float) -> float | None:
     return Scale(maximum).convert(copy.mark, copy.out_of)
 
 
-def _with_comments(existing: str, copy: Copy, say: Words) -> str:
+def _with_comments(existing: str, copy: Copy, words: Words) -> str:
     """Moodle's comment, which is HTML, followed by those of overrides.csv that it lacks."""
     for name, override in copy.overrides.items():
-        text = visible(say.labelled(name, override.comment) if name else override.comment)
+        text = visible(words.labelled(name, override.comment) if name else override.comment)
         if override.comment and text not in html.unescape(existing):
             existing += f"<p>{html.escape(text, quote=False)}</p>"
     return existing

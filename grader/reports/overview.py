@@ -18,6 +18,10 @@ class Success(NamedTuple):
     some: int
     none: int
 
+    @property
+    def total(self) -> int:
+        return self.full + self.some + self.none
+
 
 @dataclass(frozen=True)
 class Group:
@@ -46,8 +50,9 @@ def histogram(sheet: Sheet) -> list[int]:
 def successes(sheet: Sheet) -> list[Success]:
     counts = {question.name: {"full": 0, "some": 0, "none": 0} for question in sheet.questions}
     for copy in sheet.copies:
-        for question in copy.result.questions if copy.mark is not None else ():
-            counts[question.name][copy.share(question)] += 1
+        if copy.mark is not None:
+            for question in copy.result.questions:
+                counts[question.name][copy.share(question)] += 1
     return [Success(name, **count) for name, count in counts.items()]
 
 
@@ -56,10 +61,7 @@ def mistakes(sheet: Sheet) -> list[Group]:
     groups = defaultdict(list)
     for copy in sheet.copies:
         for question in copy.result.questions:
-            if (
-                question.finding
-                and question.status is not Status.MISSING
-                and not copy.succeeded(question)
-            ):
-                groups[question.name, question.behaviour or id(copy)].append((copy, question))
+            answered = question.status is not Status.MISSING
+            if answered and question.finding and not copy.succeeded(question):
+                groups[question.name, question.behaviour or copy].append((copy, question))
     return [Group(members) for members in sorted(groups.values(), key=len, reverse=True)]

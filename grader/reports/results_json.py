@@ -8,7 +8,7 @@ from grader.reports.marks import WHOLE, Copy, version
 from grader.reports.wording import Words
 
 
-def results_json(run: Run, copies: Sequence[Copy], words: Words) -> str:
+def results_json(run: Run, copies: Sequence[Copy], words: Words) -> bytes:
     """ASCII only, so that any stream or reader takes it. One line a copy."""
     ignored = [{"origin": i.origin, "reason": words.render(i.reason)} for i in run.intake.ignored]
     head = {
@@ -21,7 +21,7 @@ def results_json(run: Run, copies: Sequence[Copy], words: Words) -> str:
     lines = ",\n".join(json.dumps(_copy(copy, words)) for copy in copies)
     text = f'{json.dumps(head).removesuffix("}")}, "submissions": [\n{lines}\n]}}\n'
     # The same JSON, in which a CI log finds no `##[command]`.
-    return text.replace("##", "#\\u0023")
+    return text.replace("##", "#\\u0023").encode()
 
 
 def _copy(copy: Copy, words: Words) -> dict[str, object]:
@@ -53,7 +53,7 @@ def _question(copy: Copy, question: QuestionResult, words: Words) -> dict[str, o
         "status": question.status,
         "score": copy.points(question),
         "max_score": question.max_score,
-        "message": words.finding_text(question, copy.result.submission.source),
+        "message": words.finding_text(question, copy.source),
         "line": question.finding.line if question.finding else None,
         "replaced": question.replaced,
         "override": _override(copy, question.name, question.score),

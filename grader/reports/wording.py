@@ -8,6 +8,8 @@ from grader.messages import Message, catalogue
 from grader.records import CopyStatus, Finding, QuestionResult, Source
 from grader.reports.marks import WHOLE, Copy, Sheet, Verdict, version
 
+_LONGEST_LINE = 300
+
 
 class Fact(NamedTuple):
     """One labelled line of a finding."""
@@ -41,13 +43,16 @@ class Words:
     def sandbox(self, name: str) -> str:
         return name and (self("no_sandbox") if name == "none" else self("sandbox", name=name))
 
-    def title(self, sheet: Sheet) -> str:
-        return sheet.exercise or self("unknown_exercise")
+    def title(self, of: Sheet | Copy) -> str:
+        return of.exercise or self("unknown_exercise")
+
+    def status(self, copy: Copy) -> str:
+        return self(f"copy_{copy.status}")
 
     def outcome(self, copy: Copy) -> str:
         """The copy's points, or why it has none that count."""
         if copy.score is None:
-            return self(f"copy_{copy.status}")
+            return self.status(copy)
         points = self.fraction(copy.score, copy.max_score)
         return self("provisional", points=points) if copy.status is CopyStatus.REVIEW else points
 
@@ -84,9 +89,9 @@ class Words:
         facts = self.facts(finding)
         lines = [(fact.label, fact.text) for fact in facts if fact.kind != "hint"]
         if source and finding.line:
-            place = self.render(source.place(finding.line)).capitalize()
+            place = self._place(source, finding.line)
             code = source.text.split("\n")[finding.line - 1 : finding.line]
-            lines += [(place, line.strip()[:300]) for line in code]
+            lines += [(place, line.strip()[:_LONGEST_LINE]) for line in code]
         return lines + [(fact.label, fact.text) for fact in facts if fact.kind == "hint"]
 
     def finding_text(self, question: QuestionResult, source: Source | None) -> str:
@@ -96,31 +101,31 @@ class Words:
         return "\n".join([self.render(question.finding.headline), *lines])
 
     def question_text(self, copy: Copy, question: QuestionResult) -> str:
-        finding = self.finding_text(question, copy.result.submission.source)
+        finding = self.finding_text(question, copy.source)
         return "\n".join(filter(None, [finding, *self.question_remarks(copy, question)]))
 
     def question_remarks(self, copy: Copy, question: QuestionResult) -> Iterator[str]:
         if question.replaced:
             yield self("replaced", names=", ".join(question.replaced))
-        yield from self.teacher_says(copy, question.name, question.score)
+        yield from self._teacher_says(copy, question.name, question.score)
 
     def copy_remarks(self, copy: Copy) -> Iterator[str]:
         """What the pupil may read about the copy as a whole."""
-        yield from self.lateness(copy)
-        yield from self.teacher_says(copy, WHOLE, copy.result.score)
+        yield from self._lateness(copy)
+        yield from self._teacher_says(copy, WHOLE, copy.result.score)
         if copy.mark is not None and (copy.mark, copy.out_of) != (copy.score, copy.max_score):
             yield self("gradebook_mark", mark=self.fraction(copy.mark, copy.out_of))
 
-    def lateness(self, copy: Copy) -> Iterator[str]:
+    def _lateness(self, copy: Copy) -> Iterator[str]:
         penalty = copy.result.submission.late_penalty
         if penalty and copy.score is not None and not isinstance(copy.override().points, float):
             yield self("late_penalty", points=self.number(penalty))
 
     def handing_in(self, copy: Copy) -> list[str]:
         """How the copy came, for the teacher: late, shared, or with work that was not graded."""
-        return [*map(self.render, copy.result.submission.notes), *self.lateness(copy)]
+        return [*map(self.render, copy.result.submission.notes), *self._lateness(copy)]
 
-    def teacher_says(self, copy: Copy, name: str, automatic: float | None) -> Iterator[str]:
+    def _teacher_says(self, copy: Copy, name: str, automatic: float | None) -> Iterator[str]:
         override = copy.override(name)
         if isinstance(override.points, float):
             points = self.number(override.points)
@@ -137,20 +142,21 @@ class Words:
 
     def teacher_summary(self, copy: Copy) -> list[str]:
         """All that the teacher changed or wrote on a copy."""
-        if not copy.overrides:
-            return []
-        return list(self.teacher_says(copy, WHOLE, copy.result.score)) + [
+        return list(self._teacher_says(copy, WHOLE, copy.result.score)) + [
             self.labelled(question.name, text)
             for question in copy.result.questions
-            for text in self.teacher_says(copy, question.name, question.score)
+            for text in self._teacher_says(copy, question.name, question.score)
         ]
 
+    def copy_text(self, copy: Copy) -> list[str]:
+        """All there is to say of the copy as a whole, for a report with no layout of its own."""
+        return [*self.alerts(copy), *self.copy_remarks(copy), *self.notes(copy)]
+
     def notes(self, copy: Copy) -> Iterator[str]:
-        source = copy.result.submission.source
         for note in copy.result.notes:
             text = self.render(note.message)
-            if source and note.line:
-                text = self.labelled(self.render(source.place(note.line)).capitalize(), text)
+            if copy.source and note.line:
+                text = self.labelled(self._place(copy.source, note.line), text)
             yield text
 
     def alerts(self, copy: Copy) -> list[str]:
@@ -163,11 +169,10 @@ class Words:
         return alerts
 
     def statistics(self, sheet: Sheet) -> str:
-        counts = {status.value: 0 for status in CopyStatus}
-        for copy in sheet.copies:
-            counts[copy.status] += 1
-        text = self("counts", **counts)
+        text = self("counts", **{status: sheet.count(status) for status in CopyStatus})
         if not sheet.marks:
             return text
-        mean = self.fraction(sum(sheet.marks) / len(sheet.marks), sheet.out_of)
-        return f"{text} {self.labelled(self('mean'), mean)}."
+        return f"{text} {self.labelled(self('mean'), self.fraction(sheet.mean, sheet.out_of))}."
+
+    def _place(self, source: Source, line: int) -> str:
+        return self.render(source.place(line)).capitalize()

@@ -40,16 +40,12 @@ def check_writable(path: Path) -> None:
             raise GraderError(Message("outputs.not_a_folder", path=folder))
 
 
-def digest(chunks: Iterable[bytes]) -> str:
-    hasher = hashlib.sha256()
-    for chunk in chunks:
-        hasher.update(chunk)
-    return hasher.hexdigest()[:24]
+def digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:24]
 
 
 class Batch:
-    """Files are written aside, then renamed into place on `commit`, which undoes itself if
-    it fails or is interrupted."""
+    """Files are written aside, then renamed into place. A `commit` that fails undoes itself."""
 
     def __init__(self) -> None:
         self._staging: dict[Path, Path] = {}
@@ -63,18 +59,19 @@ class Batch:
         for folder in self._staging.values():
             shutil.rmtree(folder, ignore_errors=True)
 
-    def stage(self, target: Path, chunks: Iterable[bytes]) -> tuple[Path, str]:
-        """Write beside the target, and return where, with the digest of the contents."""
+    def stage(self, target: Path, chunks: Iterable[bytes]) -> Path:
+        """Write beside the target, and return where."""
         with explained(target):
             staged = self._spare_name(target)
             with staged.open("wb") as file:
-                return staged, digest(chunk for chunk in chunks if file.write(chunk))
+                file.writelines(chunks)
+        return staged
 
     def move(self, source: Path, target: Path) -> None:
         self._moves.append((source, target))
 
     def write(self, target: Path, data: bytes) -> None:
-        self.move(self.stage(target, [data])[0], target)
+        self.move(self.stage(target, [data]), target)
 
     def remove(self, target: Path) -> None:
         self._moves.append((None, target))
@@ -88,8 +85,9 @@ class Batch:
 
         try:
             for source, target in self._moves:
-                staged = source and source.parent.name.startswith(STAGING_PREFIX)
-                with explained(source if source and not staged else target):
+                # An error names the file that the teacher knows, never one of our spare names.
+                is_theirs = source and source.parent not in self._staging.values()
+                with explained(source if source and is_theirs else target):
                     if os.path.lexists(target):
                         rename(target, self._spare_name(target))
                     if source:

@@ -8,7 +8,7 @@ from reports.samples import FINDING, deliver, graded, missing, text, to_review, 
 
 from grader.messages import catalogue
 from grader.records import Change, Ignored, Note
-from grader.reports import plain, terminal
+from grader.reports import plain, screen
 
 CLASS = [graded("ana"), graded("ben", 2.5), to_review("cy"), unreadable("di"), missing("ed")]
 
@@ -54,7 +54,7 @@ def test_late_work_is_shown_to_the_teacher(capsys, tmp_path):
 
 def test_french_punctuation_stays_with_its_word():
     for length in range(60, 80):
-        lines = [line[0][0] for line in terminal.paragraph("x" * length + " « un mot » : fin")]
+        lines = [line[0][0] for line in screen.paragraph("x" * length + " « un mot » : fin")]
         assert " ".join(lines) == "x" * length + " « un mot » : fin"
         assert not any(line.endswith("«") or line.startswith(("»", ":")) for line in lines)
 
