@@ -18,7 +18,8 @@ _NAMED_ZONE = re.compile(r"\b[A-Z][a-z]+(?:/[A-Z][\w-]+)+")
 _CLOCK = re.compile(
     r"(?<![\d:])(?P<hour>\d\d?)(?= ?(?:h|:\d|[ap]\.?m\b))"  # The 18 of `18h` or `18:30`.
     r"(?:(?: ?h(?:eures?)? ?|:)"
-    r"(?:(?P<minute>\d\d)(?![\d/-]*/| \w+ \d{4})"  # Not the day, as in `18h 15 mars 2027`.
+    # The minutes are not the start of a date, as in `18h 15 mars 2027` or `18h 2027-03-15`.
+    r"(?:(?P<minute>\d\d)(?!\d|[/.]\d|-\d+-| [^\W\d]{3,}\.? \d{4})"
     r"(?::(?P<second>\d\d)(?:\.\d+)?)?)?)?"
     r" ?(?:(?P<half>[ap])\.?m\b\.?)?"
     r" ?(?P<zone>(?:z\b|utc|gmt)?(?:(?P<sign>[+-])(?P<hours>\d\d?):?(?P<minutes>\d\d)?)?)"

@@ -8,20 +8,20 @@ from grader.intake import parse_moment
 from grader.messages import GraderError
 
 
-@pytest.mark.parametrize(
-    "day",
-    [
-        "2027-03-15",
-        "15/03/2027",
-        "3/15/2027",
-        "15.3.27",
-        "15-03-2027",
-        "lundi 15 mars 2027",
-        "le 15\u00a0Mars 2027",
-        "March 15th, 2027",
-        "Mon 15 Mar 2027",
-    ],
-)
+DAYS = [
+    "2027-03-15",
+    "15/03/2027",
+    "3/15/2027",
+    "15.3.27",
+    "15-03-2027",
+    "lundi 15 mars 2027",
+    "le 15\u00a0Mars 2027",
+    "March 15th, 2027",
+    "Mon 15 Mar 2027",
+]
+
+
+@pytest.mark.parametrize("day", DAYS)
 @pytest.mark.parametrize(
     ("clock", "expected"),
     [
@@ -37,6 +37,12 @@ from grader.messages import GraderError
 )
 def test_spellings_in_local_time(day, clock, expected):
     assert parse_moment(day + clock) == datetime(2027, 3, 15, *expected).astimezone()
+
+
+@pytest.mark.parametrize("day", DAYS)
+def test_the_time_may_come_first(day):
+    for clock, minute in [("18h", 0), ("18h30", 30), ("18 h 30", 30), ("18:30", 30), ("6pm", 0)]:
+        assert parse_moment(f"{clock} {day}") == datetime(2027, 3, 15, 18, minute).astimezone()
 
 
 @pytest.mark.parametrize(

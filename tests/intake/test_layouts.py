@@ -85,6 +85,13 @@ def test_several_paths(course, tmp_path, monkeypatch):
     assert students(take(course, "a", "b")) == ["t (a/t.py)", "t (b/t.py)"]
 
 
+@pytest.mark.parametrize("table", ["classe.csv", "CLASSE.CSV"])
+def test_a_table_among_several_paths_is_no_pupil(course, tmp_path, monkeypatch, table):
+    monkeypatch.chdir(write_files(tmp_path, {"a.py": RIGHT, table: "Nom\nA\n"}))
+    intake = take(course, "*.*")
+    assert (students(intake), ignored(intake)) == (["a"], {table: "not_python"})
+
+
 def test_wrong_usage_is_an_error(hand_in):
     for options, at, cause in [
         ((), "", "No copy found"),
