@@ -97,8 +97,10 @@ def _read_workbook(path: Path, data: bytes) -> Table:
             # The sheet that the teacher sees on opening the file, unless it is empty.
             for sheet in sorted(book.worksheets, key=lambda sheet: sheet is not book.active):
                 sheet.reset_dimensions()  # Exports misstate them.
-                values = islice(sheet.iter_rows(values_only=True), MAX_ROWS + 1)
-                rows = [[_shown(value) for value in row[:MAX_COLUMNS]] for row in values]
+                rows = [
+                    [_shown(cell.value, cell.number_format) for cell in row[:MAX_COLUMNS]]
+                    for row in islice(sheet.iter_rows(), MAX_ROWS + 1)
+                ]
                 if any(map(any, rows)):
                     return Table(rows, ",")
     except GraderError:
@@ -108,7 +110,10 @@ def _read_workbook(path: Path, data: bytes) -> Table:
     return Table([], ",")
 
 
-def _shown(value: object) -> str:
+def _shown(value: object, number_format: str | None) -> str:
+    # Typing `75%` stores 0.75, which must not pass for a number of points.
+    if isinstance(value, int | float) and "%" in (number_format or ""):
+        return f"{100 * value:.15g}%"
     if isinstance(value, float):
         return f"{value:.15g}"
     return "" if value is None else str(value)

@@ -94,6 +94,16 @@ def test_saved_as_a_workbook(regrade, tmp_path):
         regrade()
 
 
+def test_a_percentage_in_a_workbook_is_not_taken_for_points(regrade, tmp_path):
+    book = Workbook()
+    book.active.append(["student", "points"])
+    book.active.append(["ed", 0.75])
+    book.active["B2"].number_format = "0%"  # As typing `75%` leaves it.
+    book.save(tmp_path / "overrides.xlsx")
+    with pytest.raises(GraderError, match="row 2: “75%” is not a number"):
+        regrade()
+
+
 @pytest.mark.parametrize(
     ("rows", "problem"),
     [
@@ -171,11 +181,19 @@ def test_a_confirmation_does_not_cover_a_later_copy(regrade):
     assert regrade(None, [to_review("cy", code="other")])["cy"]["mark"] is None
 
 
-def test_the_first_state_format_still_opens(regrade, tmp_path):
+@pytest.mark.parametrize(
+    ("points", "key"),
+    [
+        ("13", "6641d970855646e0118ade9a"),
+        ("ok", "05927739ec55ffa39101d0fd"),
+        ("abs", "569145c65461208026b5ea21"),
+    ],
+)
+def test_the_first_state_format_still_opens(regrade, tmp_path, points, key):
     (tmp_path / "grader-state.json").write_text(
         '{"format": 1, "files": {}, "versions": {}, "moodle": {},'
-        ' "overrides": {"6641d970855646e0118ade9a": ["lists", "v050df3d8"]}}'
+        f' "overrides": {{"{key}": ["lists", "v050df3d8"]}}}}'
     )
-    copies = regrade("ana;;;13", [graded("ana", code="changed")])
+    copies = regrade(f"ana;;;{points}", [graded("ana", code="changed")])
     assert copies["ana"]["override"]["outdated"]
     assert not regrade(None, [graded("ana")])["ana"]["override"]["outdated"]
