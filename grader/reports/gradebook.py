@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from grader.records import CopyStatus
 from grader.reports.harmless import inert_cell, visible
 from grader.reports.marks import Copy, Sheet, sheets
+from grader.reports.scale import hundredths
 from grader.reports.wording import Words
 
 Cell = str | float | None
@@ -39,7 +40,7 @@ def _titles(sheet: Sheet, words: Words) -> list[str]:
 
 def _cells(copy: Copy, sheet: Sheet, words: Words) -> list[Cell]:
     counted = copy.result.questions if copy.status is CopyStatus.GRADED else ()
-    points = {question.name: round(copy.points(question), 2) for question in counted}
+    points = {question.name: hundredths(copy.points(question)) for question in counted}
     remarks = [*words.alerts(copy), *words.handing_in(copy), *words.teacher_summary(copy)]
     return [
         copy.mark,

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from grader.records import CopyStatus
 from grader.reports.harmless import visible
 from grader.reports.marks import Copy
+from grader.reports.scale import hundredths
 from grader.reports.wording import Words
 
 
@@ -26,13 +27,13 @@ def gradescope_json(copies: Sequence[Copy], words: Words) -> bytes:
                 "output_format": "text",
             }
             if scored:
-                test["score"] = round(copy.points(question), 2)
-                test["max_score"] = round(question.max_score, 2)
+                test["score"] = hundredths(copy.points(question))
+                test["max_score"] = hundredths(question.max_score)
             tests.append(test)
     results = {
         "output_format": "text",
         "output": visible("\n".join(output)),
-        **({"score": round(sum(marks), 2)} if scored else {}),
+        **({"score": hundredths(sum(marks))} if scored else {}),
         "tests": tests,
     }
     return json.dumps(results, indent=1).encode()

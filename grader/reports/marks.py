@@ -8,7 +8,7 @@ from enum import Enum
 from functools import cached_property
 
 from grader.records import CopyStatus, QuestionResult, Result, Source, Status, Submission
-from grader.reports.scale import Scale
+from grader.reports.scale import Scale, hundredths
 
 WHOLE = ""  # In place of a question's name: the whole copy.
 USUAL_MAXIMUM = 20.0  # For a copy whose exercise is unknown.
@@ -114,7 +114,12 @@ class Copy:
 
     @property
     def score(self) -> float | None:
-        return None if self.total is None else round(self.total, 2)
+        return None if self.total is None else hundredths(self.total)
+
+    @property
+    def automatic_score(self) -> float | None:
+        """The score without the overrides."""
+        return Copy(self.result).score
 
     @property
     def scaled(self) -> float | None:

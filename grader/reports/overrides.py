@@ -9,6 +9,7 @@ from grader.reports.folder import State
 from grader.reports.harmless import inert_cell
 from grader.reports.marks import WHOLE, Copy, Override, Verdict, version
 from grader.reports.overrides_csv import Row
+from grader.reports.scale import hundredths
 from grader.text import fold, sorted_words, squash
 
 
@@ -118,7 +119,7 @@ def _points(row: Row, maximum: float) -> float | Verdict | None:
     if not isinstance(value, tuple):
         return value
     points, out_of = value
-    shown = round(maximum, 2)
+    shown = hundredths(maximum)
     if out_of and out_of != shown:
         points = points / out_of * maximum
     if points == shown:  # 6.67 is all of a question worth a third of 20.

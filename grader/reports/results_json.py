@@ -42,7 +42,7 @@ def _copy(copy: Copy, words: Words) -> dict[str, object]:
         "sandbox": result.sandbox,
         "review": [words.render(r) for r in result.review if copy.status is not CopyStatus.GRADED],
         "notes": list(words.notes(copy)),
-        "override": _override(copy, WHOLE, result.score),
+        "override": _override(copy, WHOLE, copy.automatic_score),
         "questions": [_question(copy, question, words) for question in result.questions],
     }
 

@@ -13,6 +13,11 @@ def parse_number(text: str) -> float | None:
     return float(text) if re.fullmatch(r"-?(\d{1,9}(\.\d*)?|\.\d+)", text) else None
 
 
+def hundredths(value: float) -> float:
+    """Halves go up. `round` would take 6.125 down to 6.12, and 6.375 up to 6.38."""
+    return float(Decimal(f"{value:.9f}").quantize(Decimal("0.01"), ROUND_HALF_UP))
+
+
 @dataclass(frozen=True)
 class Scale:
     """How points become a gradebook's mark."""
@@ -24,7 +29,7 @@ class Scale:
     def convert(self, points: float, maximum: float) -> float:
         out_of = self.out_of or maximum
         # Hundredths first, as shown, so that 12.000000001 is never rounded up to 12.5.
-        shown = Decimal(str(round(points * (out_of / maximum), 2)))
+        shown = Decimal(str(hundredths(points * (out_of / maximum))))
         step = Decimal(str(self.step))
         mark = (shown / step).to_integral_value(ROUNDINGS[self.rounding]) * step
         return out_of if shown >= Decimal(str(out_of)) else min(float(mark), out_of)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from grader.messages import Message, catalogue
 from grader.records import CopyStatus, Finding, QuestionResult, Source
 from grader.reports.marks import WHOLE, Copy, Sheet, Verdict, version
+from grader.reports.scale import hundredths
 
 _LONGEST_LINE = 300
 
@@ -31,7 +32,7 @@ class Words:
         return message.render(self.lang)
 
     def number(self, value: float) -> str:
-        text = f"{value:.2f}".rstrip("0").removesuffix(".")
+        text = f"{hundredths(value):.2f}".rstrip("0").removesuffix(".")
         return text.replace(".", ",") if self.lang == "fr" else text
 
     def fraction(self, value: float, maximum: float) -> str:
@@ -112,7 +113,7 @@ class Words:
     def copy_remarks(self, copy: Copy) -> Iterator[str]:
         """What the pupil may read about the copy as a whole."""
         yield from self._lateness(copy)
-        yield from self._teacher_says(copy, WHOLE, copy.result.score)
+        yield from self._teacher_says(copy, WHOLE, copy.automatic_score)
         if copy.mark is not None and (copy.mark, copy.out_of) != (copy.score, copy.max_score):
             yield self("gradebook_mark", mark=self.fraction(copy.mark, copy.out_of))
 
@@ -142,7 +143,7 @@ class Words:
 
     def teacher_summary(self, copy: Copy) -> list[str]:
         """All that the teacher changed or wrote on a copy."""
-        return list(self._teacher_says(copy, WHOLE, copy.result.score)) + [
+        return list(self._teacher_says(copy, WHOLE, copy.automatic_score)) + [
             self.labelled(question.name, text)
             for question in copy.result.questions
             for text in self._teacher_says(copy, question.name, question.score)

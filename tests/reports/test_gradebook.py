@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from openpyxl import load_workbook
-from reports.samples import deliver, graded, missing, to_review, unreadable
+from reports.samples import deliver, graded, missing, saved, to_review, unreadable
 
 from grader.reports.marks import Copy
 from grader.reports.scale import ROUNDINGS, Scale
@@ -65,6 +65,9 @@ def test_several_exercises_keep_one_row_a_pupil(tmp_path):
         (Scale(step=0.5, rounding="up"), 12.01, 12.5),
         (Scale(step=0.5, rounding="up"), 12.000000001, 12),
         (Scale(step=0.1, rounding="down"), 0.3, 0.3),
+        (Scale(10), 12.25, 6.13),
+        (Scale(10), 12.01, 6.01),
+        (Scale(5), 12.5, 3.13),
         (Scale(100), 40 / 3, 66.67),
         (Scale(step=3, rounding="up"), 19, 20),
         (Scale(step=3, rounding="down"), 20, 20),
@@ -77,5 +80,16 @@ def test_rounding(scale, points, mark):
 @settings(derandomize=True, database=None, deadline=None)
 @given(st.floats(0, 10), st.sampled_from(list(ROUNDINGS)))
 def test_by_default_the_mark_is_the_score(points, rounding):
-    result = graded("ana", points)
-    assert Copy(result, Scale(rounding=rounding)).mark == result.score
+    copy = Copy(graded("ana", points), Scale(rounding=rounding))
+    assert copy.mark == copy.score == pytest.approx(10 + points, abs=0.00501)
+
+
+def test_half_a_hundredth_goes_up_in_every_report(tmp_path, capsys):
+    (tmp_path / "overrides.csv").write_text("student,comment\nana,Good")
+    options = "--out", tmp_path, "--gradescope", tmp_path / "gradescope.json"
+    deliver([graded("ana", 3.125)], *options, is_class=False)
+    copy = saved(tmp_path)["ana"]
+    assert copy["mark"] == copy["score"] == copy["override"]["automatic_score"] == 13.13
+    assert lines(tmp_path)[1].startswith("ana,13.13,graded,10,3.13,")
+    assert '"score": 3.13' in (tmp_path / "gradescope.json").read_text()
+    assert "Total: 13.13/20" in capsys.readouterr().out
