@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 from grader.intake import parse_moment
 from grader.messages import GraderError
 
-
 DAYS = [
     "2027-03-15",
     "15/03/2027",

@@ -25,7 +25,7 @@ def test_one_class_saved_in_every_way(course, tmp_path):
         "stub.py": STUB,
     }
     write_files(tmp_path, {"export.zip": zipped(right | others)})
-    found = check_json(tmp_path / "export.zip", "--course", course.root)
+    found = check_json(tmp_path / "export.zip", "--course", course.root, "--jobs", 1)
     assert {s["student"]: (s["status"], s["score"]) for s in found} == {
         **dict.fromkeys((*encodings, "cells", "image", "helper"), ("graded", 20)),
         **dict.fromkeys(("wrong", "wrong-cells"), ("graded", 0)),

@@ -91,7 +91,8 @@ def test_a_single_clone_keeps_to_the_deadline(course, clones):
 
 
 def test_a_penalty_buys_the_late_version_only_where_the_answer_changed(course, clones):
-    found = check_json(clones[0], *DEADLINE, "--late-penalty", "2,5", "--course", course.root)
+    options = "--late-penalty", "2,5", "--course", course.root, "--jobs", 1
+    found = check_json(clones[0], *DEADLINE, *options)
     assert [(s["status"], s["score"]) for s in found] == [
         ("graded", score) for score in (20, 17.5, 17.5, 17.5, 20)
     ]
@@ -125,8 +126,9 @@ def test_a_class_list_of_repositories_where_trouble_affects_one_pupil(
         f"{n};{cell}\n" for n, cell in zip("ABCDEFGH", cells, strict=True)
     )
     path = write_files(tmp_path, {"list.csv": text}) / "list.csv"
-    assert rows(take(course, path)) == rows(take(course, "--roster", path))
-    assert [row[2:] for row in rows(take(course, path))] == [
+    found = rows(take(course, path))
+    assert found == rows(take(course, "--roster", path))
+    assert [row[2:] for row in found] == [
         ("double.py",),
         ("double.py",),
         (None, "no_commit"),

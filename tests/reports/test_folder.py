@@ -6,7 +6,7 @@ from pathlib import Path, PureWindowsPath
 import pytest
 from intake_support import zipped
 from reports.samples import deliver, graded, saved
-from support import DOUBLE, grader, write_course
+from support import DOUBLE, ROOT, grader, write_course
 
 from grader.messages import GraderError
 from grader.reports.pages import page_names
@@ -160,9 +160,11 @@ def test_an_accented_name_gets_its_page_under_an_ascii_locale(tmp_path):
     write_course(tmp_path, double=DOUBLE)
     (tmp_path / "class.zip").write_bytes(zipped({"Zoé.py": "", "b.py": ""}))
     ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
-    command = ["check", "class.zip", "--out", "out", "--sandbox", "none"]
-    for _ in range(2):  # The second run must know the page as its own.
-        done = grader(*command, cwd=tmp_path, env=ascii_only, errors="replace")
+    command = ["check", "class.zip", "--out", "out", "--sandbox", "none", "--jobs", "1"]
+    # The second run must know the page as its own. Among the shipped exercises, an empty
+    # copy answers none, so that run waits for no judge.
+    for course in (tmp_path, ROOT):
+        done = grader(*command, "--course", course, cwd=tmp_path, env=ascii_only, errors="replace")
         assert done.returncode == 0, done.stderr
     assert sorted(os.listdir(os.fsencode(tmp_path / "out/feedback"))) == [
         "Zoé.html".encode(),

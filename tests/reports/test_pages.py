@@ -67,17 +67,21 @@ def test_a_huge_copy_makes_a_small_page(tmp_path):
 
 
 @pytest.fixture(scope="module")
-def browser():
+def tab():
+    """One for all the tests, since opening a tab takes longer than most of them."""
     chromium = shutil.which("chromium") or pytest.skip("Chromium is not on PATH")
     with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+        page, problems = playwright.chromium.launch(executable_path=chromium).new_page(), []
+        page.on("pageerror", lambda error: problems.append(error))
+        page.on("request", lambda sent: sent.is_navigation_request() or problems.append(sent))
+        yield page, problems
 
 
 @pytest.fixture
-def visit(browser, tmp_path):
-    page, problems = browser.new_page(), []
-    page.on("pageerror", lambda error: problems.append(error))
-    page.on("request", lambda request: request.is_navigation_request() or problems.append(request))
+def visit(tab, tmp_path):
+    page, problems = tab
+    problems.clear()
+    page.set_viewport_size({"width": 1024, "height": 700})
 
     def run(results=CLASS, name="index.html"):
         deliver(results, "--out", tmp_path)
@@ -85,12 +89,13 @@ def visit(browser, tmp_path):
         return page
 
     yield run
-    page.close()
     assert not problems
 
 
 def names(page):
-    return page.locator("tbody th:visible").all_inner_texts()
+    """Those that the grid shows. Playwright's own `:visible` is slow on a large class."""
+    shown = "cells => cells.filter(cell => cell.checkVisibility()).map(cell => cell.innerText)"
+    return page.eval_on_selector_all("tbody th", shown)
 
 
 def test_grid_sorts_and_filters(visit):
