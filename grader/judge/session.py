@@ -119,8 +119,10 @@ class Session(LoadedCopy):
 
     def export(self, value: Any, encoder: Encoder) -> Any:
         kind = type(value)
-        is_given = any(kind.__name__ in given.names for given in self.stage.exercise.given)
-        if kind.__module__ == SOLUTION_MODULE and is_given and hasattr(value, "__dict__"):
+        is_given = kind.__module__ == SOLUTION_MODULE and any(
+            kind.__name__ in given.names for given in self.stage.exercise.given
+        )
+        if is_given and hasattr(value, "__dict__"):
             return encoder.register(value, {"o": [kind.__name__, encoder.tree(vars(value), 1)]})
         return super().export(value, encoder)
 

@@ -8,6 +8,7 @@ object, and a changed one can be refilled in place.
 import json
 import sys
 from collections.abc import Callable, Collection, Iterable
+from functools import cache
 from itertools import chain, count
 from operator import is_
 from typing import Any
@@ -83,7 +84,7 @@ class Encoder:
         if (number := self.numbers.get(id(value))) is not None:
             return {"r": number}
         kind = type(value)
-        base = kind if kind in _TAGS else _base_of(kind)
+        base = _base_of(kind)
         if base is not kind and kind.__name__ in self.opaque:
             return self.export(value, self)
         if base is None:
@@ -147,8 +148,11 @@ class Encoder:
         return self.register(value, {"x": self._trees([rare.name, *rare.split(value)], depth + 1)})
 
 
-def _base_of(kind: type) -> Any:
+def _find_base(kind: type) -> Any:
     return next((base for base in _TAGS if issubclass(kind, base)), None)
+
+
+_base_of: Callable[[type], Any] = cache(_find_base)
 
 
 class Decoder:

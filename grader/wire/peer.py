@@ -164,11 +164,10 @@ class Peer:
         return {"h": [key, kind, _methods(type(value))]}
 
     def resolve(self, tag: str, body: Any, nodes: Nodes) -> Any:
-        match tag, body:
-            case "h", [int(key), str(kind), str(methods)]:
-                return self.remote(key, kind, methods)
-            case "y", int(key):
-                return self.exported[key]
+        if tag == "y" and type(body) is int:
+            return self.exported[body]
+        if tag == "h" and [*map(type, body)] == [int, str, str]:
+            return self.remote(*body)
         raise MalformedError
 
     def _rebuild(self, names: list[str], detail: dict[str, Any]) -> RemoteError:

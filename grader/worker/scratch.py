@@ -16,7 +16,7 @@ class Scratch:
         self._touched.add(name)
         path = self.folder / name
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content)
+        _overwrite(path, content)
 
     def read(self, name: str) -> bytes:
         self._touched.add(name)
@@ -33,4 +33,11 @@ class Scratch:
                 if original is None:
                     path.unlink()
                 elif not path.exists() or path.read_bytes() != original:
-                    path.write_bytes(original)
+                    _overwrite(path, original)
+
+
+def _overwrite(path: Path, content: bytes) -> None:
+    """Emptying a file first makes ext4 flush it, which takes ten times as long."""
+    with open(path, "wb", opener=lambda at, how: os.open(at, how & ~os.O_TRUNC, 0o666)) as file:
+        file.write(content)
+        file.truncate()

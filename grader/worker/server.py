@@ -34,6 +34,7 @@ class Server(Peer):
     def __init__(self, send: Callable[[str], None], receive: Callable[[], str]) -> None:
         super().__init__(send, receive)
         self._console = Console(give_up=partial(self._halt, "input"))
+        self.take_printed = self._console.take  # type: ignore[method-assign]
         self._bans = BanWatch()
         self._slept = 0.0
         self._loading: int | None = None
@@ -188,9 +189,6 @@ class Server(Peer):
         name = name if isinstance(name, str) else ""
         detail = {"text": error_text(error), "line": line_of_error(error), "name": name}
         return detail | {"engine": True} if is_the_engines_fault(error) else detail
-
-    def take_printed(self) -> str:
-        return self._console.take()
 
     def _notify(self, *values: object) -> None:
         self.send(NOTICE + dumps(values))
