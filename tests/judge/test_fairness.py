@@ -35,6 +35,35 @@ def test_a_stand_in_reaches_aliases_and_defaults(lessons):
     )
 
 
+@pytest.mark.parametrize("on_import", ["", "os.mkdir('essais')"])
+def test_a_stand_in_meets_nothing_that_the_pupils_own_run_left(lessons, on_import):
+    remembers = f"""
+        import os
+        connues = {{}}
+        if True:
+            {on_import or "pass"}
+            PRET = True
+        def liste_distances(inconnu, table):
+            for p in table if PRET else ():
+                if (*inconnu, p) not in connues:
+                    connues[*inconnu, p] = distance(inconnu, p)
+            return [(p[0], connues[*inconnu, p], p[3]) for p in table]
+        """
+    result = lessons.grade(POKEMON, copy_of(POKEMON, distance=SQUARED, liste_distances=remembers))
+    assert lost(result) == {"distance": "failed"}
+
+
+def test_a_ban_holds_once_a_stand_in_has_been_used(lessons):
+    sorts = """
+        def tri_insertion(liste):
+            distance([0, 0], ("A", "1", "1", True))
+            liste[:] = eval("sor" + "ted")(liste, key=lambda t: t[1])
+            return liste
+        """
+    result = lessons.grade(POKEMON, copy_of(POKEMON, distance=BROKEN, tri_insertion=sorts))
+    assert lost(result) == {"distance": "error", "tri_insertion": "forbidden"}
+
+
 def test_the_pupils_own_run_is_kept_when_it_is_better(lessons):
     makes_up_for_it = """
         def liste_distances(inconnu, table):

@@ -4,6 +4,7 @@ import collections
 import datetime
 import decimal
 import json
+import re
 
 import numpy
 import pandas
@@ -12,6 +13,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from grader.judge.calls import read_calls
+from grader.wire.batch import PREDECODED, predecoded, unpack
 from grader.wire.codec import MalformedError
 from grader.wire.peer import Peer, Refusal, RemoteError
 
@@ -53,6 +55,30 @@ values = st.recursive(
 def test_a_value_crosses_with_its_types(value):
     assert across(repr)(value) == repr(value)
     assert repr(across(lambda: value)()) == repr(value)
+
+
+@given(st.lists(values, max_size=3))
+@example([{"y": 1, "h": 2}, '{"y":"f"}'])
+@example([10**5000, -0.0, float("nan"), "\ud800"])
+@example([2 * [[1]], {(1, 2): [3]}])
+def test_a_predecoded_request_is_the_same_request(arguments):
+    def change(*received):
+        shown = [*map(repr, filter(lambda value: type(value) is not int, received))]
+        for value in received:
+            if type(value) is list:
+                value.reverse()
+        return shown, received
+
+    asker, answerer, requests = Direct(None, None), Direct(None, None), []
+    asker.exchange = lambda frame: requests.append(frame) or "=[null]"
+    asker.remote(0)(*arguments)
+    answerer.exported.append(change)
+    if (sent := predecoded(requests[0])).startswith(PREDECODED):
+        operation, key, args, nodes, before = unpack(sent)
+        reply = answerer.answer(operation, [answerer.exported[key], *args], {}, nodes, before)
+        assert reply == answerer.serve(requests[0])
+    else:
+        assert sent == requests[0] and re.search(r'\{"[xsfyh]":', sent[len('?["call",0,{"y":0}') :])
 
 
 def test_big_integers():
