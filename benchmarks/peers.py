@@ -80,9 +80,12 @@ class Bench:
         return [_write(self.folder / c.name / "answer.py", _without_demo(c)).parent for c in copies]
 
 
-def _pytest(bench: Bench, copies: Sequence[Copy]) -> tuple[Timing, Passed]:
-    options = ["-q", "--tb=line", "-p", "baseline", *(f"-pno:{name}" for name in _UNUSED_PLUGINS)]
-    options += ["-c", _write(bench.kit / "pytest.ini", "[pytest]\n")]
+def _pytest(bench: Bench, copies: Sequence[Copy], lean: bool = True) -> tuple[Timing, Passed]:
+    options = ["-p", "baseline", "-c", _write(bench.kit / "pytest.ini", "[pytest]\n")]
+    if lean:
+        options += ["-q", "--tb=line", *(f"-pno:{name}" for name in _UNUSED_PLUGINS)]
+    else:
+        options += ["-p", "_hypothesis_pytestplugin", "--hypothesis-profile=default"]
     files = bench.kit / "baseline.py", bench.kit / "checks.py"
     homes = bench.homes(copies)
     jobs = (bench.job("pytest", *options, *files, cwd=home, accepted=(0, 1)) for home in homes)
@@ -193,6 +196,8 @@ PEERS = {
         Peer("otter", ("otter-grader==7.0.0", "ipykernel"), _otter, per_core=2),
     )
 }
+# With pytest's and Hypothesis's default settings, as one would run it on a single copy.
+PLAIN_PYTEST = Peer("pytest", (), partial(_pytest, lean=False))
 
 
 def _without_demo(copy: Copy) -> str:

@@ -4,6 +4,7 @@ import shutil
 import sys
 from collections.abc import Iterator, Sequence
 from functools import partial
+from operator import lt
 from statistics import median
 
 import hand_in
@@ -11,7 +12,7 @@ from copies import Copy, derived_copies, lesson_copies, warm_up_copy
 from grading import grade, warm_up
 from lesson import TESTS, write_kit
 from measure import CORES, GRADER, ROOT, fresh_folder, run, seconds, timed
-from peers import PEERS
+from peers import PEERS, PLAIN_PYTEST
 from rows import Row, Sizes
 
 from grader.course import Course
@@ -34,13 +35,23 @@ def walls(
 
 
 def one_copy(sizes: Sizes) -> Iterator[Row]:
-    (pytest := PEERS["pytest"]).install()
-    _, right, wrong = lesson_copies(3)
-    pytest.grade([warm_up_copy()])
-    for kind, copy in (("right", right), ("wrong", wrong)):
-        yield Row(f"one {kind} copy", seconds(walls([copy], sizes)))
-        theirs = [pytest.grade([copy])[0].wall for _ in range(sizes.repeat)]
-        yield Row(f"the same under {pytest.title}", seconds(theirs))
+    """Each copy of a class on its own, since pytest's time depends on where the mistake is."""
+    peers = {"plain": PLAIN_PYTEST, "lean": PEERS["pytest"]}
+    for peer in peers.values():
+        peer.install()
+        peer.grade([warm_up_copy()])
+    copies = lesson_copies(sizes.copies)
+    wrong = [copy for copy in copies if copy.is_wrong]
+    right = [copy for copy in copies if not copy.is_wrong][: len(wrong)]
+    for kind, sample in (("right", right), ("wrong", wrong)):
+        ours = [median(walls([copy], sizes)) for copy in sample]
+        yield Row(f"one {kind} copy, over {len(sample)} of them", seconds(ours))
+        for title, peer in peers.items():
+            theirs = [
+                median(peer.grade([copy])[0].wall for _ in range(sizes.repeat)) for copy in sample
+            ]
+            wins = sum(map(lt, ours, theirs))
+            yield Row(f"the same under {title} pytest", f"{seconds(theirs)}: we win on {wins}")
 
 
 def loops(sizes: Sizes) -> Iterator[Row]:

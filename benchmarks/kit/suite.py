@@ -1,6 +1,7 @@
 """The lesson's own checks.py and docstring examples, callable from any peer."""
 
 import inspect
+import sys
 from functools import cache
 from pathlib import Path
 from types import ModuleType
@@ -17,7 +18,8 @@ settings.register_profile(
     deadline=None,
     suppress_health_check=list(HealthCheck),
 )
-settings.load_profile("lean")
+if "--hypothesis-profile=default" not in sys.argv:
+    settings.load_profile("lean")
 # With this and the seeds below, peers draw the judge's inputs. It also spares them a scan.
 providers._get_local_constants = lambda: providers._local_constants
 
