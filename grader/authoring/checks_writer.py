@@ -15,13 +15,14 @@ from grader.worker.names import Names
 
 _IMPORTS = {
     "from copy import {}\n": ("deepcopy",),
-    "from hypothesis import {}": ("assume", "example", "given", "reject"),
+    "from hypothesis import {}": ("assume", "example", "given", "reject", "settings"),
     "from hypothesis import strategies as {}": ("st",),
     "\nfrom grader import {}": ("agree",),
 }
 _TAKEN = re.compile(r"\b(student|solution|agree|assume|request)\b")
 _MAX_EXAMPLES, _MAX_EXAMPLE_LENGTH = 6, 400
 _LEAST_ACCEPTED, _TINY = 0.1, 1e-3
+_MORE_INPUTS, _EVERY_NUMBER = 200, 500
 
 
 def unknown_inputs(question: Question, domain: Domain) -> Iterator[Message]:
@@ -36,7 +37,6 @@ def objection(question: Question, trial: Exploration) -> Message | None:
     domain, calls = trial.domain, _answers(trial)
     every = (domain.call, *domain.methods.values())
     parameters = ", ".join(dict.fromkeys(name for inputs in every for name in inputs.strategies))
-    behaviours = {(call.behaviour, call.printed) for call in calls}
     is_silent = all(c.value is None and not (c.printed or c.error or _changes(c)) for c in calls)
     if trial.stalls:
         key = "stalls"
@@ -44,7 +44,7 @@ def objection(question: Question, trial: Exploration) -> Message | None:
         key = "refuses"
     elif any(_holds_a_handle(call.value) for call in calls):
         key = "opaque"
-    elif is_silent or (trial.tried > 1 and len(behaviours) == 1):
+    elif is_silent or (trial.tried > 1 and len(_behaviours(calls)) == 1):
         key = "never_varies"
     else:
         return None
@@ -67,34 +67,56 @@ def checks_source(exercise: Exercise, trials: Sequence[Exploration], header: str
 
 
 def _test(exercise: Exercise, question: Question, trial: Exploration) -> Iterator[str]:
-    name, domain = question.name, trial.domain
     options = list(_options(exercise, question, _answers(trial)))
-    start = f"def test_{name}_like_the_reference"
     if question.kind is Kind.CLASS:
-        yield from _given({"arguments": domain.call.as_tuple, "calls": domain.method_calls})
-        arguments = ", ".join(["getattr(own, name)", "getattr(right, name)", "*values", *options])
-        yield f"{start}(student, solution, arguments, calls):"
-        yield "    try:"
-        yield f"        right = solution.{name}(*deepcopy(arguments))"
-        yield "    except Exception:"
-        yield "        reject()"
-        yield f"    own = student.{name}(*deepcopy(arguments))"
-        yield "    for name, values in calls:"
-        yield f"        if not agree({arguments}):"
-        yield "            break"
-        return
-    inputs = _renamed(domain.call)
-    call = (
-        f"agree({', '.join([f'student.{name}', f'solution.{name}', *inputs.strategies, *options])})"
-    )
-    if inputs.strategies:
+        return _test_of_class(question.name, trial.domain, options)
+    return _test_of_function(question.name, trial, options)
+
+
+def _test_of_class(name: str, domain: Domain, options: list[str]) -> Iterator[str]:
+    arguments = ", ".join(["getattr(own, name)", "getattr(right, name)", "*values", *options])
+    yield from _given({"arguments": domain.call.as_tuple, "calls": domain.method_calls})
+    yield f"def test_{name}_like_the_reference(student, solution, arguments, calls):"
+    yield "    try:"
+    yield f"        right = solution.{name}(*deepcopy(arguments))"
+    yield "    except Exception:"
+    yield "        reject()"
+    yield f"    own = student.{name}(*deepcopy(arguments))"
+    yield "    for name, values in calls:"
+    yield f"        if not agree({arguments}):"
+    yield "            break"
+
+
+def _test_of_function(name: str, trial: Exploration, options: list[str]) -> Iterator[str]:
+    inputs = _renamed(trial.domain.call)
+    parameters = list(inputs.strategies)
+    if parameters:
+        if count := _number_of_inputs(trial):
+            yield f"@settings(max_examples={count})"
         yield from _given(inputs.strategies)
         examples = [", ".join(f"{k}={v!r}" for k, v in e.items()) for e in inputs.examples]
         short = [text for text in dict.fromkeys(examples) if len(text) <= _MAX_EXAMPLE_LENGTH]
         yield from (f"@example({text})" for text in short[:_MAX_EXAMPLES])
-    yield f"{start}({', '.join(['student', 'solution', *inputs.strategies])}):"
+    yield f"def test_{name}_like_the_reference({', '.join(['student', 'solution', *parameters])}):"
     yield from (f"    assume({condition})" for condition in inputs.conditions)
-    yield f"    assume({call})" if inputs.strategies and trial.error else f"    {call}"
+    call = f"agree({', '.join([f'student.{name}', f'solution.{name}', *parameters, *options])})"
+    yield f"    assume({call})" if parameters and trial.error else f"    {call}"
+
+
+def _number_of_inputs(trial: Exploration) -> int | None:
+    """None leaves Hypothesis's hundred."""
+    if trial.domain.branches:
+        return None
+    arguments = {tuple(map(type, scenario[0])) for scenario, _ in trial.answers}
+    if arguments != {(int,)}:
+        return _MORE_INPUTS  # The small inputs share them with the large ones.
+    # Answers that repeat, such as yes or no, hide a mistake that only a few numbers show.
+    calls = _answers(trial)
+    return _EVERY_NUMBER if 2 * len(_behaviours(calls)) < len(calls) else None
+
+
+def _behaviours(calls: list[Call]) -> set[tuple[str, str]]:
+    return {(call.behaviour, call.printed) for call in calls}
 
 
 def _given(strategies: dict[str, str]) -> Iterator[str]:

@@ -1,25 +1,29 @@
 """Which inputs a question may be given, judging by its code, its docstring and known calls."""
 
 import ast
-import builtins
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import permutations
 from typing import Any, NamedTuple
 
-from grader.authoring.strategies import MAX_SIZE, Palette, UnknownInputError
+from grader.authoring.cost import Cost
+from grader.authoring.strategies import MAX_SIZE, SMALL, Palette, UnknownInputError
+from grader.authoring.usage import Usage
 from grader.authoring.wording import Promises
 from grader.course import Exercise, Kind, Question
 from grader.course.reader import is_public
-from grader.text import words
-from grader.worker.names import Names, Reach, bound_by
-from grader.worker.rules import line_of_use
+from grader.text import squash, words
+from grader.worker.names import Names, Reach
 
-CONSTRUCTOR = "__init__"
+_CONSTRUCTOR = "__init__"
 _ENOUGH_TO_BE_DELIBERATE = 20
-_MAX_COUNT, _MAX_DEPTH, _MAX_TURNS = 25, 12, 200
-_LETTERS_FOR = {"lower upper isupper islower": "AaEe", "split strip": " ", "isdigit isalpha": "a1 "}
+_MODEST_COUNT, _MODEST_TURNS = 25, 200
+_LARGEST_ITEM = 10_000
+_THREE_DIGITS, _LARGEST_WITH_DIGITS = 999, 1_000_000
+_LONGEST = 15  # A right answer may call itself twice on the rest of a list.
+_MARKS = {"note", "notes", "mark", "marks", "grade", "grades"}
+_CHARACTERS = {"lettre", "letter", "car", "caractere", "char", "character"}
 
 
 class KnownCall(NamedTuple):
@@ -61,6 +65,7 @@ class Domain:
     call: Inputs
     methods: dict[str, Inputs]  # For a class.
     is_generator: bool
+    branches: bool  # Each input may then cost a right answer dear.
 
     @property
     def method_calls(self) -> str:
@@ -78,7 +83,8 @@ def domain_of(
 ) -> Domain | None:
     """None for a variable or a program, which have no parameters.
 
-    `careful` leaves out zero, negative numbers and empty lists, on which a reference may never end.
+    `careful` leaves out zero, negative numbers and empty lists, on which a reference may never end,
+    and the large inputs, on which it may take too long.
     """
     if question.kind not in (Kind.FUNCTION, Kind.CLASS):
         return None
@@ -93,27 +99,48 @@ def domain_of(
 
     if isinstance(node, ast.FunctionDef):
         yields = any(isinstance(part, ast.Yield | ast.YieldFrom) for part in ast.walk(node))
-        return Domain(inputs(node, node.name), {}, yields)
+        return Domain(inputs(node, node.name), {}, yields, reader.cost.branches)
     assert isinstance(node, ast.ClassDef)
     methods = {
-        member.name: inputs(member, node.name if member.name == CONSTRUCTOR else member.name)
+        member.name: inputs(member, node.name if member.name == _CONSTRUCTOR else member.name)
         for member in node.body
         if isinstance(member, ast.FunctionDef) and is_public(member) and not member.decorator_list
     }
-    return Domain(methods.pop(CONSTRUCTOR, Inputs({}, [], [])), methods, is_generator=False)
+    constructor = methods.pop(_CONSTRUCTOR, Inputs({}, [], []))
+    return Domain(constructor, methods, False, reader.cost.branches)
+
+
+@dataclass(frozen=True)
+class _Parameter:
+    name: str
+    hint: ast.expr | None
+    samples: list[Any]  # Its values in the known calls.
+
+    @property
+    def is_number(self) -> bool:
+        if self.samples:
+            return all(isinstance(sample, int | float) for sample in self.samples)
+        return self.hint is not None and ast.unparse(self.hint) in ("int", "float")
+
+    @property
+    def is_float(self) -> bool:
+        is_hinted = self.hint is not None and ast.unparse(self.hint) == "float"
+        return is_hinted or any(isinstance(sample, float) for sample in self.samples)
+
+    @property
+    def is_character(self) -> bool:
+        if self.samples:
+            return all(isinstance(sample, str) and len(sample) == 1 for sample in self.samples)
+        return squash(self.name) in _CHARACTERS
 
 
 class _Reader:
     def __init__(self, tree: ast.Module, reach: Reach, careful: bool) -> None:
-        self._nodes, self._careful = reach.nodes, careful
-        self._is_recursive = bool(line_of_use("recursion", reach))
-        strings = _constants(reach.nodes, str)
-        attributes = {node.attr for node in reach.nodes if isinstance(node, ast.Attribute)}
-        letters = [text for used, text in _LETTERS_FOR.items() if attributes & {*used.split()}]
+        self.cost, self._usage, self._careful = Cost(reach), Usage(reach), careful
         self._palette = Palette(
-            numbers=_constants(reach.nodes, int) | _constants(reach.nodes, float),
-            words=strings,
-            letters="".join([*letters, *strings]),
+            numbers=self._usage.constants(int, float),
+            words=self._usage.constants(str),
+            letters=self._usage.letters,
             aliases={
                 ast.unparse(node.targets[0]): node.value
                 for node in tree.body
@@ -122,33 +149,32 @@ class _Reader:
         )
 
     def inputs(self, function: ast.FunctionDef, calls: list[KnownCall], is_method: bool) -> Inputs:
-        signature = function.args
-        parameters = [*signature.posonlyargs, *signature.args][is_method:]
-        names = [parameter.arg for parameter in parameters]
-        bound = [dict(zip(names, call.args, strict=False), **call.kwargs) for call in calls]
-        required = len(names) - len(signature.defaults)
-        while len(parameters) > required and not any(parameters[-1].arg in b for b in bound):
-            parameters.pop()  # Its default value is all that anybody has used.
-        names = names[: len(parameters)]
-        examples = [
-            b for b in bound if b.keys() == {*names} and all(v is not ... for v in b.values())
-        ]
+        parameters, examples = _parameters(function.args, calls, is_method)
         promises = Promises(ast.get_docstring(function) or "")
-        conditions = self._conditions(names, examples, promises)
+        conditions = self._conditions([p.name for p in parameters], examples, promises)
         strategies = {}
         for parameter in parameters:
-            samples = [b[parameter.arg] for b in bound if b.get(parameter.arg, ...) is not ...]
-            palette = self._palette_for(parameter, samples, promises, conditions)
+            name, samples = parameter.name, parameter.samples
+            palette = self._palette_for(parameter, promises)
+            if not parameter.is_number:
+                palette = self._sized_container(palette, parameter, conditions)
+            elif any(f" {name} <" in f" {c}" and "len(" in c for c in conditions):
+                palette = replace(palette, low=max(palette.low, 0), high=MAX_SIZE)
+            else:
+                palette = self._sized_number(palette, parameter, parameters)
+                if self._usage.counts(name) and not self._usage.reads_digits(name):
+                    # A demo such as `fibonacci(100)` would fail a right answer that is slower.
+                    examples = [e for e in examples if e[name] <= max(palette.high, SMALL)]
+            if self._careful and palette.high > 1:
+                palette = replace(palette, low=max(palette.low, 1))
             try:
-                strategy = palette.strategy(parameter.annotation, samples)
+                strategy = palette.strategy(parameter.hint, samples)
             except UnknownInputError:
                 strategy = ""
             if strategy.startswith("st.lists") and _stays_sorted(function, samples, promises):
                 strategy = f"{strategy}.map(sorted)"
-            strategies[parameter.arg] = strategy
-        by_keyword = zip(signature.kwonlyargs, signature.kw_defaults, strict=True)
-        strategies |= {parameter.arg: "" for parameter, default in by_keyword if default is None}
-        strategies |= {f"*{signature.vararg.arg}": ""} if signature.vararg else {}
+            strategies[name] = strategy
+        strategies |= dict.fromkeys(_not_passed_by_position(function.args), "")
         return Inputs(strategies, conditions, examples)
 
     def _conditions(
@@ -165,96 +191,114 @@ class _Reader:
         conditions = [*filter(holds, promises.comparisons(names))]
         is_deliberate = len(examples) >= _ENOUGH_TO_BE_DELIBERATE
         for a, b in permutations(names if examples else (), 2):
-            if any(a in stated.split() and f"len({b})" in stated for stated in conditions):
-                continue
-            candidates = []
-            if is_deliberate or self._counts(a):
-                candidates += [f"0 <= {a} < len({b})", f"1 <= {a} <= len({b})"] * is_deliberate
-                candidates += [f"0 <= {a} < len({b})"] * self._indexes(a)
-                candidates += [f"0 <= {a} <= len({b})"]
-            if a < b and (is_deliberate or self._walks_in_step()):
-                candidates += [f"len({a}) == len({b})"]
-            conditions += [*filter(holds, candidates)][:1]
+            if not any(a in stated.split() and f"len({b})" in stated for stated in conditions):
+                conditions += [*filter(holds, self._ties(a, b, is_deliberate))][:1]
         return list(dict.fromkeys(conditions))
 
-    def _palette_for(
-        self, parameter: ast.arg, samples: list[Any], promises: Promises, conditions: list[str]
-    ) -> Palette:
-        name, is_careful = parameter.arg, self._careful
-        numbers = list(numbers_in(samples))
-        is_number = all(isinstance(s, int | float) for s in samples) and (
-            bool(samples) or ast.unparse(parameter.annotation or ast.Pass()) in ("int", "float")
-        )
+    def _ties(self, a: str, b: str, is_deliberate: bool) -> Iterator[str]:
+        """Those that may bind two parameters, the tightest first."""
+        if is_deliberate or self._usage.is_an_index(a):
+            yield f"0 <= {a} < len({b})"
+        if is_deliberate:
+            yield f"1 <= {a} <= len({b})"
+        if is_deliberate or self._usage.counts(a):
+            yield f"0 <= {a} <= len({b})"
+        if a < b and (is_deliberate or self._usage.walks_in_step):
+            yield f"len({a}) == len({b})"
+
+    def _palette_for(self, parameter: _Parameter, promises: Promises) -> Palette:
+        """What the question allows, whatever it costs."""
+        name, samples = parameter.name, parameter.samples
         low, high = promises.bounds(name) or (-math.inf, math.inf)
-        if is_number and (least := promises.least(name)) is not None:
-            low = max(low, least)
-        if is_number and self._counts(name) and not self._minds_the_sign(name):
-            low = max(low, 0)
-        if not all(low <= number <= high for number in numbers):
+        if parameter.is_number:
+            if (least := promises.least(name)) is not None:
+                low = max(low, least)
+            if self._usage.counts(name) and not self._usage.minds_the_sign(name):
+                low = max(low, 0)
+        if not all(low <= number <= high for number in numbers_in(samples)):
             low, high = -math.inf, math.inf
-        if is_number and any(f" {name} <" in f" {c}" and "len(" in c for c in conditions):
-            low, high = max(low, 0), MAX_SIZE
-        elif is_number and self._counts(name):
-            # A right answer may be far slower than the reference, as a naive Fibonacci is.
-            most = _MAX_TURNS if name in self._worn_down() else _MAX_COUNT
-            high = min(high, max(low + 1, _MAX_DEPTH if self._is_recursive else most))
         may_be_empty = any(sample in ([], "", {}, ()) for sample in samples)
         return replace(
             self._palette,
-            low=max(low, 1) if is_careful and high > 1 else low,
+            low=low,
             high=high,
-            length=self._length(name, samples),
-            min_size=int(is_careful or (promises.is_not_empty and not may_be_empty)),
+            length=self._length(parameter),
+            min_size=int(self._careful or (promises.is_not_empty and not may_be_empty)),
+            is_character=parameter.is_character,
         )
 
-    def _length(self, name: str, samples: list[Any]) -> int:
+    def _sized_number(
+        self, palette: Palette, parameter: _Parameter, parameters: list[_Parameter]
+    ) -> Palette:
+        name, usage, cost = parameter.name, self._usage, self.cost
+        largest = cost.largest(is_only_parameter=len(parameters) == 1)
+        # Beside a list or a text, a number is mostly a position in it or one of its items.
+        is_arithmetic = all(other.is_number for other in parameters)
+        may_grow = is_arithmetic and not (self._careful or parameter.is_float)
+        if may_grow and usage.reads_digits(name) and not (cost.counts_turns or cost.branches):
+            high = min(palette.high, _LARGEST_WITH_DIGITS)
+            return replace(palette, wide=(0, _THREE_DIGITS), high=high)
+        may_grow = may_grow and not cost.is_exponential
+        if usage.counts(name):
+            if not may_grow:
+                largest = min(largest, _MODEST_TURNS if usage.wears_down(name) else _MODEST_COUNT)
+            high = min(palette.high, max(palette.low + 1, largest))
+            return replace(palette, low=max(palette.low, -SMALL), high=high)
+        if may_grow and (cost.counts_turns or not self._has_a_scale(parameter)):
+            return replace(palette, wide=(0, largest))
+        return palette
+
+    def _sized_container(
+        self, palette: Palette, parameter: _Parameter, conditions: list[str]
+    ) -> Palette:
+        if self._careful or self.cost.branches:
+            return palette
+        if not conditions:  # Longer lists would seldom meet them.
+            palette = replace(palette, max_size=_LONGEST)
+        if self.cost.is_exponential or self._has_a_scale(parameter):
+            return palette
+        are_turns = self.cost.counts_turns
+        largest = self.cost.largest(is_only_parameter=False) if are_turns else _LARGEST_ITEM
+        return replace(palette, wide=(-largest, largest))
+
+    def _has_a_scale(self, parameter: _Parameter) -> bool:
+        """Whether a pupil may count on its numbers being small."""
+        are_bits = {*numbers_in(parameter.samples)} == {0, 1} and not parameter.is_number
+        return are_bits or self._usage.has_thresholds or bool(_MARKS & {*words(parameter.name)})
+
+    def _length(self, parameter: _Parameter) -> int:
         """A right answer may unpack a list that the reference only reads at fixed places."""
-        length = 0
-        for node in self._nodes:
-            match node:
-                case ast.Subscript(ast.Name(used), ast.Constant(int(place))) if used == name:
-                    length = max(length, place + 1)
-                case ast.Assign([ast.Tuple(targets)], ast.Name(used)) if used == name:
-                    length = max(length, len(targets))
-                case ast.Subscript(ast.Name(used)) | ast.For(_, ast.Name(used)) if used == name:
-                    return 0
-                case ast.comprehension(_, ast.Name(used)) if used == name:
-                    return 0
-                case ast.Call(ast.Name(function), [ast.Name(used), *_]) if used == name:
-                    if hasattr(builtins, function):
-                        return 0
-        lengths = {len(sample) for sample in samples if isinstance(sample, list)} or {length}
-        return lengths.pop() if length > 1 and len(lengths) == 1 else 0
+        read = self._usage.fixed_length(parameter.name)
+        lengths = {len(s) for s in parameter.samples if isinstance(s, list)} or {read}
+        return lengths.pop() if read > 1 and len(lengths) == 1 else 0
 
-    def _counts(self, name: str) -> bool:
-        """Whether it is a size, a rank or a number of turns, rather than any number."""
-        sizes: list[ast.expr] = []
-        for node in self._nodes:
-            match node:
-                case ast.Call(ast.Name("range"), arguments):
-                    sizes += arguments
-                case ast.Call(_, arguments) if self._is_recursive:
-                    sizes += [argument for argument in arguments if isinstance(argument, ast.BinOp)]
-                case ast.BinOp(_, ast.Pow(), exponent):
-                    sizes.append(exponent)
-        return name in {*_names(sizes), *self._worn_down()} or self._indexes(name, ast.AST)
 
-    def _indexes(self, name: str, kind: type[ast.AST] = ast.Name) -> bool:
-        places = (node.slice for node in self._nodes if isinstance(node, ast.Subscript))
-        return name in _names([place for place in places if isinstance(place, kind)])
+def _parameters(
+    signature: ast.arguments, calls: list[KnownCall], is_method: bool
+) -> tuple[list[_Parameter], list[dict[str, Any]]]:
+    """The parameters to draw, and the known calls that give a value to each."""
+    declared = [*signature.posonlyargs, *signature.args][is_method:]
+    names = [parameter.arg for parameter in declared]
+    passed = [dict(zip(names, call.args, strict=False), **call.kwargs) for call in calls]
+    required = len(names) - len(signature.defaults)
+    while len(names) > required and not any(names[-1] in call for call in passed):
+        names.pop()  # Its default value is all that anybody has used.
+    known = [{name: value for name, value in call.items() if value is not ...} for call in passed]
+    parameters = [
+        _Parameter(p.arg, p.annotation, [call[p.arg] for call in known if p.arg in call])
+        for p in declared[: len(names)]
+    ]
+    whole = [call for call, values in zip(passed, known, strict=True) if len(call) == len(values)]
+    return parameters, [call for call in whole if call.keys() == {*names}]
 
-    def _minds_the_sign(self, name: str) -> bool:
-        code = {ast.unparse(n) for n in self._nodes if isinstance(n, ast.Compare | ast.Call)}
-        return bool(code & {f"{name} < 0", f"abs({name})"})
 
-    def _walks_in_step(self) -> bool:
-        code = [ast.unparse(node) for node in self._nodes if isinstance(node, ast.Call)]
-        return any(call.startswith(("zip(", "range(len(")) for call in code)
-
-    def _worn_down(self) -> set[str]:
-        """The names that a `while` loop assigns, as Euclid's algorithm does both of its own."""
-        loops = (node for node in self._nodes if isinstance(node, ast.While))
-        return {name for loop in loops for name in bound_by(loop)}
+def _not_passed_by_position(signature: ast.arguments) -> Iterator[str]:
+    """The parameters that need a value, and that a drafted check cannot give one."""
+    for parameter, default in zip(signature.kwonlyargs, signature.kw_defaults, strict=True):
+        if default is None:
+            yield parameter.arg
+    if signature.vararg:
+        yield f"*{signature.vararg.arg}"
 
 
 def _stays_sorted(function: ast.FunctionDef, samples: list[Any], promises: Promises) -> bool:
@@ -267,25 +311,6 @@ def _stays_sorted(function: ast.FunctionDef, samples: list[Any], promises: Promi
         return True
     sorts = any(word.startswith(("tri", "sort")) for word in words(function.name))
     return (promises.is_sorted and not sorts) or "dicho" in function.name.lower()
-
-
-def _names(nodes: Sequence[ast.AST]) -> set[str]:
-    return {part.id for node in nodes for part in ast.walk(node) if isinstance(part, ast.Name)}
-
-
-def _constants(nodes: list[ast.AST], kind: type) -> set[Any]:
-    """Less docstrings and what is only ever shown."""
-    shown: list[ast.AST] = []
-    for node in nodes:
-        match node:
-            case ast.Expr(ast.Constant() | ast.Call(ast.Name("print"))) | ast.Raise():
-                shown += ast.walk(node)
-            case ast.Return(ast.Constant() | ast.JoinedStr()) | ast.arg():
-                shown += ast.walk(node)
-            case ast.Assert(_, ast.expr() as message):
-                shown += ast.walk(message)
-    used = (node for node in set(nodes) - set(shown) if isinstance(node, ast.Constant))
-    return {n.value for n in used if type(n.value) is kind and n.value not in ("", math.inf)}
 
 
 def numbers_in(value: Any) -> Iterator[float]:

@@ -17,6 +17,7 @@ from grader.course.markers import read_markers
 from grader.worker.names import IMPORTS, Names, bound_by
 
 _REDUNDANT = ("string.lower", "string.upper")  # One changed string says as much as three.
+_FEW_TURNS = 4
 _TRAP = "__import__('os')._exit(1)"
 _OPPOSITES = {"min": "max", "max": "min", "any": "all", "all": "any"}
 _FORGETTABLE = ("abs", "sorted", "reversed", "round", "int", "float")
@@ -106,7 +107,10 @@ def _walk(node: cst.CSTNode, given_methods: set[str]) -> Iterator[cst.CSTNode]:
 
 
 def _pupils_slips(node: cst.CSTNode) -> Iterator[cst.CSTNode]:
-    """Beginners' mistakes for which mutmut has no operator."""
+    """Beginners' mistakes for which mutmut has no operator.
+
+    A loop that gives up after a few turns stands for any answer that only suits small inputs.
+    """
     match node:
         case cst.Integer() if node.evaluated_value > 0:
             yield node.with_changes(value=str(node.evaluated_value - 1))
@@ -118,6 +122,16 @@ def _pupils_slips(node: cst.CSTNode) -> Iterator[cst.CSTNode]:
             yield cst.Pass()
         case cst.Return(value=cst.BaseExpression()):
             yield node.with_changes(value=cst.Name("None"))
+        case cst.For() | cst.CompFor() if m.matches(node.iter, m.Call(m.Name("range"))):
+            yield node.with_changes(iter=cst.parse_expression(f"{_code(node.iter)}[:{_FEW_TURNS}]"))
+        case cst.While(body=cst.IndentedBlock() as block):
+            stop = cst.parse_statement(f"if not ({_code(node.test)}): break")
+            turns = cst.parse_expression(f"range({_FEW_TURNS})")
+            yield cst.For(cst.Name("_"), turns, block.with_changes(body=[stop, *block.body]))
+
+
+def _code(node: cst.CSTNode) -> str:
+    return cst.Module([]).code_for_node(node)
 
 
 def _options(node: cst.CSTNode) -> list[cst.BaseExpression]:

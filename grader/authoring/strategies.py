@@ -3,13 +3,16 @@
 import ast
 import math
 import re
+import string
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-MAX_SIZE = 8
-FILE_NAME = re.compile(r"[\w -]+\.(csv|tsv|txt|json|dat)", re.IGNORECASE)
-_SMALL, _MAX_LISTED = 20, 24
+MAX_SIZE, SMALL = 8, 20
+_MAX_LISTED = 24
+_FILE_NAME = re.compile(r"[\w -]+\.(csv|tsv|txt|json|dat)", re.IGNORECASE)
+_ALPHABETS = (string.ascii_lowercase, string.ascii_uppercase, string.digits)
+_CODES = ({*"01"}, {*"ACGTU"}, {*"acgtu"})  # Bits and DNA, which no other letter may join.
 _SYNONYMS = {"sequence": "list", "iterable": "list", "mapping": "dict", "nonetype": "none"}
 
 
@@ -23,14 +26,18 @@ class Palette:
 
     numbers: Collection[float]  # The reference's own, where its behaviour may change.
     words: Collection[str]
-    letters: str
+    letters: str  # Those that the reference's methods call for.
     aliases: Mapping[str, ast.expr]
     low: float = -math.inf
     high: float = math.inf
+    wide: tuple[int, int] = (0, 0)  # Numbers to draw besides the small ones.
     min_size: int = 0
+    max_size: int = MAX_SIZE
     length: int = 0  # Of a list that is used as a pair or a triple.
+    is_character: bool = False
 
     def strategy(self, hint: ast.expr | None, samples: list[Any], nested: bool = False) -> str:
+        """Each kind of value is written by the method of its name, such as `_list`."""
         kinds = dict(self._kinds(hint))
         if not kinds or not all(hasattr(self, f"_{kind}") for kind in kinds):
             kinds = {_kind_of(sample): [] for sample in samples}
@@ -41,7 +48,7 @@ class Palette:
         options = []
         for kind, hints in kinds.items():
             own = [s for s in samples if _kind_of(s) in (kind, "int" if kind == "float" else "")]
-            is_label = kind == "str" and own and (nested or all(map(FILE_NAME.fullmatch, own)))
+            is_label = kind == "str" and own and (nested or all(map(_FILE_NAME.fullmatch, own)))
             options.append(_label(own) if is_label else getattr(self, f"_{kind}")(hints, own))
         return " | ".join(options)
 
@@ -56,7 +63,8 @@ class Palette:
                 parts = inside.elts if isinstance(inside, ast.Tuple) else [inside]
                 if kind in ("union", "optional"):
                     yield from (option for part in parts for option in self._kinds(part))
-                    yield from [("none", [])] if kind == "optional" else []
+                    if kind == "optional":
+                        yield "none", []
                 else:
                     yield kind, parts
             case ast.expr():
@@ -85,9 +93,10 @@ class Palette:
 
     def _number(self, form: str, scale: int, edges: set[Any], samples: list[Any]) -> str:
         largest = max((abs(n) for n in (*self.numbers, *samples) if abs(n) < 1e6), default=0)
-        widest = self.high if self.high < math.inf else 2 * largest * (largest > _SMALL)
-        spans = (_SMALL, max(_SMALL, math.ceil(widest)))
-        ranges = [(max(self.low, -span), min(self.high, span)) for span in spans]
+        widest = self.high if self.high < math.inf else 2 * largest * (largest > SMALL)
+        widest = max(SMALL, math.ceil(widest))
+        ranges: list[tuple[float, float]] = [(-SMALL, SMALL), self.wide, (-widest, widest)]
+        ranges = [(max(self.low, low), min(self.high, high)) for low, high in ranges]
         ranges = [(low, high) for low, high in ranges if low < high] or [(self.low, self.high)]
         options = [form.format(int(low * scale), int(high * scale)) for low, high in ranges]
         inside = sorted(edge for edge in edges if self.low <= edge <= self.high)[-_MAX_LISTED:]
@@ -96,9 +105,27 @@ class Palette:
         return " | ".join(dict.fromkeys(options))
 
     def _str(self, hints: list[ast.expr], samples: list[Any]) -> str:
-        letters = "".join(sorted({*("".join(samples) or "abe"), *self.letters}))
-        text = f"st.text({letters!r}, {self._sizes})"
-        return f"{text} | {_label(self.words)}" if any(len(w) > 1 for w in self.words) else text
+        """A few letters make repeats and palindromes, and whole alphabets leave none untried."""
+        alphabets = dict.fromkeys(self._alphabets(samples))
+        if self.is_character:
+            return " | ".join(f"st.sampled_from({letters!r})" for letters in alphabets)
+        options = [f"st.text({letters!r}, {self._sizes})" for letters in alphabets]
+        if any(len(word) > 1 for word in self.words):
+            options.append(_label(self.words))
+        return " | ".join(options)
+
+    def _alphabets(self, samples: list[str]) -> tuple[str, str]:
+        """The letters in sight, then those with the rest of each alphabet that they come from."""
+        sampled, named = {*"".join(samples)}, {*"".join(self.words)}
+        few = (sampled or {*"abe"}) | named | {*self.letters}
+        many = set(few)
+        for alphabet in _ALPHABETS:
+            seen, shown = few.intersection(alphabet), sampled.intersection(alphabet)
+            is_a_code = len(seen) > 1 and any((shown or seen) <= code for code in _CODES)
+            is_listed_in_full = len(shown) > 1 and shown <= named
+            if seen and not is_a_code and not is_listed_in_full:
+                many.update(alphabet)
+        return "".join(sorted(few)), "".join(sorted(many))
 
     def _list(self, hints: list[ast.expr], samples: list[Any]) -> str:
         if self.length:
@@ -110,17 +137,28 @@ class Palette:
             return f"{self._fields([], samples)}.map(list)"
         hint, rows = hints[0] if hints else None, _items(samples)
         kinds = dict(self._kinds(hint)) or {_kind_of(row): [] for row in rows}
-        is_grid = list(kinds) == ["list"] and all(_is_grid(sample) for sample in samples)
-        if is_grid and not _is_record(rows):
-            cell = self.strategy(next(iter(kinds["list"]), None), _items(rows), nested=True)
-            is_square = samples and all(len(row) == len(s) for s in samples for row in s)
-            if rows and not is_square and len({*map(len, rows)}) == 1:  # Such as points.
-                row = f"st.lists({cell}, min_size={len(rows[0])}, max_size={len(rows[0])})"
-                return f"st.lists({row}, min_size=1, max_size={MAX_SIZE})"
-            height = "min_size=n, max_size=n" if is_square else "min_size=1, max_size=4"
-            grid = f"st.lists(st.lists({cell}, min_size=n, max_size=n), {height})"
-            return f"st.integers(1, 4).flatmap(lambda n: {grid})"
-        return f"st.lists({self.strategy(hint, rows, nested=True)}, {self._sizes})"
+        if list(kinds) == ["list"] and all(map(_is_grid, samples)) and not _is_record(rows):
+            return self._grid(next(iter(kinds["list"]), None), samples)
+        item = self.strategy(hint, rows, nested=True)
+        if list(kinds) == ["str"] and self._are_any_words(rows):
+            item += f" | st.text({self._alphabets(rows)[1]!r}, min_size=1, max_size={MAX_SIZE})"
+        return f"st.lists({item}, {self._sizes})"
+
+    def _are_any_words(self, samples: list[Any]) -> bool:
+        """Rather than categories that the reference knows by name, letters or numbers."""
+        are_words = all(isinstance(sample, str) and sample.isalpha() for sample in samples)
+        return are_words and any(len(s) > 1 for s in samples) and not {*samples} & {*self.words}
+
+    def _grid(self, cell_hint: ast.expr | None, samples: list[Any]) -> str:
+        rows = _items(samples)
+        cell = self.strategy(cell_hint, _items(rows), nested=True)
+        is_square = samples and all(len(row) == len(s) for s in samples for row in s)
+        if rows and not is_square and len({*map(len, rows)}) == 1:  # Such as points.
+            row = f"st.lists({cell}, min_size={len(rows[0])}, max_size={len(rows[0])})"
+            return f"st.lists({row}, min_size=1, max_size={self.max_size})"
+        height = "min_size=n, max_size=n" if is_square else "min_size=1, max_size=4"
+        grid = f"st.lists(st.lists({cell}, min_size=n, max_size=n), {height})"
+        return f"st.integers(1, 4).flatmap(lambda n: {grid})"
 
     def _tuple(self, hints: list[ast.expr], samples: list[Any]) -> str:
         is_open = ast.unparse(hints[-1]) == "..." if hints else len({*map(len, samples)}) != 1
@@ -154,14 +192,15 @@ class Palette:
 
     @property
     def _sizes(self) -> str:
-        return f"min_size={self.min_size}, " * bool(self.min_size) + f"max_size={MAX_SIZE}"
+        least = f"min_size={self.min_size}, " if self.min_size else ""
+        return f"{least}max_size={self.max_size}"
 
 
 def _label(samples: Iterable[str]) -> str:
     """A string inside a table is a name, a category or a number: not any text."""
     labels = sorted(set(samples))
     if all(label.isdecimal() for label in labels):
-        return f"st.integers(0, {max(_SMALL, *map(int, labels))}).map(str)"
+        return f"st.integers(0, {max(SMALL, *map(int, labels))}).map(str)"
     return f"st.sampled_from({labels[:_MAX_LISTED]})"
 
 
@@ -187,4 +226,4 @@ def _is_record(samples: list[Any]) -> bool:
     if len({*map(len, samples)}) != 1 or not samples[0]:
         return False
     mixes = {isinstance(item, str) for item in samples[0]} == {True, False}
-    return mixes or (len(samples) > _SMALL and len(samples[0]) <= 4)
+    return mixes or (len(samples) > SMALL and len(samples[0]) <= 4)

@@ -141,7 +141,7 @@ def test_a_solution_keeps_what_its_questions_need_and_no_demo(tmp_path):
         ("f(note: int)", "Dit si la note est entre 5 et 9.", "st.integers(-20, 20)"),
         ("f(t: list[int], k: int)", "On a 1 ≤ k ≤ len(t).", "1 <= k <= len(t)"),
         ("f(x: Optional[bool])", "", "st.booleans() | st.none()"),
-        ("trier(t: list[int])", "Renvoie la liste triée.", "max_size=8))"),
+        ("trier(t: list[int])", "Renvoie la liste triée.", "max_size=15))"),
     ],
 )
 def test_inputs_follow_the_docstring(tmp_path, header, docstring, part):
