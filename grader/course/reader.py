@@ -1,12 +1,14 @@
 """Reads an exercise's folder, and rejects a teacher's slip before any pupil meets it."""
 
 import ast
+import contextlib
 import math
 from dataclasses import replace
 from pathlib import Path
 
 from grader.course.exercise import Exercise, Given, Kind, Mistake, Question, owner
 from grader.course.markers import MarkedSource, Markers, at, parse, read_markers
+from grader.course.state import keeps_state
 from grader.messages import GraderError, Message
 from grader.text import decode
 from grader.worker.names import DEFINITIONS, Names, bound_by, is_main_guard
@@ -21,8 +23,8 @@ def read_exercise(root: Path, name: str) -> Exercise:
     path, mistakes_path = folder / "solution.py", folder / "mistakes.py"
     source = read_text(path)
     marked = read_markers(source, path)
-    keeps_state = _keeps_state(marked.tree)
-    questions = _share_points(_questions(marked, path, keeps_state), path)
+    has_state = keeps_state(marked.tree)
+    questions = _share_points(_questions(marked, path, has_state), path)
     mistakes_source = read_text(mistakes_path) if mistakes_path.exists() else ""
     given = [n for n in marked.tree.body if "given" in marked.of(n) and not is_main_guard(n)]
     return Exercise(
@@ -37,7 +39,7 @@ def read_exercise(root: Path, name: str) -> Exercise:
         libraries=marked.whole_file.items("library"),
         mistakes=_mistakes(mistakes_source, mistakes_path, questions),
         mistakes_source=mistakes_source,
-        keeps_state=keeps_state,
+        keeps_state=has_state,
     )
 
 
@@ -63,7 +65,7 @@ def docstring_below(node: ast.stmt, tree: ast.Module) -> ast.Constant | None:
     return None
 
 
-def _questions(marked: MarkedSource, path: Path, keeps_state: bool) -> list[Question]:
+def _questions(marked: MarkedSource, path: Path, has_state: bool) -> list[Question]:
     found: dict[str, Question] = {}
     for node in marked.tree.body:
         markers = marked.of(node)
@@ -82,7 +84,7 @@ def _questions(marked: MarkedSource, path: Path, keeps_state: bool) -> list[Ques
             question,
             relies_on=frozenset(reach.names & found.keys() - {name}),
             prints="print" in outside,
-            pure=not keeps_state and not outside & _OUTSIDE_WORLD,
+            pure=not has_state and not outside & _OUTSIDE_WORLD,
         )
     if marked.program is not None:
         name = marked.program.text("program") or "program"
@@ -100,7 +102,9 @@ def _question(node: ast.stmt, marked: MarkedSource, path: Path) -> Question:
         case ast.FunctionDef(name, args):
             parameters = tuple(argument.arg for argument in (*args.posonlyargs, *args.args))
             docstrings = (ast.get_docstring(node) or "",)
-            return Question(name, Kind.FUNCTION, node.lineno, 0, parameters, docstrings)
+            return Question(
+                name, Kind.FUNCTION, node.lineno, parameters=parameters, docstrings=docstrings
+            )
         case ast.ClassDef(name):
             methods = [member for member in node.body if isinstance(member, ast.FunctionDef)]
             parts: list[ast.ClassDef | ast.FunctionDef] = [node, *filter(is_public, methods)]
@@ -133,22 +137,22 @@ def _with_options(question: Question, markers: Markers, path: Path) -> Question:
         if word not in CONSTRUCTS:
             known = ", ".join(CONSTRUCTS)
             raise at(path, markers.line, "course.unknown_requirement", word=word, known=known)
-    points = 0.0
-    if "points" in markers:
-        try:
-            points = float(markers.text("points").replace(",", "."))
-        except ValueError:
-            points = math.nan
-        if not 0 < points < math.inf:
-            raise at(path, markers.line, "course.bad_points", text=markers.text("points"))
     return replace(
         question,
-        points=points,
+        points=_points(markers, path) if "points" in markers else 0.0,
         aliases=markers.items("alias"),
         bans=markers.items("ban"),
         requires=markers.items("require"),
         to_read=markers.text("read"),
     )
+
+
+def _points(markers: Markers, path: Path) -> float:
+    text = markers.text("points")
+    with contextlib.suppress(ValueError):
+        if 0 < (points := float(text.replace(",", "."))) < math.inf:
+            return points
+    raise at(path, markers.line, "course.bad_points", text=text)
 
 
 def _share_points(questions: list[Question], path: Path) -> tuple[Question, ...]:
@@ -177,34 +181,3 @@ def _mistakes(source: str, path: Path, questions: tuple[Question, ...]) -> tuple
                 raise at(path, node.lineno, "course.bad_mistake", name=node.name)
             mistakes[node.name] = Mistake(node.name, question, " ".join(hint.split()), node.lineno)
     return tuple(mistakes.values())
-
-
-def _keeps_state(tree: ast.Module) -> bool:
-    """Errs towards yes, which only costs speed: see `grader.judge.examiner`."""
-    definitions = [node for node in tree.body if isinstance(node, DEFINITIONS)]
-    changeable = {
-        name
-        for node in tree.body
-        if isinstance(node, ast.Assign | ast.AnnAssign) and not _is_constant(node.value)
-        for name in bound_by(node)
-    }
-    classes = {node.name for node in definitions if isinstance(node, ast.ClassDef)}
-    for node in (part for definition in definitions for part in ast.walk(definition)):
-        match node:
-            case ast.Global():
-                return True
-            case ast.Name(name) if name in changeable:
-                return True
-            case ast.Attribute(ast.Name(name), _, ast.Store()) if name in {*classes, "cls"}:
-                return True
-            case ast.arguments(defaults=defaults) if not all(map(_is_constant, defaults)):
-                return True
-            case ast.ClassDef(body=body):
-                if any(isinstance(m, ast.Assign) and not _is_constant(m.value) for m in body):
-                    return True
-    return False
-
-
-def _is_constant(node: ast.expr | None) -> bool:
-    mutable = (ast.List, ast.Dict, ast.Set, ast.Call, ast.comprehension)
-    return node is None or not any(isinstance(part, mutable) for part in ast.walk(node))

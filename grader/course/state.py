@@ -1,0 +1,44 @@
+"""Whether a solution may remember something from one call to the next."""
+
+import ast
+from collections.abc import Iterable
+
+from grader.worker.names import DEFINITIONS, bound_by, is_main_guard
+
+_MUTABLE = (ast.List, ast.Dict, ast.Set, ast.Call, ast.comprehension)
+
+
+def keeps_state(tree: ast.Module) -> bool:
+    """Errs towards yes, which only costs speed: the checks then run call by call."""
+    definitions = [node for node in tree.body if isinstance(node, DEFINITIONS)]
+    changeable = _changeable(node for node in tree.body if not is_main_guard(node))
+    lasting = {node.name for node in definitions} | {"cls", "type(self)", "self.__class__"}
+    for node in (part for definition in definitions for part in ast.walk(definition)):
+        match node:
+            case ast.Global():
+                return True
+            case ast.Name(name) if name in changeable:
+                return True
+            case ast.Attribute(owner, _, ast.Store()) if ast.unparse(owner) in lasting:
+                return True
+            case ast.arguments() if any(map(_is_mutable, [*node.defaults, *node.kw_defaults])):
+                return True
+            case ast.ClassDef() if _changeable(node.body):
+                return True
+    return False
+
+
+def _changeable(statements: Iterable[ast.stmt]) -> set[str]:
+    """The names that they bind to a mutable value, within an `if` or a `with` too."""
+    code = (statement for statement in statements if not isinstance(statement, DEFINITIONS))
+    return {
+        name
+        for statement in code
+        for node in ast.walk(statement)
+        if isinstance(node, ast.Assign | ast.AnnAssign) and _is_mutable(node.value)
+        for name in bound_by(node)
+    }
+
+
+def _is_mutable(value: ast.expr | None) -> bool:
+    return value is not None and any(isinstance(part, _MUTABLE) for part in ast.walk(value))
