@@ -4,7 +4,7 @@ mutmut's operators are not part of its public interface, so `pyproject.toml` bou
 """
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 
@@ -31,6 +31,7 @@ _LEFT_ALONE = m.OneOf(
     m.Call(m.Name("input")),
     _TECHNICAL,
 )
+_AMONG_LETTERS = m.ComparisonTarget(m.In() | m.NotIn(), m.SimpleString())
 
 
 @dataclass(frozen=True)
@@ -41,9 +42,10 @@ class Mutant:
 
 def mutants_of(exercise: Exercise) -> list[Mutant]:
     marked = read_markers(exercise.source, exercise.solution_path)
+    names = Names(marked.tree.body)
     found: dict[str, Mutant] = {}
     for node in marked.tree.body:
-        questions = _served_by(node, exercise, Names(marked.tree.body))
+        questions = _served_by(node, exercise, names)
         if "given" in marked.of(node) or isinstance(node, IMPORTS) or not questions:
             continue
         given = {
@@ -67,10 +69,11 @@ def with_a_trap(reference: str, mutant: str) -> str:
         for block in blocks
         if isinstance(block, list) and any(s.lineno <= line <= s.end_lineno for s in block)
     ]
-    for block in around[-1:]:  # The innermost.
-        block.insert(sum(s.end_lineno < line for s in block), ast.parse(_TRAP).body[0])
-    # A statement that fails at top level is only skipped, and it always runs.
-    return ast.unparse(tree) if len(around) > 1 else ""
+    if len(around) < 2:  # A statement that fails at top level is only skipped, and it always runs.
+        return ""
+    innermost = around[-1]
+    innermost.insert(sum(s.end_lineno < line for s in innermost), ast.parse(_TRAP).body[0])
+    return ast.unparse(tree)
 
 
 def _served_by(node: ast.stmt, exercise: Exercise, names: Names) -> tuple[str, ...]:
@@ -91,7 +94,9 @@ def _variants(statement: str, given_methods: set[str]) -> Iterator[str]:
             if isinstance(node, kind) and name not in _REDUNDANT:
                 changed += operator(node)
         for replacement in changed:
-            if isinstance(replacement, cst.Call) and _options(replacement) != _options(node):
+            if isinstance(replacement, cst.Call) and (
+                _technical_arguments(replacement) != _technical_arguments(node)
+            ):
                 continue
             text = cst.ensure_type(module.deep_replace(node, replacement), cst.Module).code
             if _is_python(text):
@@ -102,8 +107,14 @@ def _walk(node: cst.CSTNode, given_methods: set[str]) -> Iterator[cst.CSTNode]:
     is_given = isinstance(node, cst.FunctionDef) and node.name.value in given_methods
     if not is_given and not m.matches(node, _LEFT_ALONE):
         yield node
-        for child in () if isinstance(node, cst.Raise) else node.children:
+        for child in _parts_to_change(node):
             yield from _walk(child, given_methods)
+
+
+def _parts_to_change(node: cst.CSTNode) -> Sequence[cst.CSTNode]:
+    if isinstance(node, cst.ComparisonTarget) and m.matches(node, _AMONG_LETTERS):
+        return [node.operator]  # mutmut would add an "X", which only an input with an "X" shows.
+    return () if isinstance(node, cst.Raise) else node.children
 
 
 def _pupils_slips(node: cst.CSTNode) -> Iterator[cst.CSTNode]:
@@ -122,6 +133,10 @@ def _pupils_slips(node: cst.CSTNode) -> Iterator[cst.CSTNode]:
             yield cst.Pass()
         case cst.Return(value=cst.BaseExpression()):
             yield node.with_changes(value=cst.Name("None"))
+        case cst.ComparisonTarget(comparator=cst.SimpleString() as letters):
+            if m.matches(node, _AMONG_LETTERS):
+                all_but_one = cst.SimpleString(repr(letters.evaluated_value[:-1]))
+                yield node.with_changes(comparator=all_but_one)
         case cst.For() | cst.CompFor() if m.matches(node.iter, m.Call(m.Name("range"))):
             yield node.with_changes(iter=cst.parse_expression(f"{_code(node.iter)}[:{_FEW_TURNS}]"))
         case cst.While(body=cst.IndentedBlock() as block):
@@ -134,7 +149,7 @@ def _code(node: cst.CSTNode) -> str:
     return cst.Module([]).code_for_node(node)
 
 
-def _options(node: cst.CSTNode) -> list[cst.BaseExpression]:
+def _technical_arguments(node: cst.CSTNode) -> list[cst.BaseExpression]:
     return [arg.value for arg in getattr(node, "args", ()) if m.matches(arg, _TECHNICAL)]
 
 

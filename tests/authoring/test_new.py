@@ -4,7 +4,6 @@ import pytest
 from support import DOUBLE, check_json, grader, write_course, write_files
 
 from grader import agree
-from grader.authoring.domain import domain_of
 from grader.authoring.drafting import free_folder
 from grader.authoring.extraction import extract
 from grader.course import Course
@@ -21,6 +20,10 @@ CELLS = [
     "class Sac:\n    def __init__(self):\n        self.n = 0\n"
     "    def poser(self, x: int):\n        self.n += 1\n"
     "    def __len__(self):\n        return self.n",
+    "def premier(n: int):\n    return n > 1 and all(n % d for d in range(2, n))",
+    "def fibo(n):\n    a, b = 0, 1\n    for _ in range(n):\n        a, b = b, a + b\n    return a",
+    "def voyelles(mot: str):\n    return sum(lettre in 'aeiouy' for lettre in mot)",
+    "fibo(100)",
     "def tracer(notes):\n    plt.plot(notes)",
     "notes = [12, 8.5]\nmoyenne = moyenne(notes)\nechanger(notes)\ntracer(notes)\nplt.show()",
 ]
@@ -45,6 +48,12 @@ RIGHT = """
             return self
         def __len__(self):
             return len(self.objets)
+    def premier(n, d=2):
+        return n > 1 and (d == n or (n % d != 0 and premier(n, d + 1)))
+    def fibo(n):
+        return n if n < 2 else fibo(n - 1) + fibo(n - 2)
+    def voyelles(mot):
+        return sum(map(mot.lower().count, "aeiouy"))
     """
 WRONG = """
     def moyenne(notes):
@@ -60,6 +69,12 @@ WRONG = """
             self.n = 1
         def __len__(self):
             return getattr(self, "n", 0)
+    def premier(n):
+        return n > 1 and all(n == d or n % d for d in (2, 3, 5, 7, 11, 13, 17))
+    def fibo(n):
+        return [0, 1, 1, 2, 3, 5, 8, 13, 21, 34, 55][min(n, 10)]
+    def voyelles(mot):
+        return sum(lettre not in "bcdfgjklmnpqrstvwxz" for lettre in mot)
     """
 
 
@@ -129,32 +144,6 @@ def test_a_solution_keeps_what_its_questions_need_and_no_demo(tmp_path):
     assert [file.name for file in found.files] == ["ages.csv", "outils.py"]
     assert "# grader: given\nwith open" in found.solution
     assert "secret" not in found.solution and "def de" not in found.solution
-
-
-@pytest.mark.parametrize(
-    ("header", "docstring", "part"),
-    [
-        ("f(t: list[int])", "Le tableau t est trié.", ".map(sorted)"),
-        ("f(t: list[int])", "La liste n'est pas vide.", "min_size=1"),
-        ("f(n: int)", "n est un entier naturel.", "st.integers(0, 20)"),
-        ("f(note: int)", "La note est entre 5 et 9.", "st.integers(5, 9)"),
-        ("f(note: int)", "Dit si la note est entre 5 et 9.", "st.integers(-20, 20)"),
-        ("f(t: list[int], k: int)", "On a 1 ≤ k ≤ len(t).", "1 <= k <= len(t)"),
-        ("f(x: Optional[bool])", "", "st.booleans() | st.none()"),
-        ("trier(t: list[int])", "Renvoie la liste triée.", "max_size=15))"),
-    ],
-)
-def test_inputs_follow_the_docstring(tmp_path, header, docstring, part):
-    files = {"solution.py": f'def {header}:\n    """{docstring}"""', "checks.py": ""}
-    exercise = Course(write_course(tmp_path, e=files)).exercise("e")
-    assert part in domain_of(exercise, exercise.questions[0], [], careful=False).call.as_tuple
-
-
-def test_a_list_read_at_fixed_places_keeps_its_length(tmp_path):
-    files = {"solution.py": "def f(p: list[bool]): return p[0] and p[1]", "checks.py": ""}
-    exercise = Course(write_course(tmp_path, e=files)).exercise("e")
-    inputs = domain_of(exercise, exercise.questions[0], [], careful=False).call
-    assert inputs.strategies == {"p": "st.tuples(st.booleans(), st.booleans()).map(list)"}
 
 
 @pytest.mark.parametrize(

@@ -63,6 +63,17 @@ WEAK = {
         def same(x):
             return x
 
+        def is_prime(n):
+            return n > 1 and all(n % d for d in range(2, n))
+
+        def count(f, items):
+            return len([x for x in items if f(x) > 0])
+
+        def label(f):
+            if f(0) == 12345:
+                return "rare"
+            return f(1)
+
         class Counter:
             def __init__(self):
                 self.n = 0
@@ -88,6 +99,15 @@ WEAK = {
 
         def test_identity(student):
             assert student.identity(1) == 1
+
+        def test_is_prime(student):
+            assert [n for n in range(12) if student.is_prime(n)] == [2, 3, 5, 7, 11]
+
+        def test_count(student):
+            assert student.count(abs, [5]) == 1
+
+        def test_label(student):
+            assert student.label(str) == "1"
 
         def test_Counter(student):
             assert student.Counter().up() == 0
@@ -135,6 +155,7 @@ def test_allowed_answers_and_inputs_outside_the_question_do_not_fail(tmp_path):
     "evidence",
     [
         r"\+ return age > 18\s+input: +is_adult\(18\)\s+reference: True\s+mutant: +False",
+        r"range\(2, n\)\[:4\]\)\s+input: +is_prime\(\d+\)\s+reference: False",
         r"\+ return \(x\)\s+input: +size\(-\d\)",
         r"\+ return \+x\s+first: .*\s+input: +counter_1.total\(-?[1-9]",
     ],
@@ -168,6 +189,20 @@ def test_a_failing_reference_exits_with_1(tmp_path):
     assert done.returncode == 1 and "échoue sur la solution de référence" in done.stdout
 
 
+def changed_lines(folder, solution):
+    course = Course(write_course(folder, f={"solution.py": solution, "checks.py": ""}))
+    original = set(course.exercise("f").source.split("\n"))
+    mutants = mutants_of(course.exercise("f"))
+    assert {mutant.questions for mutant in mutants} == {("f",)}
+    return {line.strip() for m in mutants for line in set(m.source.split("\n")) - original}
+
+
+def test_a_loop_gives_up_early_and_a_letter_is_forgotten(tmp_path):
+    changed = changed_lines(tmp_path, "def f(s):\n    while s[0] in 'ab':\n        s = s[1:]\n")
+    assert {"for _ in range(4):", "if not (s[0] in 'ab'): break", "while s[0] in 'a':"} <= changed
+    assert not [line for line in changed if "XX" in line]
+
+
 def test_only_what_pupils_write_is_mutated(tmp_path):
     solution = '''
         _RATE = 2
@@ -178,35 +213,10 @@ def test_only_what_pupils_write_is_mutated(tmp_path):
             assert x > 5
             return BASE, _RATE, input("?")
         '''
-    course = Course(write_course(tmp_path, f={"solution.py": solution, "checks.py": ""}))
-    original = set(course.exercise("f").source.split("\n"))
-    mutants = mutants_of(course.exercise("f"))
-    changed = {line.strip() for m in mutants for line in set(m.source.split("\n")) - original}
+    changed = changed_lines(tmp_path, solution)
     assert changed == {"_RATE = None", "_RATE = 1", "_RATE = 3", "return None"}
-    assert {mutant.questions for mutant in mutants} == {("f",)}
 
 
-def test_what_could_not_be_searched_is_not_called_equivalent(tmp_path):
-    solution = """
-        def count(f, items):
-            return len([x for x in items if f(x) > 0])
-
-        def label(f):
-            if f(0) == 12345:
-                return "rare"
-            return f(1)
-        """
-    checks = """
-        def test_count(student):
-            assert student.count(abs, [5]) == 1
-
-        def test_label(student):
-            assert student.label(str) == "1"
-        """
-    done = grader(
-        "verify", cwd=write_course(tmp_path, weak={"solution.py": solution, "checks.py": checks})
-    )
-    unsought, unrun = done.stdout.split("CHANGES THAT NOTHING NOTICES")[1].split(
-        "LINES THAT NO CHECK RUNS"
-    )
-    assert done.returncode == 1 and "f(x) >= 0" in unsought and '- return "rare"' in unrun
+def test_what_could_not_be_searched_is_not_called_equivalent(weak):
+    assert "f(x) >= 0" in section(weak, "CHANGES THAT NOTHING NOTICES")
+    assert '- return "rare"' in section(weak, "LINES THAT NO CHECK RUNS")
