@@ -138,23 +138,31 @@ def _renamed(inputs: Inputs) -> Inputs:
 
 def _options(exercise: Exercise, question: Question, calls: list[Call]) -> Iterator[str]:
     """The value, the output and the arguments count only where the question is about them."""
-    effects = calls if question.kind is Kind.CLASS or all(c.value is None for c in calls) else []
-    if question.kind is Kind.CLASS:
+    is_class, is_procedure = question.kind is Kind.CLASS, all(c.value is None for c in calls)
+    if is_class:
         valued = {_method_name(call) for call in calls if call.value is not None}
         yield f"returns=name in {sorted(valued)}"
-    elif effects:
+    elif is_procedure:
         yield "returns=False"
+    effects = calls if is_class or is_procedure else []
     if any(call.printed for call in effects):
         yield "printed=True"
     if speaks_of_changes(question.docstrings) or any(map(_changes, effects)):
         yield "changes=True"
+    if tolerance := _tolerance(exercise, question, calls):
+        yield f"tolerance={tolerance}"
+
+
+def _tolerance(exercise: Exercise, question: Question, calls: list[Call]) -> str:
+    """Looser where a format such as `.2f` rounds, and tighter where the results are tiny."""
     nodes = Names(ast.parse(exercise.source).body).reach(question.name).nodes
     texts = " ".join(str(node.value) for node in nodes if isinstance(node, ast.Constant))
     sizes = [abs(n) for call in calls for n in numbers_in(call.value) if n and type(n) is float]
     if decimals := re.findall(r"\.([1-9])f\b", texts):
-        yield f"tolerance={1.01 * 10 ** -int(min(decimals)):.3g}"
-    elif sizes and statistics.median(sizes) < _TINY:
-        yield f"tolerance={statistics.median(sizes) * 1e-6:.0e}"
+        return f"{1.01 * 10 ** -int(min(decimals)):.3g}"
+    if sizes and statistics.median(sizes) < _TINY:
+        return f"{statistics.median(sizes) * 1e-6:.0e}"
+    return ""
 
 
 def _answers(trial: Exploration) -> list[Call]:
@@ -165,9 +173,9 @@ def _answers(trial: Exploration) -> list[Call]:
 
 
 def _method_name(call: Call) -> str:
-    return (
-        str(literal(call.arguments[0])) if call.operation == "method" else f"__{call.operation}__"
-    )
+    if call.operation == "method":
+        return str(literal(call.arguments[0]))
+    return f"__{call.operation}__"
 
 
 def _changes(call: Call) -> bool:

@@ -19,6 +19,7 @@ from grader.judge.grading import Grading
 from grader.judge.pool import Pool
 from grader.messages import GraderError, Message, say
 
+# Windows keeps a few names for its devices.
 _NAME = re.compile(r"(?!(con|prn|aux|nul|com\d|lpt\d)$)[a-z][\w-]*", re.ASCII | re.IGNORECASE)
 _SOLUTION = '''\
 """{statement}

@@ -25,6 +25,8 @@ _CHANGES = ("append", "extend", "insert", "add", "update", "pop", "remove", "sor
 _DEMO_NAME = re.compile(r"main|test|demo|exemple|example", re.IGNORECASE)
 _EDITORS_COMMENT = re.compile(r"#\s*(%%|In\s*\[|!|-\*-)")
 
+_Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+
 
 @dataclass(frozen=True)
 class Extract:
@@ -32,54 +34,75 @@ class Extract:
     files: list[Path]
     calls: list[KnownCall]
     notices: list[Message]
-    requests: list[Message]
+    requests: list[Message]  # What the teacher must change before anything is written.
 
 
 def extract(source: Source, folder: Path) -> Extract:
     """Reads the file without running it. `folder` is where its data files lie."""
     statements = split(source.cells, source.name)
-    notices: list[Message] = []
-    requests: list[Message] = []
     lines = source.text.split("\n")
-    for statement in statements:
-        if error := statement.error:
-            matters = lines[statement.first - 1].startswith(("def ", "class "))
-            key = "authoring.broken_definition" if matters else "authoring.left_out_syntax"
-            place = source.place(error.lineno or statement.first)
-            (requests if matters else notices).append(Message(key, place=place, error=error.msg))
-    readable = {s.node: s for s in statements if s.node}
+    notices, requests = _syntax_errors(statements, source)
+    readable = {statement.node: statement for statement in statements if statement.node}
     nodes = _without_overwritten(list(readable))
     names = Names(nodes)
-    asked: list[ast.stmt] = []
+    asked: list[_Definition] = []
     demos = [node for node in readable if not isinstance(node, DEFINITIONS)]
     for node in nodes:
         if isinstance(node, DEFINITIONS) and not node.name.startswith("_"):
-            if reason := _why_not(node, names):
-                notices.append(Message(f"authoring.left_out_{reason}", name=node.name))
+            if reason := _why_left_out(node, names):
+                notices.append(Message(reason, name=node.name))
                 demos += node.body
             elif not _is_a_mere_type(node):
                 asked.append(node)
     examples = list(examples_in(nodes))
     kept = _needed_by([*asked, *examples], nodes, names)
-    given = [node for node in kept if node not in asked and not _is_private_code(node)]
-    given = [n for n in _needed_by(given, kept, names) if n in given or isinstance(n, IMPORTS)]
-    if shown := [name for n in given if not isinstance(n, IMPORTS) for name in bound_by(n)]:
-        notices.append(Message("authoring.given", names=", ".join(dict.fromkeys(shown))))
-    if bare := [n.name for n in asked if isinstance(n, DEFINITIONS) and not ast.get_docstring(n)]:
-        notices.append(Message("authoring.no_docstring", names=", ".join(bare)))
+    given = _given([node for node in kept if node not in asked], kept, names)
+    notices += _to_look_at(given, asked)
 
     calls = known_calls([*demos, *examples])
-    passed = [
-        arg for c in calls if names.bindings.get(c.name, [None])[0] in asked for arg in c.args
-    ]
+    questions = {node.name for node in asked}
+    passed = [argument for call in calls if call.name in questions for argument in call.args]
     reach = names.reach_from(kept, set(), ())
     files = _data_files(reach, passed, folder)
-    header = [f"# grader: data {file.name}" for file in files]
-    header += [f"# grader: library {name}" for name in _LIBRARIES if name in _modules(reach)]
-    parts = [_text(readable[node], lines, node in given) for node in kept]
-    title = [_text(readable[n], lines, False) for n in nodes[:1] if _is_docstring(n)]
-    solution = "\n\n\n".join(filter(None, [*title, "\n".join(header), *parts])) + "\n"
+    title = [_text(readable[n], lines, is_given=False) for n in nodes[:1] if _is_docstring(n)]
+    code = [_text(readable[node], lines, is_given=node in given) for node in kept]
+    solution = "\n\n\n".join(filter(None, [*title, _file_markers(files, reach), *code])) + "\n"
     return Extract(solution if asked else "", files, calls, notices, requests)
+
+
+def _syntax_errors(
+    statements: list[Statement], source: Source
+) -> tuple[list[Message], list[Message]]:
+    """Those that can be left out, and those in a definition, which must be corrected."""
+    left_out, to_correct = [], []
+    lines = source.text.split("\n")
+    for statement in statements:
+        if error := statement.error:
+            details = {"place": source.place(error.lineno or statement.first), "error": error.msg}
+            if lines[statement.first - 1].startswith(("def ", "class ")):
+                to_correct.append(Message("authoring.broken_definition", **details))
+            else:
+                left_out.append(Message("authoring.left_out_syntax", **details))
+    return left_out, to_correct
+
+
+def _given(support: list[ast.stmt], kept: list[ast.stmt], names: Names) -> list[ast.stmt]:
+    """Pupils get the constants and the types, and the imports that those need."""
+    shown = [node for node in support if not isinstance(node, (*IMPORTS, ast.FunctionDef))]
+    return [n for n in _needed_by(shown, kept, names) if n in shown or isinstance(n, IMPORTS)]
+
+
+def _to_look_at(given: list[ast.stmt], asked: list[_Definition]) -> Iterator[Message]:
+    if shown := [name for n in given if not isinstance(n, IMPORTS) for name in bound_by(n)]:
+        yield Message("authoring.given", names=", ".join(dict.fromkeys(shown)))
+    if bare := [node.name for node in asked if not ast.get_docstring(node)]:
+        yield Message("authoring.no_docstring", names=", ".join(bare))
+
+
+def _file_markers(files: list[Path], reach: Reach) -> str:
+    data = [f"# grader: data {file.name}" for file in files]
+    libraries = [f"# grader: library {name}" for name in _LIBRARIES if name in _modules(reach)]
+    return "\n".join([*data, *libraries])
 
 
 def _without_overwritten(nodes: list[ast.stmt]) -> list[ast.stmt]:
@@ -93,24 +116,24 @@ def _without_overwritten(nodes: list[ast.stmt]) -> list[ast.stmt]:
     ]
 
 
-def _why_not(node: ast.stmt, names: Names) -> str:
-    """Why no check can be written for a definition; "" if one can."""
+def _why_left_out(node: _Definition, names: Names) -> str:
+    """The key of the message that says why no check can be written; "" if one can."""
     reach = names.reach_from([node], set(), ())
     starred = {getattr(star, "module", "") for star in names.bindings.get("*", ())}
-    is_starred = any(
+    uses_a_star = any(
         name not in reach.imported and not hasattr(builtins, name) and not hasattr(math, name)
         for name in reach.outside
         if "." not in name
     )
-    origins = {*reach.imported, *(starred if is_starred else ())}
+    origins = {*reach.imported, *(starred if uses_a_star else ())}
     if {origin.partition(".")[0] for origin in origins} & INERT_MODULES:
-        return "display"
+        return "authoring.left_out_display"
     if any(map(_CHANCE.match, origins)):
-        return "chance"
+        return "authoring.left_out_chance"
     if "input" in reach.outside:
-        return "input"
+        return "authoring.left_out_input"
     takes_nothing = isinstance(node, ast.FunctionDef) and not ast.unparse(node.args)
-    return "demo" if takes_nothing and _DEMO_NAME.match(next(bound_by(node))) else ""
+    return "authoring.left_out_demo" if takes_nothing and _DEMO_NAME.match(node.name) else ""
 
 
 def _is_a_mere_type(node: ast.stmt) -> bool:
@@ -119,10 +142,6 @@ def _is_a_mere_type(node: ast.stmt) -> bool:
         isinstance(member, ast.FunctionDef) and is_public(member) and member.name != "__init__"
         for member in node.body
     )
-
-
-def _is_private_code(node: ast.stmt) -> bool:
-    return isinstance(node, (*IMPORTS, ast.FunctionDef))
 
 
 def _is_docstring(node: ast.stmt) -> bool:
@@ -181,4 +200,6 @@ def _text(statement: Statement, lines: list[str], is_given: bool) -> str:
         comments.insert(0, lines[start])
     is_marked = any((found := MARKER.match(line)) and found[1] == "given" for line in comments)
     comments = [line for line in comments if not _EDITORS_COMMENT.match(line)]
-    return "\n".join([*comments, *["# grader: given"] * (is_given and not is_marked), code])
+    if is_given and not is_marked:
+        comments.append("# grader: given")
+    return "\n".join([*comments, code])

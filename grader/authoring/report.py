@@ -35,9 +35,8 @@ def _body(result: Verification, lang: str) -> Iterator[str]:
 
 def _survivor(survivor: Survivor, reference: str, lang: str) -> Iterator[str]:
     before, after = reference.split("\n"), survivor.source.split("\n")
-    for change, start, end, first, last in difflib.SequenceMatcher(
-        None, before, after
-    ).get_opcodes():
+    edits = difflib.SequenceMatcher(None, before, after).get_opcodes()
+    for change, start, end, first, last in edits:
         if change != "equal":
             yield say(lang, "authoring.place", name=survivor.question, line=start + 1)
             yield from (f"  - {line.strip()}" for line in before[start:end])

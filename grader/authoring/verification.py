@@ -22,7 +22,7 @@ _BROKEN_EXERCISE = ("course.at", "course.file_missing", "course.not_text")
 
 
 class Fate(StrEnum):
-    """Why a mutant keeps full marks."""
+    """Why a mutant keeps full marks, the gravest first."""
 
     UNTRIED = "untried"  # It goes wrong on an input that the checks lack.
     LOOSE = "loose"  # A check accepts its answer, where the docstring allows only one.
@@ -84,12 +84,9 @@ def _both_directions(
     sources = [Source("solution.py", (exercise.source,))]
     sources += [read_source(f, files[f"{name}/{f}"]) for f in (f"{name}.py", f"{name}.ipynb")]
     reference, *stubs = grading.grade([Submission(s.name, name, s) for s in sources])
-    lost = [question for question in reference.questions if question.finding]
-    for question in lost:
-        assert question.finding
-        yield Message(
-            "authoring.reference_loses", name=question.name, why=question.finding.headline
-        )
+    lost = {question.name: question.finding for question in reference.questions if question.finding}
+    for question_name, finding in lost.items():
+        yield Message("authoring.reference_loses", name=question_name, why=finding.headline)
     if not lost and (reference.review or reference.score is None):
         why = reference.review[0] if reference.review else Message("authoring.reference_is_empty")
         yield Message("authoring.reference_loses", name=name, why=why)
@@ -107,6 +104,8 @@ def _stale_files(course: Course, files: dict[str, bytes]) -> Iterator[Message]:
 
 
 class _Lab:
+    """Shares the probes out among the judges, and reads their results."""
+
     def __init__(self, pool: Pool, exercise: Exercise) -> None:
         self._pool, self._exercise = pool, exercise
 
@@ -117,11 +116,15 @@ class _Lab:
         mistakes = self._exercise.mistakes
         hints = self._each(probes.hint_for, [(mistake,) for mistake in mistakes])
         for mistake, hint in zip(mistakes, hints, strict=True):
-            if hint != mistake.hint:
-                other = next((m.name for m in mistakes if m.hint == hint), "")
-                key = "passes" if hint is None else "shadowed" if hint else "unhinted"
-                path, key = self._exercise.mistakes_path, f"authoring.mistake_{key}"
-                yield at(path, mistake.line, key, name=mistake.name, other=other).message
+            if hint == mistake.hint:
+                continue
+            if hint is None:
+                key = "authoring.mistake_passes"
+            else:
+                key = "authoring.mistake_shadowed" if hint else "authoring.mistake_unhinted"
+            other = next((m.name for m in mistakes if m.hint == hint), "")
+            path = self._exercise.mistakes_path
+            yield at(path, mistake.line, key, name=mistake.name, other=other).message
 
     def survivors(self, mutants: list[Mutant]) -> Iterator[Survivor]:
         caught = self._each(probes.is_caught, [(m.source, m.questions) for m in mutants])
@@ -133,15 +136,18 @@ class _Lab:
         trapped = [(with_a_trap(self._exercise.source, m.source), m.questions) for m in alike]
         is_run = dict(zip(alike, self._each(probes.is_caught, trapped), strict=True))
         for mutant in alive:
-            fate = Fate.UNSOUGHT if unsought.issuperset(mutant.questions) else Fate.ALIKE
-            other = Survivor(
-                mutant.source, mutant.questions[0], fate if is_run.get(mutant) else Fate.UNRUN
-            )
-            yield min(found[mutant.source], key=_importance, default=other)
+            if found[mutant.source]:
+                yield min(found[mutant.source], key=_importance)
+            elif not is_run[mutant]:
+                yield Survivor(mutant.source, mutant.questions[0], Fate.UNRUN)
+            else:
+                fate = Fate.UNSOUGHT if unsought.issuperset(mutant.questions) else Fate.ALIKE
+                yield Survivor(mutant.source, mutant.questions[0], fate)
 
     def _under_the_checks(
         self, alive: list[Mutant], found: dict[str, list[Survivor]]
     ) -> dict[str, list[KnownCall]]:
+        """Adds to `found`, and returns the calls that each question's checks make."""
         (checks,) = self._each(probes.checks_of, [()])
         suspects = _by_question(alive)
         tasks = [(name, check) for name in suspects for check in checks[name]]
@@ -162,7 +168,7 @@ class _Lab:
         known: dict[str, list[KnownCall]],
         found: dict[str, list[Survivor]],
     ) -> set[str]:
-        """Returns the questions for which no other input could be tried."""
+        """Adds to `found`, and returns the questions for which no other input could be tried."""
         tasks = [(name, known[name], sources) for name, sources in _by_question(alive).items()]
         results = self._each(probes.compare_beyond_checks, tasks)
         for (name, _, _), differences in zip(tasks, results, strict=True):
@@ -182,6 +188,5 @@ def _by_question(mutants: list[Mutant]) -> dict[str, list[str]]:
 def _importance(survivor: Survivor) -> tuple[int, int]:
     """The gravest fate, with the shortest input."""
     assert survivor.finding
-    return list(Fate).index(survivor.fate), len(
-        "".join(survivor.finding.steps) + survivor.finding.call
-    )
+    shown = "".join([*survivor.finding.steps, survivor.finding.call])
+    return list(Fate).index(survivor.fate), len(shown)

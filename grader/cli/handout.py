@@ -7,6 +7,8 @@ from grader.cli.common import add_course_option, add_exercise_names, exercise_na
 from grader.cli.init import add_folder_and_forges
 from grader.messages import Message
 
+_MOST_NAMED = 20
+
 
 def add_options(parser: argparse.ArgumentParser, lang: str) -> None:
     add_folder_and_forges(parser, lang, "handout")
@@ -29,6 +31,7 @@ def run(args: argparse.Namespace) -> int:
     names = ", ".join(exercise.name for exercise in exercises)
     show(Message("starter.handed_out", path=args.folder, names=names), args.lang)
     if foreign := list(foreign_files(args.folder)):
-        listed = ", ".join(foreign[:20]) + ", …" * (len(foreign) > 20)
-        tell(Message("starter.foreign_files", names=listed), args.lang)
+        if len(foreign) > _MOST_NAMED:
+            foreign[_MOST_NAMED:] = ["…"]
+        tell(Message("starter.foreign_files", names=", ".join(foreign)), args.lang)
     return 0

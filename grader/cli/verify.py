@@ -36,7 +36,8 @@ def run(args: argparse.Namespace) -> int:
             course, name, jobs=args.jobs, sandbox=args.sandbox, tell=partial(tell, lang=args.lang)
         )
         show(Message("common.verbatim", text=report(name, result, args.lang)), args.lang)
-        failed += [] if result.is_trusted else [name]
+        if not result.is_trusted:
+            failed.append(name)
     key = "authoring.some_failed" if failed else "authoring.all_trusted"
     show(Message(key, names=", ".join(failed or names)), args.lang)
     return 1 if failed else 0

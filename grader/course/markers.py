@@ -11,8 +11,8 @@ from pathlib import Path
 from grader.messages import GraderError, Message
 
 MARKER = re.compile(r"#\s*grader\s*:\s*(\S*)\s*(.*)", re.IGNORECASE)
-FILE_WORDS = ("data", "library")
-WORDS = ("given", "question", "program", "points", "ban", "require", "alias", "read", *FILE_WORDS)
+_FILE_WORDS = ("data", "library")
+_WORDS = ("given", "question", "program", "points", "ban", "require", "alias", "read", *_FILE_WORDS)
 
 
 @dataclass
@@ -67,21 +67,7 @@ def at(path: Path, line: int, key: str, /, **params: object) -> GraderError:
 def read_markers(source: str, path: Path) -> MarkedSource:
     """Refuses any marker whose target is not certain, since a guess could publish an answer."""
     marked = MarkedSource(parse(source, path), source.split("\n"), Markers(), None, {})
-    blocks: dict[int, Markers] = {}
-    for token in tokenize.generate_tokens(io.StringIO(source).readline):
-        if token.type != tokenize.COMMENT or not (match := MARKER.match(token.string)):
-            continue
-        line, word = token.start[0], match[1].lower()
-        if word not in WORDS:
-            raise at(path, line, "course.unknown_marker", word=word, known=", ".join(WORDS))
-        if token.line[: token.start[1]].strip():
-            raise at(path, line, "course.stray_marker")
-        below = line + 1
-        while below <= len(marked.lines) and marked.lines[below - 1].lstrip().startswith("#"):
-            below += 1
-        block = marked.whole_file if word in FILE_WORDS else blocks.setdefault(below, Markers(line))
-        block.texts.setdefault(word, []).append(match[2].strip())
-
+    blocks = _read_comments(marked, source, path)
     classes = [node for node in marked.tree.body if isinstance(node, ast.ClassDef)]
     targets = [*marked.tree.body, *(member for node in classes for member in node.body)]
     for below, block in blocks.items():
@@ -94,6 +80,27 @@ def read_markers(source: str, path: Path) -> MarkedSource:
             raise at(path, block.line, "course.stray_marker")
     _give_exceptions(marked, classes)
     return marked
+
+
+def _read_comments(marked: MarkedSource, source: str, path: Path) -> dict[int, Markers]:
+    """Notes the whole file's markers, and returns the others by the line that they stand above."""
+    blocks: dict[int, Markers] = {}
+    for token in tokenize.generate_tokens(io.StringIO(source).readline):
+        if token.type != tokenize.COMMENT or not (match := MARKER.match(token.string)):
+            continue
+        (line, column), word = token.start, match[1].lower()
+        if word not in _WORDS:
+            raise at(path, line, "course.unknown_marker", word=word, known=", ".join(_WORDS))
+        if token.line[:column].strip():
+            raise at(path, line, "course.stray_marker")
+        below = line + 1
+        while below <= len(marked.lines) and marked.lines[below - 1].lstrip().startswith("#"):
+            below += 1
+        block = (
+            marked.whole_file if word in _FILE_WORDS else blocks.setdefault(below, Markers(line))
+        )
+        block.texts.setdefault(word, []).append(match[2].strip())
+    return blocks
 
 
 def _give_exceptions(marked: MarkedSource, classes: list[ast.ClassDef]) -> None:

@@ -9,6 +9,7 @@ from pathlib import Path
 from types import CodeType, ModuleType
 
 from grader.course.exercise import Exercise, Kind
+from grader.course.reader import read_text
 from grader.wire.peer import SOLUTION_MODULE
 from grader.worker.console import run_here
 from grader.worker.names import DEFINITIONS, IMPORTS
@@ -26,28 +27,30 @@ def load_reference(exercise: Exercise) -> ModuleType:
     path = str(exercise.solution_path)
     module = sys.modules[SOLUTION_MODULE] = ModuleType(SOLUTION_MODULE)
     module.__file__ = str(Path.cwd() / "solution.py")
-    for name in exercise.files:
-        if name.endswith(".py"):
-            _load_helper(exercise.files[name])
+    for file in exercise.files.values():
+        if file.suffix == ".py":
+            _load_helper(file)
     code = compile(exercise.source, path, "exec")
     program = next((q.name for q in exercise.questions if q.kind is Kind.PROGRAM), None)
     if program is None:
-        run_here(partial(exec, code, vars(module)), ())
+        _run_in(module, code)
         return module
     for node in ast.parse(exercise.source).body:
         if isinstance(node, (*DEFINITIONS, *IMPORTS, ast.Assign, ast.AnnAssign)):
             with contextlib.suppress(EOFError, NameError):  # Those wait for the program's input.
-                statement = compile(ast.Module([node], []), path, "exec")
-                run_here(partial(exec, statement, vars(module)), ())
+                _run_in(module, compile(ast.Module([node], []), path, "exec"))
     setattr(module, program, partial(_run_program, code))
     return module
 
 
 def _load_helper(path: Path) -> None:
-    from grader.course.reader import read_text
-
     module = sys.modules[path.stem] = ModuleType(path.stem)
-    run_here(partial(exec, compile(read_text(path), path, "exec"), vars(module)), ())
+    _run_in(module, compile(read_text(path), path, "exec"))
+
+
+def _run_in(module: ModuleType, code: CodeType) -> None:
+    """With nothing to type, and with what it prints hidden."""
+    run_here(partial(exec, code, vars(module)), ())
 
 
 def _run_program(code: CodeType) -> None:

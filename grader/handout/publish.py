@@ -14,10 +14,9 @@ _TEACHERS_FOLDERS = ("solutions", "exercises", "data", "examples")
 def publish(folder: Path, files: Mapping[str, bytes], course: Course) -> Written:
     """Either refusal comes before anything is written."""
     place = folder.resolve()
-    holds_a_course = course.root.is_relative_to(place) or any(
-        place.glob("**/solutions/*/solution.py")
-    )
-    if holds_a_course or any(place.is_relative_to(course.root / f) for f in _TEACHERS_FOLDERS):
+    holds_ours = course.root.is_relative_to(place)
+    is_in_ours = any(place.is_relative_to(course.root / name) for name in _TEACHERS_FOLDERS)
+    if holds_ours or is_in_ours or any(place.glob("**/solutions/*/solution.py")):
         raise GraderError(Message("starter.teachers_folder", path=folder))
     if answers := [name for name in edited(folder, files) if name.endswith((".py", ".ipynb"))]:
         raise GraderError(Message("starter.filled_in", path=folder, names=", ".join(answers)))

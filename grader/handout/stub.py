@@ -18,6 +18,7 @@ from grader.worker.names import DEFINITIONS, IMPORTS, Names, bound_by, is_main_g
 from grader.worker.outline import SELF_CHECK
 
 _TO_DO = "# À compléter."
+_ANNOTATION_FIELDS = ("annotation", "returns")
 _INTERFACE_DECORATORS = ("property", "setter", "staticmethod", "classmethod")
 
 
@@ -117,9 +118,7 @@ def _docstring(text: str, indent: str) -> str:
 
 
 def _names_in_annotations(tree: ast.AST) -> set[str]:
-    annotations = (
-        getattr(n, field, None) for n in ast.walk(tree) for field in ("annotation", "returns")
-    )
+    annotations = (getattr(n, field, None) for n in ast.walk(tree) for field in _ANNOTATION_FIELDS)
     return {n.id for a in annotations if a for n in ast.walk(a) if isinstance(n, ast.Name)}
 
 
@@ -131,7 +130,7 @@ def _refuse_withheld_names(exercise: Exercise, marked: MarkedSource, stub: ast.M
             with contextlib.suppress(SyntaxError):  # Grading reports that, on the reference.
                 bare.body += ast.parse(example.source).body
     for node in ast.walk(bare):
-        for field in ("annotation", "returns"):
+        for field in _ANNOTATION_FIELDS:
             if getattr(node, field, None) is not None:
                 setattr(node, field, None)
     defined = {name for node in bare.body for name in bound_by(node)}

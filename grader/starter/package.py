@@ -1,5 +1,6 @@
 """This very grader as a wheel, since no package index has it, and what exercises need beside it."""
 
+import stat
 import tempfile
 from collections.abc import Iterable
 from importlib.metadata import distribution, packages_distributions
@@ -15,6 +16,7 @@ from grader.starter.files import files_in
 _NAME = "classroom_grader_kit"
 _SHIPPED = ("solutions", "data", "examples")
 _METADATA = ("METADATA", "WHEEL", "entry_points.txt", "licenses/LICENSE")
+_UNIX = 3
 
 
 def own_wheel() -> tuple[str, bytes]:
@@ -38,8 +40,8 @@ def own_wheel() -> tuple[str, bytes]:
 def unix_entry(name: str, mode: int) -> ZipInfo:
     """A zip entry whose mode counts even when the zip is made on Windows."""
     entry = ZipInfo(name)
-    entry.create_system, entry.compress_type = 3, ZIP_DEFLATED
-    entry.external_attr = (0o100000 | mode) << 16
+    entry.create_system, entry.compress_type = _UNIX, ZIP_DEFLATED
+    entry.external_attr = (stat.S_IFREG | mode) << 16
     return entry
 
 

@@ -42,11 +42,15 @@ class Work:
         cells = json.loads(_text(self.path))["cells"]
         return ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
 
+    @property
+    def lines(self) -> list[str]:
+        return "\n".join(self.cells).split("\n")
+
     def outline(self) -> Outline:
         asked = [Asked(relies_on=(), bans=(), requires=(), **q) for q in self.exercise["questions"]]
         given = [name for names, _ in self.exercise["given"] for name in names]
         # Python then quotes the pupil's lines, in a notebook too.
-        linecache.cache[COPY] = (0, None, "\n".join(self.cells).split("\n"), COPY)
+        linecache.cache[COPY] = (0, None, self.lines, COPY)
         return Outline(self.cells, asked, given)
 
     @cached_property
@@ -92,28 +96,29 @@ def _check(folder: Path, exercise: dict[str, Any]) -> Iterator[tuple[bool, str]]
         except (ValueError, LookupError, TypeError):
             yield False, f"À REVOIR  {path.name} est abîmé : reprends sa version précédente."
     if not begun:
-        yield (
-            False,
-            f"À FAIRE   Pas encore de réponse dans {folder.name}.py ou {folder.name}.ipynb.",
-        )
+        files = f"{folder.name}.py ou {folder.name}.ipynb"
+        yield False, f"À FAIRE   Pas encore de réponse dans {files}."
         return
     work = max(begun, key=lambda work: len(work.answers))
     yield True, f"Fichier essayé : {work.path.name}"
     if len(begun) > 1:
         yield True, "Tu as répondu dans le script et dans le carnet : n'en garde qu'un."
+    yield from _check_questions(work)
+
+
+def _check_questions(work: Work) -> Iterator[tuple[bool, str]]:
     skipped: list[int] = []
-    for name in (question["name"] for question in exercise["questions"]):
+    for name in (question["name"] for question in work.exercise["questions"]):
         if name not in work.answers:
             yield False, f"À FAIRE   {name} : pas encore de réponse sous ce nom"
         elif work.answers[name]:
             yield False, f"À REVOIR  {name} : {work.answers[name]}"
-        elif name in exercise["checked"]:
+        elif name in work.exercise["checked"]:
             yield _try_question(work, name, skipped)
         else:
             yield True, f"?         {name} : l'énoncé ne donne pas d'exemple"
     for line in skipped:
-        text = "\n".join(work.cells).split("\n")[line - 1]
-        yield True, f"Instruction ignorée, car elle ne se termine pas : {text}"
+        yield True, f"Instruction ignorée, car elle ne se termine pas : {work.lines[line - 1]}"
 
 
 def _try_question(work: Work, name: str, skipped: list[int]) -> tuple[bool, str]:

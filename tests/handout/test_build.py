@@ -62,7 +62,10 @@ def test_handouts_are_reproducible_and_hold_no_answer(tmp_path):
 
 def test_an_untouched_handout_is_missing_not_a_zero(tmp_path):
     hand_out(ROOT, tmp_path, "moyenne", "pile")
-    assert [result["status"] for result in check_json(tmp_path)] == ["missing", "missing"]
+    assert [result["status"] for result in check_json(tmp_path, "--jobs", 1)] == [
+        "missing",
+        "missing",
+    ]
 
 
 def test_handout_ignores_the_stub_that_the_teacher_filled_in(course, tmp_path):

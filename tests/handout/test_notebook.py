@@ -25,23 +25,27 @@ def test_valid_with_a_heading_for_each_question(name):
     ]
 
 
-def executed(folder, text):
-    document = nbformat.reads(text, 4)
-    NotebookClient(document, timeout=120, resources={"metadata": {"path": folder}}).execute()
+def outputs_of(document):
     outputs = [output for cell in document.cells for output in cell.get("outputs", [])]
-    return document, outputs, "".join(output.get("text", "") for output in outputs)
+    return outputs, "".join(output.get("text", "") for output in outputs)
 
 
 def test_a_lesson_runs_untouched_and_filled_in(tmp_path, monkeypatch):
+    """In one kernel, as for a pupil."""
     monkeypatch.delenv("MPLBACKEND", raising=False)
     exercise = COURSE.exercise("knn_pokemon")
     folder = write_files(tmp_path, pupil_files([exercise])) / exercise.name
+    untouched = nbformat.reads(notebook(exercise), 4)
+    document = nbformat.reads(answered_notebook(exercise), 4)
+    both = nbformat.from_dict(untouched)
+    both.cells = [*untouched.cells, *document.cells]
+    NotebookClient(both, timeout=120, resources={"metadata": {"path": folder}}).execute()
 
-    _, _, printed = executed(folder, notebook(exercise))
+    _, printed = outputs_of(untouched)
     assert (printed.count("À FAIRE"), printed.count("OK  ")) == (5, 0)
 
-    document, outputs, printed = executed(folder, answered_notebook(exercise))
+    outputs, printed = outputs_of(document)
     assert (printed.count("À FAIRE"), printed.count("OK  ")) == (0, 5)
     assert any("image/png" in output.get("data", {}) for output in outputs)
     nbformat.write(document, folder / "rendu.ipynb")
-    assert [copy["score"] for copy in check_json(folder / "rendu.ipynb")] == [20]
+    assert [copy["score"] for copy in check_json(folder / "rendu.ipynb", "--jobs", 1)] == [20]

@@ -97,4 +97,4 @@ def test_the_self_check_costs_a_program_with_data_nothing(tmp_path):
     path = tmp_path / "exercises/essai/essai.py"
     own = "def double(x):\n    return x + x\nprint(double(int(input())))"
     path.write_text(answered(path.read_text("utf-8"), own), "utf-8")
-    assert [copy["score"] for copy in check_json(path, cwd=tmp_path)] == [20]
+    assert [copy["score"] for copy in check_json(path, "--jobs", 1, cwd=tmp_path)] == [20]
