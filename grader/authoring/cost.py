@@ -11,14 +11,14 @@ from functools import cached_property
 from grader.worker.names import Reach
 
 # By the depth of the reference's loops. A right answer may nest one more, or recurse at each turn.
-_LARGEST_BY_DEPTH = (400, 400, 150, 40)
+_LARGEST_BY_DEPTH = (400, 400, 130, 40)
 _LARGEST_EXPONENT = 20
 # Where calls double: in a pupil's answer, in the reference too, and with several parameters.
 _LARGEST_RANK, _LARGEST_CALL_TREE, _LARGEST_AMONG_OTHERS = 18, 12, 10
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _LOOPS = (ast.For, ast.While, *_COMPREHENSIONS)
-_FAST_GROWING = {"factorial", "comb", "perm", "pow", "exp", "prod"}
-_ENUMERATING = {"permutations", "combinations", "product"}
+_FAST_GROWING = {"factorial", "perm", "pow", "exp", "prod"}
+_ENUMERATING = {"comb", "permutations", "combinations", "product"}
 
 
 class Cost:
@@ -82,7 +82,7 @@ class Cost:
 
     @cached_property
     def _recursion_branches(self) -> bool:
-        """A function may call itself twice for one call, as in the towers of Hanoi."""
+        """A function may call itself twice, as in the towers of Hanoi or Pascal's rule."""
         for function in self._functions.values():
             parts = list(ast.walk(function))
             calls = _calls_to(function, function)

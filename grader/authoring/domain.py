@@ -154,7 +154,7 @@ class _Reader:
         conditions = self._conditions([p.name for p in parameters], examples, promises)
         strategies = {}
         for parameter in parameters:
-            name, samples = parameter.name, parameter.samples
+            name = parameter.name
             palette = self._palette_for(parameter, promises)
             if not parameter.is_number:
                 palette = self._sized_container(palette, parameter, conditions)
@@ -165,17 +165,21 @@ class _Reader:
                 if self._usage.counts(name) and not self._usage.reads_digits(name):
                     # A demo such as `fibonacci(100)` would fail a right answer that is slower.
                     examples = [e for e in examples if e[name] <= max(palette.high, SMALL)]
-            if self._careful and palette.high > 1:
-                palette = replace(palette, low=max(palette.low, 1))
-            try:
-                strategy = palette.strategy(parameter.hint, samples)
-            except UnknownInputError:
-                strategy = ""
-            if strategy.startswith("st.lists") and _stays_sorted(function, samples, promises):
-                strategy = f"{strategy}.map(sorted)"
+            strategy = self._strategy(palette, parameter)
+            is_list = strategy.startswith("st.lists")
+            if is_list and _stays_sorted(function, parameter.samples, promises):
+                strategy += ".map(sorted)"
             strategies[name] = strategy
         strategies |= dict.fromkeys(_not_passed_by_position(function.args), "")
         return Inputs(strategies, conditions, examples)
+
+    def _strategy(self, palette: Palette, parameter: _Parameter) -> str:
+        if self._careful and palette.high > 1:
+            palette = replace(palette, low=max(palette.low, 1))
+        try:
+            return palette.strategy(parameter.hint, parameter.samples)
+        except UnknownInputError:
+            return ""
 
     def _conditions(
         self, names: list[str], examples: list[dict[str, Any]], promises: Promises
@@ -215,6 +219,8 @@ class _Reader:
                 low = max(low, least)
             if self._usage.counts(name) and not self._usage.minds_the_sign(name):
                 low = max(low, 0)
+        elif {*numbers_in(samples)} == {0, 1} and self._reads_binary:
+            low, high = 0, 1
         if not all(low <= number <= high for number in numbers_in(samples)):
             low, high = -math.inf, math.inf
         may_be_empty = any(sample in ([], "", {}, ()) for sample in samples)
@@ -261,10 +267,13 @@ class _Reader:
         largest = self.cost.largest(is_only_parameter=False) if are_turns else _LARGEST_ITEM
         return replace(palette, wide=(-largest, largest))
 
+    @property
+    def _reads_binary(self) -> bool:
+        return 2 in self._palette.numbers and self.cost.is_exponential
+
     def _has_a_scale(self, parameter: _Parameter) -> bool:
         """Whether a pupil may count on its numbers being small."""
-        are_bits = {*numbers_in(parameter.samples)} == {0, 1} and not parameter.is_number
-        return are_bits or self._usage.has_thresholds or bool(_MARKS & {*words(parameter.name)})
+        return self._usage.has_thresholds or bool(_MARKS & {*words(parameter.name)})
 
     def _length(self, parameter: _Parameter) -> int:
         """A right answer may unpack a list that the reference only reads at fixed places."""

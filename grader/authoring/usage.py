@@ -77,7 +77,7 @@ class Usage:
         sizes: list[ast.expr] = []
         for node in self._nodes:
             match node:
-                case ast.Call(ast.Name("range"), arguments):
+                case ast.Call(ast.Name("range" | "comb") | ast.Attribute(_, "comb"), arguments):
                     sizes += arguments
                 case ast.Call(_, arguments) if self._is_recursive:
                     sizes += [argument for argument in arguments if isinstance(argument, ast.BinOp)]

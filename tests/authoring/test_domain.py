@@ -51,12 +51,13 @@ LARGEST = {
     "divisors": ("return all(n % d for d in range(2, n))", 400),
     "up to the root": ("d = 2\n while d * d <= n and n % d: d += 1\n return d * d > n", 400),
     "one recursive call": ("return 0 if n == 0 else f(n - 1) if n % 2 else 1 + f(n - 2)", 400),
-    "two loops": ("return [p for p in range(n) if all(p % d for d in range(2, p))]", 150),
+    "two loops": ("return [p for p in range(n) if all(p % d for d in range(2, p))]", 130),
     "table": ("return [[0] * n for _ in range(n)]", 40),
     "factorial": ("p = 1\n for k in range(n): p *= k + 1\n return p", 20),
     "Fibonacci": ("a, b = 0, 1\n while n > 0: a, b, n = b, a + b, n - 1\n return a", 18),
     "Heron": ("u = 1\n for _ in range(n): u = (u + 2 / u) / 2\n return u", 18),
     "two recursive calls": ("return n if n < 2 else f(n - 1) + f(n - 2)", 12),
+    "binomial": ("return math.comb(2 * n, n)", 12),
     "digits": ("return sum(int(c) ** len(str(n)) for c in str(n))", 1_000_000),
     "thresholds": ("return 'admis' if n >= 10 else 'refusé'", 20),
 }
@@ -93,6 +94,11 @@ def test_items_are_large_unless_they_are_marks(inputs_of, name, is_wide):
 def test_text_takes_whole_alphabets_unless_it_is_a_code(inputs_of, body, demo, alphabet):
     strategy = inputs_of(f"def f(s: str): return {body}", demo).strategies["s"]
     assert strategy.endswith(f"st.text({alphabet!r}, max_size=15)")
+
+
+def test_a_list_of_bits_holds_nothing_else(inputs_of):
+    inputs = inputs_of("def f(t): return sum(b * 2**i for i, b in enumerate(t))", "f([1, 0, 1])")
+    assert inputs.strategies["t"] == "st.lists(st.integers(0, 1), max_size=15)"
 
 
 def test_a_letter_is_never_empty_nor_a_word(inputs_of):

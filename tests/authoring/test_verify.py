@@ -4,6 +4,8 @@ import pytest
 from support import DOUBLE, grader, write_course
 
 from grader.authoring.mutants import mutants_of
+from grader.authoring.report import report
+from grader.authoring.verification import verify
 from grader.course import Course
 
 IMPORTS = """
@@ -139,16 +141,23 @@ def weak(tmp_path_factory):
     return done.stdout
 
 
-def section(report, title):
-    return next(part for part in report.split("\n\n") if title in part)
+def section(text, title):
+    return next(part for part in text.split("\n\n") if title in part)
+
+
+def verified(folder, files, lang):
+    """Whether the exercise is trusted, and the report. It saves starting the command."""
+    course = Course(write_course(folder, tp=files))
+    result = verify(course, "tp", jobs=1, sandbox="auto", tell=print)
+    return result.is_trusted, report("tp", result, lang)
 
 
 def test_allowed_answers_and_inputs_outside_the_question_do_not_fail(tmp_path):
-    done = grader("verify", "--jobs", 1, cwd=write_course(tmp_path, sound=SOUND))
-    assert done.returncode == 0, done.stdout + done.stderr
-    assert "+ return max((items), key=items.count)" in section(done.stdout, "Other answers")
-    assert "+ return min(table[:1])" in section(done.stdout, "Set apart")
-    assert "+ return (n) // 2" in section(done.stdout, "Set apart")
+    is_trusted, text = verified(tmp_path, SOUND, "en")
+    assert is_trusted, text
+    assert "+ return max((items), key=items.count)" in section(text, "Other answers")
+    assert "+ return min(table[:1])" in section(text, "Set apart")
+    assert "+ return (n) // 2" in section(text, "Set apart")
 
 
 @pytest.mark.parametrize(
@@ -183,10 +192,10 @@ def test_a_stub_that_was_filled_in_is_not_current(weak):
     assert "exercises/weak/weak.py is not" in weak and "weak/weak.ipynb" not in weak
 
 
-def test_a_failing_reference_exits_with_1(tmp_path):
+def test_a_failing_reference_is_not_trusted(tmp_path):
     broken = DOUBLE | {"solution.py": DOUBLE["solution.py"].replace("2 * x", "3 * x")}
-    done = grader("verify", "--jobs", 1, "--lang", "fr", cwd=write_course(tmp_path, double=broken))
-    assert done.returncode == 1 and "échoue sur la solution de référence" in done.stdout
+    is_trusted, text = verified(tmp_path, broken, "fr")
+    assert not is_trusted and "échoue sur la solution de référence" in text
 
 
 def changed_lines(folder, solution):
