@@ -5,7 +5,8 @@ import re
 import statistics
 from collections.abc import Iterator, Sequence
 
-from grader.authoring.domain import Domain, Inputs, literal, numbers_in
+from grader.authoring.domain import Domain, Inputs, literal
+from grader.authoring.palettes import numbers_in
 from grader.authoring.probes import Exploration
 from grader.authoring.wording import speaks_of_changes
 from grader.course import Exercise, Kind, Question

@@ -1,29 +1,23 @@
 """Which inputs a question may be given, judging by its code, its docstring and known calls."""
 
 import ast
-import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import permutations
 from typing import Any, NamedTuple
 
 from grader.authoring.cost import Cost
-from grader.authoring.strategies import MAX_SIZE, SMALL, Palette, UnknownInputError
+from grader.authoring.palettes import Palettes, Parameter
+from grader.authoring.strategies import SMALL, UnknownInputError
 from grader.authoring.usage import Usage
 from grader.authoring.wording import Promises
 from grader.course import Exercise, Kind, Question
 from grader.course.reader import is_public
-from grader.text import squash, words
+from grader.text import words
 from grader.worker.names import Names, Reach
 
 _CONSTRUCTOR = "__init__"
 _ENOUGH_TO_BE_DELIBERATE = 20
-_MODEST_COUNT, _MODEST_TURNS = 25, 200
-_LARGEST_ITEM = 10_000
-_THREE_DIGITS, _LARGEST_WITH_DIGITS = 999, 1_000_000
-_LONGEST = 15  # A right answer may call itself twice on the rest of a list.
-_MARKS = {"note", "notes", "mark", "marks", "grade", "grades"}
-_CHARACTERS = {"lettre", "letter", "car", "caractere", "char", "character"}
 
 
 class KnownCall(NamedTuple):
@@ -110,43 +104,10 @@ def domain_of(
     return Domain(constructor, methods, False, reader.cost.branches)
 
 
-@dataclass(frozen=True)
-class _Parameter:
-    name: str
-    hint: ast.expr | None
-    samples: list[Any]  # Its values in the known calls.
-
-    @property
-    def is_number(self) -> bool:
-        if self.samples:
-            return all(isinstance(sample, int | float) for sample in self.samples)
-        return self.hint is not None and ast.unparse(self.hint) in ("int", "float")
-
-    @property
-    def is_float(self) -> bool:
-        is_hinted = self.hint is not None and ast.unparse(self.hint) == "float"
-        return is_hinted or any(isinstance(sample, float) for sample in self.samples)
-
-    @property
-    def is_character(self) -> bool:
-        if self.samples:
-            return all(isinstance(sample, str) and len(sample) == 1 for sample in self.samples)
-        return squash(self.name) in _CHARACTERS
-
-
 class _Reader:
     def __init__(self, tree: ast.Module, reach: Reach, careful: bool) -> None:
-        self.cost, self._usage, self._careful = Cost(reach), Usage(reach), careful
-        self._palette = Palette(
-            numbers=self._usage.constants(int, float),
-            words=self._usage.constants(str),
-            letters=self._usage.letters,
-            aliases={
-                ast.unparse(node.targets[0]): node.value
-                for node in tree.body
-                if isinstance(node, ast.Assign) and isinstance(node.value, ast.Subscript)
-            },
-        )
+        self.cost, self._usage = Cost(reach), Usage(reach)
+        self._palettes = Palettes(tree, self._usage, self.cost, careful)
 
     def inputs(self, function: ast.FunctionDef, calls: list[KnownCall], is_method: bool) -> Inputs:
         parameters, examples = _parameters(function.args, calls, is_method)
@@ -155,31 +116,21 @@ class _Reader:
         strategies = {}
         for parameter in parameters:
             name = parameter.name
-            palette = self._palette_for(parameter, promises)
-            if not parameter.is_number:
-                palette = self._sized_container(palette, parameter, conditions)
-            elif any(f" {name} <" in f" {c}" and "len(" in c for c in conditions):
-                palette = replace(palette, low=max(palette.low, 0), high=MAX_SIZE)
-            else:
-                palette = self._sized_number(palette, parameter, parameters)
-                if self._usage.counts(name) and not self._usage.reads_digits(name):
-                    # A demo such as `fibonacci(100)` would fail a right answer that is slower.
-                    examples = [e for e in examples if e[name] <= max(palette.high, SMALL)]
-            strategy = self._strategy(palette, parameter)
+            palette = self._palettes.choose(parameter, parameters, promises, conditions)
+            is_a_count = parameter.is_number and self._usage.counts(name)
+            if is_a_count and not self._usage.reads_digits(name):
+                # A demo such as `fibonacci(100)` would fail a right answer that is slower.
+                examples = [e for e in examples if e[name] <= max(palette.high, SMALL)]
+            try:
+                strategy = palette.strategy(parameter.hint, parameter.samples)
+            except UnknownInputError:
+                strategy = ""
             is_list = strategy.startswith("st.lists")
             if is_list and _stays_sorted(function, parameter.samples, promises):
                 strategy += ".map(sorted)"
             strategies[name] = strategy
         strategies |= dict.fromkeys(_not_passed_by_position(function.args), "")
         return Inputs(strategies, conditions, examples)
-
-    def _strategy(self, palette: Palette, parameter: _Parameter) -> str:
-        if self._careful and palette.high > 1:
-            palette = replace(palette, low=max(palette.low, 1))
-        try:
-            return palette.strategy(parameter.hint, parameter.samples)
-        except UnknownInputError:
-            return ""
 
     def _conditions(
         self, names: list[str], examples: list[dict[str, Any]], promises: Promises
@@ -210,81 +161,10 @@ class _Reader:
         if a < b and (is_deliberate or self._usage.walks_in_step):
             yield f"len({a}) == len({b})"
 
-    def _palette_for(self, parameter: _Parameter, promises: Promises) -> Palette:
-        """What the question allows, whatever it costs."""
-        name, samples = parameter.name, parameter.samples
-        low, high = promises.bounds(name) or (-math.inf, math.inf)
-        if parameter.is_number:
-            if (least := promises.least(name)) is not None:
-                low = max(low, least)
-            if self._usage.counts(name) and not self._usage.minds_the_sign(name):
-                low = max(low, 0)
-        elif {*numbers_in(samples)} == {0, 1} and self._reads_binary:
-            low, high = 0, 1
-        if not all(low <= number <= high for number in numbers_in(samples)):
-            low, high = -math.inf, math.inf
-        may_be_empty = any(sample in ([], "", {}, ()) for sample in samples)
-        return replace(
-            self._palette,
-            low=low,
-            high=high,
-            length=self._length(parameter),
-            min_size=int(self._careful or (promises.is_not_empty and not may_be_empty)),
-            is_character=parameter.is_character,
-        )
-
-    def _sized_number(
-        self, palette: Palette, parameter: _Parameter, parameters: list[_Parameter]
-    ) -> Palette:
-        name, usage, cost = parameter.name, self._usage, self.cost
-        largest = cost.largest(is_only_parameter=len(parameters) == 1)
-        # Beside a list or a text, a number is mostly a position in it or one of its items.
-        is_arithmetic = all(other.is_number for other in parameters)
-        may_grow = is_arithmetic and not (self._careful or parameter.is_float)
-        if may_grow and usage.reads_digits(name) and not (cost.counts_turns or cost.branches):
-            high = min(palette.high, _LARGEST_WITH_DIGITS)
-            return replace(palette, wide=(0, _THREE_DIGITS), high=high)
-        may_grow = may_grow and not cost.is_exponential
-        if usage.counts(name):
-            if not may_grow:
-                largest = min(largest, _MODEST_TURNS if usage.wears_down(name) else _MODEST_COUNT)
-            high = min(palette.high, max(palette.low + 1, largest))
-            return replace(palette, low=max(palette.low, -SMALL), high=high)
-        if may_grow and (cost.counts_turns or not self._has_a_scale(parameter)):
-            return replace(palette, wide=(0, largest))
-        return palette
-
-    def _sized_container(
-        self, palette: Palette, parameter: _Parameter, conditions: list[str]
-    ) -> Palette:
-        if self._careful or self.cost.branches:
-            return palette
-        if not conditions:  # Longer lists would seldom meet them.
-            palette = replace(palette, max_size=_LONGEST)
-        if self.cost.is_exponential or self._has_a_scale(parameter):
-            return palette
-        are_turns = self.cost.counts_turns
-        largest = self.cost.largest(is_only_parameter=False) if are_turns else _LARGEST_ITEM
-        return replace(palette, wide=(-largest, largest))
-
-    @property
-    def _reads_binary(self) -> bool:
-        return 2 in self._palette.numbers and self.cost.is_exponential
-
-    def _has_a_scale(self, parameter: _Parameter) -> bool:
-        """Whether a pupil may count on its numbers being small."""
-        return self._usage.has_thresholds or bool(_MARKS & {*words(parameter.name)})
-
-    def _length(self, parameter: _Parameter) -> int:
-        """A right answer may unpack a list that the reference only reads at fixed places."""
-        read = self._usage.fixed_length(parameter.name)
-        lengths = {len(s) for s in parameter.samples if isinstance(s, list)} or {read}
-        return lengths.pop() if read > 1 and len(lengths) == 1 else 0
-
 
 def _parameters(
     signature: ast.arguments, calls: list[KnownCall], is_method: bool
-) -> tuple[list[_Parameter], list[dict[str, Any]]]:
+) -> tuple[list[Parameter], list[dict[str, Any]]]:
     """The parameters to draw, and the known calls that give a value to each."""
     declared = [*signature.posonlyargs, *signature.args][is_method:]
     names = [parameter.arg for parameter in declared]
@@ -294,7 +174,7 @@ def _parameters(
         names.pop()  # Its default value is all that anybody has used.
     known = [{name: value for name, value in call.items() if value is not ...} for call in passed]
     parameters = [
-        _Parameter(p.arg, p.annotation, [call[p.arg] for call in known if p.arg in call])
+        Parameter(p.arg, p.annotation, [call[p.arg] for call in known if p.arg in call])
         for p in declared[: len(names)]
     ]
     whole = [call for call, values in zip(passed, known, strict=True) if len(call) == len(values)]
@@ -320,11 +200,3 @@ def _stays_sorted(function: ast.FunctionDef, samples: list[Any], promises: Promi
         return True
     sorts = any(word.startswith(("tri", "sort")) for word in words(function.name))
     return (promises.is_sorted and not sorts) or "dicho" in function.name.lower()
-
-
-def numbers_in(value: Any) -> Iterator[float]:
-    if type(value) in (int, float):
-        yield value
-    elif isinstance(value, list | tuple | set | dict):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from numbers_in(item)

@@ -3,7 +3,6 @@
 import ast
 import builtins
 import math
-import re
 from typing import Any
 
 from grader.authoring.cost import names_in
@@ -47,12 +46,21 @@ class Usage:
     def has_thresholds(self) -> bool:
         """Its own numbers then give the scale, as 10 and 16 do for a mark."""
         comparisons = (node for node in self._nodes if isinstance(node, ast.Compare))
-        numbers = re.findall(r"\b\d+", " ".join(map(ast.unparse, comparisons)))
-        return any(int(number) >= _LEAST_THRESHOLD for number in numbers)
+        sides = (side for node in comparisons for side in (node.left, *node.comparators))
+        values = (side.value for side in sides if isinstance(side, ast.Constant))
+        return any(isinstance(v, int | float) and v >= _LEAST_THRESHOLD for v in values)
 
     @property
     def walks_in_step(self) -> bool:
         return any(call.startswith(("zip(", "range(len(")) for call in self._code(ast.Call))
+
+    def looks_inside(self, name: str) -> bool:
+        """Whether it takes the length, an item or a slice of it, or loops over it."""
+        loops = (node for node in self._nodes if isinstance(node, ast.For | ast.comprehension))
+        parts = (f"{name}[", f"len({name})")
+        return name in names_in(loop.iter for loop in loops) or any(
+            code.startswith(parts) for code in self._code(ast.Subscript, ast.Call)
+        )
 
     def fixed_length(self, name: str) -> int:
         """Of a list that is only read at fixed places, else 0."""
@@ -97,6 +105,8 @@ class Usage:
 
     def reads_digits(self, name: str) -> bool:
         splits = {f"{name} // 10", f"{name} //= 10", f"divmod({name}, 10)"}
+        if not (self.wears_down(name) or self._is_recursive):
+            splits = set()  # Only the tens are wanted, and a pupil may count them one by one.
         spells = {f"str({name})", f"str(abs({name}))", f"bin({name})", f"hex({name})"}
         sums = (node for node in self._nodes if isinstance(node, ast.BinOp))
         in_a_sentence = {ast.unparse(side) for node in sums for side in (node.left, node.right)}

@@ -59,6 +59,8 @@ LARGEST = {
     "two recursive calls": ("return n if n < 2 else f(n - 1) + f(n - 2)", 12),
     "binomial": ("return math.comb(2 * n, n)", 12),
     "digits": ("return sum(int(c) ** len(str(n)) for c in str(n))", 1_000_000),
+    "tens": ("return n // 10", 400),
+    "multiple": ("return n % 7 == 0", 400),
     "thresholds": ("return 'admis' if n >= 10 else 'refusé'", 20),
 }
 
@@ -85,6 +87,7 @@ def test_items_are_large_unless_they_are_marks(inputs_of, name, is_wide):
     [
         ("s[::-1]", "", LOWER),
         ("s[::-1]", "f('AB 12')", " " + string.digits + string.ascii_uppercase),
+        ("s[::-1]", "f('a')", LOWER),
         ("s.lower()", "f('oui')", string.ascii_uppercase + LOWER),
         ("s.count('1')", "f('0110')", "01"),
         ("s.count('G')", "f('ATGC')", "ACGT"),
