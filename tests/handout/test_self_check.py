@@ -5,6 +5,7 @@ from pupils import answered, oldest_python, run_bare
 from support import ROOT, check_json, grader, write_course, write_files
 
 from grader.course import Course
+from grader.course.examples import try_example
 from grader.handout.generate import pupil_files
 from grader.handout.stub import checked_questions, script
 
@@ -98,3 +99,17 @@ def test_the_self_check_costs_a_program_with_data_nothing(tmp_path):
     own = "def double(x):\n    return x + x\nprint(double(int(input())))"
     path.write_text(answered(path.read_text("utf-8"), own), "utf-8")
     assert [copy["score"] for copy in check_json(path, "--jobs", 1, cwd=tmp_path)] == [20]
+
+
+@pytest.mark.parametrize(
+    ("source", "wanted", "holds"),
+    [
+        ("{'a': [0.1 + 0.2]}", "{'a': [0.3]}", True),
+        ("(2**0.5) ** 2", "2", True),
+        ("{'a': 0.31}", "{'a': 0.3}", False),
+        ("{'a': 0.3, 'b': 0}", "{'a': 0.3}", False),
+        ("10**20 + 1", "100000000000000000000", False),
+    ],
+)
+def test_an_example_forgives_rounding_only(source, wanted, holds):
+    assert (try_example(source, wanted, {}, prints=False) is None) == holds
