@@ -169,8 +169,11 @@ def auto_verification(*questions):
         def same(a, b):
             if isinstance(a, list | tuple) and isinstance(b, list | tuple) and (type(a) is type(b)):
                 return len(a) == len(b) and all(map(same, a, b))
-            if isinstance(a, int | float) and isinstance(b, float):
-                return math.isclose(a, b, abs_tol=1e-12)
+            if isinstance(a, dict) and isinstance(b, dict):
+                return a.keys() == b.keys() and all((same(a[key], b[key]) for key in b))
+            if isinstance(a, int | float) and isinstance(b, int | float):
+                are_exact = isinstance(a, int) and isinstance(b, int)
+                return a == b if are_exact else math.isclose(a, b, abs_tol=1e-12)
             return bool(a == b)
 
         def words(text):
