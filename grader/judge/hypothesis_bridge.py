@@ -24,6 +24,7 @@ from grader.cache import cache_folder
 
 Body = Callable[[], Any]
 _COST_OF_A_CALL = 5  # In choices drawn, the unit of the shrinking budget.
+_PATIENCE = 8  # Tries that leave an input no shorter to read.
 
 
 class Drawn(NamedTuple):
@@ -125,7 +126,10 @@ class _State(core.StateForActualGivenExecution):
 
 
 class _Runner(engine.ConjectureRunner):
-    _spent = 0
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        self._spent = 0
+        self._lengths: list[int] = []  # Of the best failing input as text, after each try.
 
     def generate_new_test_cases(self) -> None:
         assert driver
@@ -138,9 +142,18 @@ class _Runner(engine.ConjectureRunner):
         assert driver
         super().test_function(data)
         if self.interesting_test_cases:
+            best = next(iter(self.interesting_test_cases.values()))
             self._spent += len(data.nodes) + _COST_OF_A_CALL
-            if self._spent > driver.shrink_budget:
+            self._lengths.append(_size(best.choices)[1])
+            if self._spent > driver.shrink_budget or self._has_stalled(len(best.nodes)):
                 self.exit_with(engine.ExitReason.max_shrinks)
+
+    def _has_stalled(self, choices: int) -> bool:
+        """Past that point it mostly moves one number of several to the edge of the mistake."""
+        assert driver
+        if driver.shrink_from is None or choices <= 2 or len(self._lengths) <= _PATIENCE:
+            return False
+        return self._lengths[-1] >= self._lengths[-1 - _PATIENCE]
 
 
 class _PlainPickler(pickle.Pickler):
@@ -158,7 +171,7 @@ def _pickled(inputs: dict[str, Any]) -> bytes:
     return buffer.getvalue()
 
 
-def _size(inputs: dict[str, Any]) -> tuple[int, int]:
+def _size(inputs: object) -> tuple[int, int]:
     """How much a pupil would have to read: the number of items, then of characters."""
     try:
         text = repr(inputs)

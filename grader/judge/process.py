@@ -44,17 +44,23 @@ def main(parent_id: str, shared_folder: str, *spare_pipes: str) -> None:
 def _fork(requests: IO[bytes], replies: IO[bytes], spare: list[int]) -> tuple[IO[bytes], IO[bytes]]:
     """Becomes as many judges as the main process asks for. Each gets its own two pipes."""
     gc.freeze()
-    for _ in range(pickle.load(requests) if spare else 0):
+    forks = pickle.load(requests) if spare else 0
+    rank = 0
+    for number in range(1, forks + 1):
         reader, writer, *spare = spare
         if os.fork() == 0:
             requests.close()
             replies.close()
             requests, replies = open(reader, "rb"), open(writer, "wb")  # noqa: SIM115
+            rank = number
             break
         os.close(reader)
         os.close(writer)
     for unused in spare:
         os.close(unused)
+    # A judge and its workers take turns, and waking a sleeping core is slow.
+    if forks and len(cores := sorted(os.sched_getaffinity(0))) == forks + 1:
+        os.sched_setaffinity(0, [cores[rank]])
     return requests, replies
 
 

@@ -4,7 +4,7 @@ They only ever travel from the judge to a worker, so `marshal` never reads a pup
 """
 
 import re
-from binascii import a2b_base64, b2a_base64
+from binascii import unhexlify
 from marshal import dumps, loads
 from typing import Any
 
@@ -29,9 +29,9 @@ def _predecoded(request: str) -> str:
     nodes: Nodes = []
     operation, _, key, *args = Decoder(lambda tag, key, nodes: key).load(request, nodes, 1)
     parts = operation, key, args, nodes, snapshot(nodes)
-    return PREDECODED + b2a_base64(dumps(parts, _FORMAT), newline=False).decode()
+    return PREDECODED + dumps(parts, _FORMAT).hex()  # Quicker to read than base 64.
 
 
 def unpack(request: str) -> Any:
     """The operation, its target's key, its other arguments, the nodes and their snapshot."""
-    return loads(a2b_base64(request[1:]))
+    return loads(unhexlify(request[1:]))
