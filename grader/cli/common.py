@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 def show(message: Message, lang: str, stream: TextIO | None = None) -> None:
     from grader.reports import plain
 
-    print("\n".join(map(plain, message.render(lang).split("\n"))), file=stream, flush=True)
+    print(plain(message.render(lang)), file=stream, flush=True)
 
 
 def tell(message: Message, lang: str) -> None:

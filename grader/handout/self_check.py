@@ -8,7 +8,7 @@ from functools import cache
 
 from grader.course import Exercise
 from grader.course.examples import examples_of, try_example
-from grader.worker.outline import SELF_CHECK
+from grader.worker.names import SELF_CHECK
 
 _HEAD = '''\
 def {name}(*questions):

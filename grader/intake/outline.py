@@ -9,6 +9,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
 
+from grader.worker.names import SELF_CHECK
+
 _STRING = "|".join(
     rf"{q * 3}(?:[^{q}\\]++|\\.?|{q}(?!{q * 2}))*+(?:{q * 3})?|{q}(?:[^{q}\\\n]++|\\.?)*+{q}?"
     for q in "\"'"
@@ -28,6 +30,7 @@ _ASSIGNMENT = re.compile(r"(\w{1,80}+) *+(?::[^=]*+)?=(?!=) *+(.*+)")
 _IMPORT = re.compile(
     r"(?:^|[;:])[ \t]*+(?:from[ \t.]++(\w++)[\w.]*+ ++import\b|import ++([\w., ]++))", re.MULTILINE
 )
+_SELF_CHECK = re.compile(rf"\n(?=def {SELF_CHECK}\()")
 
 
 @dataclass
@@ -46,7 +49,7 @@ class Outline:
 
 def outline(cells: Iterable[str]) -> Outline:
     found = Outline()
-    for part in map(_cell_outline, cells):
+    for part in (_cell_outline(piece) for cell in cells for piece in _SELF_CHECK.split(cell, 1)):
         found.definitions |= part.definitions
         found.variables |= part.variables
         found.statements |= part.statements
@@ -56,7 +59,7 @@ def outline(cells: Iterable[str]) -> Outline:
     return found
 
 
-@lru_cache(maxsize=64)  # Most of a notebook's cells are the handout's, the same in every copy.
+@lru_cache(maxsize=64)  # The self-check and most of a notebook's cells are in every copy.
 def _cell_outline(cell: str) -> Outline:
     text = unicodedata.normalize("NFC", cell)
     code = _COMMENT_OR_STRING.sub(lambda match: '""' if match[1] else "", text)

@@ -11,9 +11,10 @@ from grader.course import Course, Exercise, Kind, Question
 from grader.intake.outline import Outline, outline
 from grader.messages import GraderError, Message
 from grader.text import squash, words
+from grader.worker.names import SELF_CHECK
 
 _MOST_NAMES = 300  # Of one file, compared for near misses.
-_HANDOUT_LINE = re.compile(r"if __name__ ==|auto_verification\(|import |from |%|!")
+_HANDOUT_LINE = re.compile(rf"if __name__ ==|{SELF_CHECK}\(|import |from |%|!")
 _DOCSTRING = re.compile(r'""".*?"""', re.DOTALL)
 
 

@@ -8,6 +8,7 @@ import time
 from grader.sandbox.base import MEMORY_LIMIT, Budget, Worker
 
 _TICK = 0.02
+_PATIENCE = 2 * _TICK  # Most checks are over by then, and never need measuring.
 
 
 class Watchdog:
@@ -16,7 +17,6 @@ class Watchdog:
     def __init__(self) -> None:
         self._workers: set[Worker] = set()
         self._lock = threading.Lock()
-        self._patience = 3 * _TICK  # Spares most runs the import of psutil.
         self.own_deadline = math.inf  # In our CPU time, for a check that loops on a pupil's value.
         threading.Thread(target=self._run, daemon=True).start()
 
@@ -45,11 +45,10 @@ class Watchdog:
 
     def _overrun(self, worker: Worker, budget: Budget) -> str:
         budget.waited += _TICK
-        if budget.waited < self._patience:
+        if budget.waited < _PATIENCE:
             return ""
         import psutil
 
-        self._patience = 0
         try:
             process = psutil.Process(worker.pid)
             cpu, memory = sum(process.cpu_times()[:2]), process.memory_info().rss

@@ -23,7 +23,8 @@ from grader.reports.harmless import plain
 from grader.worker.console import Console
 from grader.worker.frames import COPY
 from grader.worker.loader import Loader
-from grader.worker.outline import SELF_CHECK, Asked, Outline
+from grader.worker.names import SELF_CHECK
+from grader.worker.outline import Asked, Outline
 
 _LONGEST_REPORT = 3000
 

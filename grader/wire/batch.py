@@ -27,11 +27,11 @@ def _predecoded(request: str) -> str:
     if not target or _LEFT_TO_THE_WORKER.search(request, target.end()):
         return request
     nodes: Nodes = []
-    operation, _, key, *args = Decoder(lambda tag, key, nodes: key).load(request, nodes, 1)
-    parts = operation, key, args, nodes, snapshot(nodes)
+    operation, _, *args = Decoder(lambda tag, key, nodes: key).load(request, nodes, 1)
+    parts = operation, args, nodes, snapshot(nodes)
     return PREDECODED + dumps(parts, _FORMAT).hex()  # Quicker to read than base 64.
 
 
 def unpack(request: str) -> Any:
-    """The operation, its target's key, its other arguments, the nodes and their snapshot."""
+    """The operation, its arguments (the first as a handle's key), the nodes and their snapshot."""
     return loads(unhexlify(request[1:]))

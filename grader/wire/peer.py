@@ -58,8 +58,6 @@ class Peer:
         return self.outcome(self.exchange(frame), nodes)
 
     def _dump(self, values: list[Any], nodes: Nodes) -> str:
-        if len(values) == 1 and type(values[0]) in _NEVER_TOO_BIG:  # Most replies.
-            return "".join(codec.to_json(values, 0))
         return Encoder(nodes, self.export, self.opaque_classes).dump(values)
 
     def exchange(self, frame: str) -> str:
@@ -116,7 +114,11 @@ class Peer:
             kind, value = RAISED, " ".join(names or [t.__name__ for t in type(error).__mro__])
             detail = self.describe(error)
         try:
-            body = self._dump([value, *codec.changes(nodes, before)], nodes)
+            changed = codec.changes(nodes, before)
+            if changed or type(value) not in _NEVER_TOO_BIG:
+                body = self._dump([value, *changed], nodes)
+            else:  # Most replies.
+                body = "".join(codec.to_json([value], 0))
         except TooBigError:
             kind, body = REFUSED, '["too_big"]'
         if printed := self.take_printed():

@@ -9,6 +9,7 @@ from grader.worker.frames import COPY
 from grader.worker.names import (
     DEFINITIONS,
     IMPORTS,
+    SELF_CHECK,
     Names,
     Reach,
     bound_by,
@@ -19,7 +20,6 @@ from grader.worker.names import (
 from grader.worker.rules import line_of_use
 from grader.worker.statements import Statement, compiled, split
 
-SELF_CHECK = "auto_verification"
 # A third of a stub, and never run here, so it is blanked out rather than parsed.
 _SELF_CHECK_CODE = re.compile(
     rf"^def {SELF_CHECK}\(.*\n(?:    .*\n|\n)*    return \w+$", re.MULTILINE

@@ -52,12 +52,13 @@ class Server(Peer):
         replies, size = [], 0
         for request in frame[1:].split(BETWEEN):
             if request[0] == PREDECODED:
-                operation, key, args, nodes, before = unpack(request)
-                args.insert(0, self.resolve("y", key, nodes))
-                replies.append(self.answer(operation, args, {}, nodes, before))
+                operation, args, nodes, before = unpack(request)
+                args[0] = self.resolve("y", args[0], nodes)
+                reply = self.answer(operation, args, {}, nodes, before)
             else:
-                replies.append(self.serve(request))
-            if (size := size + len(replies[-1]) + 1) > MAX_FRAME:
+                reply = self.serve(request)
+            replies.append(reply)
+            if (size := size + len(reply) + 1) > MAX_FRAME:
                 return BATCH
         return BATCH + BETWEEN.join(replies)
 
@@ -74,8 +75,8 @@ class Server(Peer):
         warnings.simplefilter("ignore")
 
     def perform(self, operation: str, args: list[Any], kwargs: dict[str, Any]) -> Any:
-        if command := _COMMANDS.get(operation):
-            return command(self, *args, **kwargs)
+        if operation in _COMMANDS:
+            return _COMMANDS[operation](self, *args, **kwargs)
         if args[0] is _ABSENT:
             raise Refusal("absent")
         bans = self._bans

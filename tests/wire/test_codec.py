@@ -74,7 +74,7 @@ def test_a_predecoded_request_is_the_same_request(arguments):
     asker.remote(0)(*arguments)
     answerer.exported.append(change)
     if (sent := predecoded(requests[0])).startswith(PREDECODED):
-        operation, key, args, nodes, before = unpack(sent)
+        operation, (key, *args), nodes, before = unpack(sent)
         reply = answerer.answer(operation, [answerer.exported[key], *args], {}, nodes, before)
         assert reply == answerer.serve(requests[0])
     else:
