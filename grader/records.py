@@ -139,10 +139,11 @@ class Result:
 
     @property
     def score(self) -> float | None:
+        """Without the floats' noise, and not yet rounded for a report."""
         if self.status is CopyStatus.MISSING or not self.questions:
             return None
         total = sum(question.score for question in self.questions)
-        return round(max(0.0, total - self.submission.late_penalty), 2)
+        return round(max(0.0, total - self.submission.late_penalty), 9)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 import contextlib
 import os
 import sys
+from functools import cache
 
 import pytest
 from hypothesis import settings
@@ -48,6 +49,11 @@ def sandbox(request):
 
 @pytest.fixture(scope="session")
 def lessons(start_judge, sandbox):
+    return _lessons(start_judge, sandbox)
+
+
+@cache  # pytest sets a parametrised fixture up again whenever the sandbox alternates.
+def _lessons(start_judge, sandbox):
     return start_judge(ROOT, ("knn_pokemon", "knn_iris"), sandbox)
 
 

@@ -1,4 +1,4 @@
-"""A check, and what running it on the reference has taught us."""
+"""A check: one of the teacher's tests, ready to run against any session."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -119,7 +119,7 @@ class Copy:
     @property
     def automatic_score(self) -> float | None:
         """The score without the overrides."""
-        return Copy(self.result).score
+        return None if self.result.score is None else hundredths(self.result.score)
 
     @property
     def scaled(self) -> float | None:

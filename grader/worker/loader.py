@@ -28,6 +28,7 @@ _WASM_LIMITS = re.compile(
     r"|AttributeError: module '(os|time|signal|socket)' "
     r"|PermissionError: .*'/tmp\w+'"  # On Windows, a temporary file that is removed while open.
 )
+_Announce = Callable[[int, bool], None]  # A line, and whether its statement assigns.
 
 
 class Loader:
@@ -62,32 +63,21 @@ class Loader:
         skipped: Collection[int],
         cautious: bool,
         stand_ins: Mapping[str, Any],
-        announce: Callable[[int, bool], None],
+        announce: _Announce,
     ) -> None:
         """Loads all but the statements on the `skipped` lines; if `cautious`, definitions only."""
         self._stand_ins = stand_ins
         asked, statements = self.outline.asked, self.outline.statements
         self._supply_given({name for s in statements if s.code for name in s.names})
         self._settle(self.namespace)
-        for statement in statements if any(q.kind != "program" for q in asked) else ():
-            node = statement.node
-            declares = isinstance(node, DEFINITIONS + IMPORTS)
-            if statement.error:
-                self.notes.append(("syntax", statement.error.lineno or 0, statement.error.msg))
-                if statement.maybe_newer:
-                    self._lacks(statement, "newer", str(statement.error.lineno))
-            elif statement.first in skipped or (cautious and does_work(node)):
-                self._lacks(statement, "skipped", "")
-            elif node and not is_main_guard(node):
-                if (
-                    not isinstance(node, ast.FunctionDef)
-                    or node.decorator_list
-                    or may_last(node.args)
-                ):
-                    announce(statement.first, bool(statement.names) and not declares)
-                for part in _one_import_each(statement):
-                    self._execute(part)
-                self._settle(self.namespace, statement)
+        if any(question.kind != "program" for question in asked):
+            for statement in statements:
+                if statement.error:
+                    self._note_syntax(statement, statement.error)
+                elif statement.first in skipped or (cautious and does_work(statement.node)):
+                    self._lacks(statement, "skipped", "")
+                elif statement.node and not is_main_guard(statement.node):
+                    self._run(statement, statement.node, announce)
         self._supply_given(self.namespace.keys())
         for question in asked:
             if question.kind == "program":
@@ -118,6 +108,22 @@ class Loader:
     def _prepare(self, namespace: dict[str, Any]) -> dict[str, Any]:
         namespace.update(__builtins__=vars(self.builtins), __file__="copy.py")
         return namespace
+
+    def _note_syntax(self, statement: Statement, error: SyntaxError) -> None:
+        self.notes.append(("syntax", error.lineno or 0, error.msg))
+        if statement.maybe_newer:
+            self._lacks(statement, "newer", str(error.lineno))
+
+    def _run(self, statement: Statement, node: ast.stmt, announce: _Announce) -> None:
+        is_instant = isinstance(node, ast.FunctionDef) and not (
+            node.decorator_list or may_last(node.args)
+        )
+        if not is_instant:  # The judge must know which statement to skip, should this one block.
+            assigns = bool(statement.names) and not isinstance(node, DEFINITIONS + IMPORTS)
+            announce(statement.first, assigns)
+        for part in _one_import_each(statement):
+            self._execute(part)
+        self._settle(self.namespace, statement)
 
     def _execute(self, statement: Statement) -> None:
         assert statement.code
