@@ -24,6 +24,7 @@ class Question:
     relies_on: frozenset[str] = frozenset()  # Questions that its reference calls, directly or not.
     prints: bool = False
     pure: bool = True  # Its reference gives the same answer to the same arguments.
+    shares: frozenset[str] = frozenset()  # The parts of `worker.surroundings` that it uses.
     aliases: tuple[str, ...] = ()
     bans: tuple[str, ...] = ()
     requires: tuple[str, ...] = ()
@@ -64,6 +65,7 @@ class Exercise:
     mistakes: tuple[Mistake, ...]
     mistakes_source: str
     keeps_state: bool  # The reference may remember something from one call to the next.
+    changed_variables: tuple[str, ...]  # The public ones that its functions change.
 
     @property
     def solution_path(self) -> Path:

@@ -8,14 +8,17 @@ from pathlib import Path
 
 from grader.course.exercise import Exercise, Given, Kind, Mistake, Question, owner
 from grader.course.markers import MarkedSource, Markers, at, parse, read_markers
-from grader.course.state import keeps_state
+from grader.course.state import changed_names, keeps_state
 from grader.messages import GraderError, Message
 from grader.text import decode
 from grader.worker.names import DEFINITIONS, Names, bound_by, is_main_guard
 from grader.worker.rules import CONSTRUCTS, can_be_banned
+from grader.worker.surroundings import CHANCE, FILES, KEYBOARD, VARIABLES
 
 TOTAL_POINTS = 20
-_OUTSIDE_WORLD = {"open", "input", "random", "time", "datetime", "os", "pathlib", "numpy", "pandas"}
+_FILE_TOOLS = "open os pathlib io codecs shutil glob fileinput sqlite3 numpy pandas".split()
+_SURROUNDINGS = {"input": KEYBOARD, "random": CHANCE, **dict.fromkeys(_FILE_TOOLS, FILES)}
+_CLOCKS = {"time", "datetime"}
 
 
 def read_exercise(root: Path, name: str) -> Exercise:
@@ -40,6 +43,7 @@ def read_exercise(root: Path, name: str) -> Exercise:
         mistakes=_mistakes(mistakes_source, mistakes_path, questions),
         mistakes_source=mistakes_source,
         keeps_state=has_state,
+        changed_variables=_changed_variables(marked),
     )
 
 
@@ -65,6 +69,13 @@ def docstring_below(node: ast.stmt, tree: ast.Module) -> ast.Constant | None:
     return None
 
 
+def _changed_variables(marked: MarkedSource) -> tuple[str, ...]:
+    variables = (node for node in marked.tree.body if isinstance(node, ast.Assign | ast.AnnAssign))
+    public = (node for node in variables if marked.of(node).texts.keys() & {"given", "question"})
+    names = {name for node in public for name in bound_by(node)}
+    return tuple(sorted(names & changed_names(marked.tree)))
+
+
 def _questions(marked: MarkedSource, path: Path, has_state: bool) -> list[Question]:
     found: dict[str, Question] = {}
     for node in marked.tree.body:
@@ -77,14 +88,21 @@ def _questions(marked: MarkedSource, path: Path, has_state: bool) -> list[Questi
         elif markers.texts.keys() - {"given"}:
             raise at(path, markers.line, "course.not_a_question")
     names = Names(marked.tree.body)
+    variables = _changed_variables(marked)
+    # A helper module's code is not read, so it may use anything.
+    helpers = {Path(f).stem for f in marked.whole_file.items("data") if f.endswith(".py")}
     for name, question in found.items():
         reach = names.reach(name)
         outside = {origin.split(".")[0] for origin in reach.outside}
+        shares = {part for tool, part in _SURROUNDINGS.items() if tool in outside}
+        shares.update(_SURROUNDINGS.values() if outside & helpers else ())
+        shares.update([VARIABLES] if reach.names.intersection(variables) else ())
         found[name] = replace(
             question,
             relies_on=frozenset(reach.names & found.keys() - {name}),
             prints="print" in outside,
-            pure=not has_state and not outside & _OUTSIDE_WORLD,
+            pure=not (has_state or shares or outside & _CLOCKS),
+            shares=frozenset(shares),
         )
     if marked.program is not None:
         name = marked.program.text("program") or "program"

@@ -2,6 +2,7 @@
 
 import ast
 import contextlib
+import os
 import shutil
 import sys
 from functools import partial
@@ -13,12 +14,14 @@ from grader.course.reader import read_text
 from grader.wire.peer import SOLUTION_MODULE
 from grader.worker.console import run_here
 from grader.worker.names import DEFINITIONS, IMPORTS
+from grader.worker.scratch import UNTOUCHED
 
 
 def copy_data(exercise: Exercise, folder: Path) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
     for name, path in exercise.files.items():
         shutil.copyfile(path, folder / name)
+        os.utime(folder / name, (UNTOUCHED, UNTOUCHED))
     return folder
 
 

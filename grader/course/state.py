@@ -1,4 +1,4 @@
-"""Whether a solution may remember something from one call to the next."""
+"""What a solution may remember from one call to the next."""
 
 import ast
 from collections.abc import Iterable
@@ -6,6 +6,33 @@ from collections.abc import Iterable
 from grader.worker.names import DEFINITIONS, bound_by, is_main_guard
 
 _MUTABLE = (ast.List, ast.Dict, ast.Set, ast.Call, ast.comprehension)
+_CHANGING_METHODS = (
+    "append appendleft extend insert pop popleft popitem remove discard clear sort reverse add "
+    "update setdefault"
+).split()
+
+
+def changed_names(tree: ast.Module) -> set[str]:
+    """The names that a function rebinds as globals, or whose value it changes in place."""
+    names = set()
+    definitions = (node for node in tree.body if isinstance(node, DEFINITIONS))
+    for node in (part for definition in definitions for part in ast.walk(definition)):
+        match node:
+            case ast.Global(declared):
+                names.update(declared)
+            case ast.Subscript(owner, _, ast.Store() | ast.Del()) | ast.Attribute(
+                owner, _, ast.Store()
+            ):
+                names.add(_root(owner))
+            case ast.Attribute(owner, method) if method in _CHANGING_METHODS:
+                names.add(_root(owner))
+    return names
+
+
+def _root(value: ast.expr) -> str:
+    while isinstance(value, ast.Subscript | ast.Attribute):
+        value = value.value
+    return getattr(value, "id", "")
 
 
 def keeps_state(tree: ast.Module) -> bool:

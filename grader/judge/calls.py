@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from reprlib import recursive_repr
 from typing import Any
 
 from grader.judge.session import Exchange
@@ -10,7 +11,7 @@ from grader.wire import codec
 from grader.wire.codec import Decoder, MalformedError, Nodes
 from grader.wire.peer import DETAIL, RAISED, RETURNED, read_detail
 
-_BOOKKEEPING = ('?["begin"', '?["reset"')
+BOOKKEEPING = ('?["begin"', '?["reset"')
 _FLOAT = re.compile(r"\d+\.\d+(e-?\d+)?|\de-\d+")
 _MAX_ARGUMENT = 1200
 _FORMS = {
@@ -107,7 +108,7 @@ class _Reader:
 
     def read(self, log: Iterable[Exchange]) -> Iterator[Call]:
         for position, (request, reply) in enumerate(log):
-            if not request.startswith(_BOOKKEEPING):
+            if not request.startswith(BOOKKEEPING):
                 nodes: Nodes = []
                 self._in_reply = False
                 operation, keywords, target, *args = self._decoder.load(request, nodes, 1)
@@ -153,7 +154,8 @@ class _Reader:
             case "h", [int(key), str(kind), _]:
                 return Label(self._ours.setdefault(key, kind))
             case "y", int(key):
-                return Label((self._ours if self._in_reply else self._theirs).get(key, "…"))
+                labels = self._ours if self._in_reply else self._theirs
+                return Label(labels.setdefault(key, f"obj_{key + 1}"))
             case "y", str(name):
                 return Label(name)
             case "o", [str(kind), dict(state)]:
@@ -167,5 +169,6 @@ class _Instance:
     kind: str
     state: dict[str, Any]
 
+    @recursive_repr("…")
     def __repr__(self) -> str:
         return f"{self.kind}({', '.join(f'{k}={v!r}' for k, v in self.state.items())})"

@@ -71,10 +71,8 @@ class Examiner:
         self, session: Session, check: Check, hurried: bool, gives_up: bool = False
     ) -> Outcome:
         recording = self.recordings[check.name]
-        # A stand-in must see each file when it is written, not all of them at once.
-        one_by_one = session.replaced and '?["write"' in recording.script
         stop = None
-        if recording.script and not hurried and not one_by_one:
+        if recording.script and not hurried:
             try:
                 self._prepare(session, check)
                 return self._from_batch(session, check, session.fetch(recording.batch), gives_up)
@@ -82,15 +80,15 @@ class Examiner:
                 stop = caught if caught.used_up_a_limit else None
             except Diverged:
                 pass
-        self._prepare(session, check, _SHORT_SECONDS if stop else CHECK_SECONDS)
+        self._prepare(session, check)
         session.small_call_seconds = _SHORT_SECONDS if hurried or stop else None
         failures = Play(self.suite, check, session, gives_up=gives_up).run(replay=recording.inputs)
         if stop and failures and failures[-1].status is Status.TIMEOUT:
             failures[-1] = replace(failures[-1], error=stop)  # The cause under the full limit.
         return self._outcome(check, failures, session.log)
 
-    def _prepare(self, session: Session, check: Check, least: float = CHECK_SECONDS) -> None:
-        seconds = max(least, _TIMES_THE_REFERENCE * self.recordings[check.name].seconds)
+    def _prepare(self, session: Session, check: Check) -> None:
+        seconds = max(CHECK_SECONDS, _TIMES_THE_REFERENCE * self.recordings[check.name].seconds)
         fresh_start(self.suite, session, seconds)
 
     def _from_batch(self, session: Session, check: Check, replies: str, gives_up: bool) -> Outcome:

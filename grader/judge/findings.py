@@ -9,6 +9,7 @@ import pytest
 from grader.course import Question
 from grader.judge import hints
 from grader.judge.calls import Call, Label, read_calls, shorten, show
+from grader.judge.examiner import CHECK_SECONDS
 from grader.judge.known_mistakes import same_calls_on
 from grader.judge.link import Stopped
 from grader.judge.play import Failure
@@ -17,6 +18,7 @@ from grader.judge.session import Session
 from grader.messages import Message
 from grader.records import Change, Finding, Status
 from grader.wire.peer import Refusal, RemoteError
+from grader.worker.surroundings import CHANCE
 
 _MAX_VALUE, _CONTEXT, _MAX_STEPS = 1500, 300, 20
 _TRACED_SECONDS = 0.2
@@ -27,7 +29,9 @@ def finding_for(
     question: Question, failure: Failure, session: Session, known_hint: str, never_varies: bool
 ) -> Finding:
     calls = read_calls(failure.log)
-    right = same_calls_on(session.stage.reference, failure)
+    # Under chance, the reference's value is no more expected than the pupil's.
+    by_chance = CHANCE in question.shares and not isinstance(failure.error, RemoteError)
+    right = [] if by_chance else same_calls_on(session.stage.reference, failure)
     pairs = list(zip_longest(calls, right))
     index = _culprit(failure, pairs)
     call, expected = pairs[index] if pairs else (None, None)
@@ -46,10 +50,30 @@ def finding_for(
     is_stop = isinstance(failure.error, Stopped)
     if line is None and call and (is_stop or finding.headline.key in _ABOUT_THE_LAST_LINE):
         line = session.copy.real_line(_last_line_run(session, failure, call))
+    if (
+        facts.get("may_remember")
+        and not (is_stop or by_chance)
+        and _differs_alone(session, failure)
+    ):
+        advice.insert(0, Message("hint.remembers"))
     if never_varies:
         advice.append(Message("hint.never_varies"))
     first_line = facts["lines"][0] if "lines" in facts else None
     return replace(finding, line=line or first_line, hints=tuple(advice))
+
+
+def _differs_alone(session: Session, failure: Failure) -> bool:
+    """Whether the same calls get other answers from a copy that has just been loaded."""
+    requests, replies = joined(list(failure.log))
+    if not requests or failure.exported:
+        return False
+    session.close()
+    try:
+        session.prepare(CHECK_SECONDS)
+        session.command("begin", failure.check.question, False)
+        return session.fetch(requests) != replies
+    except Stopped:
+        return False
 
 
 def _last_line_run(session: Session, failure: Failure, call: Call) -> int | None:
@@ -101,6 +125,8 @@ def _headline(
             return Finding(Message("finding.not_loaded", name=name))
         case Refusal():
             return Finding(Message("finding.too_big"))
+        case RemoteError(names=["FileNotFoundError", *_]) if call and call.operation == "read":
+            return Finding(Message("finding.file_not_written", name=call.target))
         case RemoteError(names=[kind, *_], detail=detail) as error:
             text = shorten(f"{kind}: {error}".rstrip(": "), 500)
             key = "finding.asks_for_input" if kind == "NoInputError" else "finding.raised"
@@ -139,6 +165,8 @@ def _difference(call: Call, right: Call) -> str:
 def _with_call(finding: Finding, question: Question, call: Call, right: Call | None) -> Finding:
     got = show(call.value) if call.returned else ""
     expected = right.error or (show(right.value) if right.returned else "") if right else ""
+    if call.error and expected == call.error:  # It comes from a stand-in, or from an earlier step.
+        expected = ""
     printed = call.printed
     if right and right.printed and right.value is None and call.value is None:
         got, expected, printed = printed.rstrip(), right.printed.rstrip(), ""

@@ -27,8 +27,6 @@ def same_calls_on(reference: Session, failure: Failure) -> list[Call]:
         return []
     finally:
         reference.forget(0)
-        if reference.stage.exercise.keeps_state:
-            reference.close()
     return read_calls(zip(requests, replies, strict=True))
 
 

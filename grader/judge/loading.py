@@ -48,7 +48,7 @@ class LoadedCopy(Link):
         self.notes: list[tuple[str, int, str]] = []
         self.doubts: dict[str, tuple[str, str]] = {}
         self.present: set[str] = set()
-        self.siblings = [self]  # This copy's sessions, of which one runs at a time.
+        self.siblings = [self]  # All the sessions of this copy.
         self._cautious = False
         self._statement: tuple[int, bool] | None = None
         self._budgets: list[Budget] = []  # Empty unless it is loading.
@@ -81,7 +81,7 @@ class LoadedCopy(Link):
         return sum(cause in ("timeout", "blocked") for cause, _ in self.skipped.values())
 
     def _open(self) -> None:
-        """A copy that only defines things loads afresh in a worker that has already read it."""
+        """Takes a worker that has already read the copy, if importing it has no side effect."""
         running = next((other for other in self.siblings if other.worker), None)
         if running and running.outline["only_defines"] and not self.copy.helpers:
             self.take_worker_of(running)
@@ -96,9 +96,10 @@ class LoadedCopy(Link):
         seconds = _LOAD_SECONDS_AFTER_A_LOOP if self._loops else LOAD_SECONDS
         self._budgets = [self.allow(READ_SECONDS if self.is_reference else seconds)]
         try:
-            replaced = map(self.stage.exercise.question, sorted(self.replaced))
+            replaced = [*map(self.stage.exercise.question, sorted(self.replaced))]
+            shared = sorted({part for question in replaced for part in question.shares})
             pure = {question.name: question.pure and not question.prints for question in replaced}
-            arguments = list(self.skipped), self._cautious, pure
+            arguments = list(self.skipped), self._cautious, pure, shared
             notes, doubts, present = self.request("load", *arguments)
             self.notes = [(k, int(line), str(text)) for k, line, text in notes[:20] if k in _NOTES]
             self.doubts = {q: (k, str(t)[:100]) for q, (k, t) in doubts.items() if k in _DOUBTS}

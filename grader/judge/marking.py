@@ -1,9 +1,11 @@
 """Turns a copy's outcomes into points, so that one mistake costs once."""
 
 import contextlib
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import Any
 
-from grader.course import Kind, Question
+from grader.course import Question
+from grader.judge.attempt import Attempt, stand_in_may_not_fit
 from grader.judge.examiner import Examiner, Outcome
 from grader.judge.findings import finding_for
 from grader.judge.known_mistakes import KnownMistakes
@@ -18,39 +20,9 @@ from grader.judge.verdict import Verdict
 from grader.messages import Message
 from grader.records import CopyStatus, Finding, QuestionResult, Status
 from grader.wire.peer import RETURNED, RemoteError
-from grader.worker.stand_in import MisfitError
 
 _NOTHING = "=[null]"
 _NOT_LIBRARIES = ("solution", "solutions", "checks", "mistakes", "grader", "exercises")
-
-
-@dataclass(frozen=True)
-class _Attempt:
-    """A question's outcomes in one session."""
-
-    session: Session
-    outcomes: list[Outcome]
-    share: float
-    is_constant: bool
-
-    @property
-    def first_failing(self) -> Outcome | None:
-        failing = [outcome for outcome in self.outcomes if outcome.failure]
-        banned = (o for o in failing if o.failure and o.failure.status is Status.FORBIDDEN)
-        return next(banned, failing[0] if failing else None)
-
-    def raised(self, kind: type[Exception]) -> bool:
-        errors = (outcome.failure.error for outcome in self.outcomes if outcome.failure)
-        return any(isinstance(e, RemoteError) and kind.__name__ in e.names for e in errors)
-
-    @property
-    def timed_out(self) -> bool:
-        return any(o.failure and o.failure.status is Status.TIMEOUT for o in self.outcomes)
-
-    @property
-    def status(self) -> Status:
-        outcome = self.first_failing
-        return outcome.failure.status if outcome and outcome.failure else Status.PASSED
 
 
 def mark(examiner: Examiner, mistakes: KnownMistakes, copy: Copy) -> Verdict:
@@ -72,25 +44,25 @@ class _Marker:
         self._exercise = examiner.stage.exercise
         self._own = Session(examiner.stage, copy)
         self._sessions = {frozenset[str](): self._own}
+        self._facts: dict[str, dict[str, Any]] = {}  # What the outline says of each question.
+        self._relies_on: dict[str, set[str]] = {}
         self._results: dict[str, QuestionResult] = {}
-        self._attempts: dict[str, _Attempt] = {}
+        self._attempts: dict[str, Attempt] = {}
         self._unfair: set[str] = set()  # Questions on which a stand-in could not do its job.
 
     def close(self) -> None:
         for session in self._sessions.values():
             session.close()
-        replaced = (self._exercise.question(name) for names in self._sessions for name in names)
-        if not all(question.pure for question in replaced):
-            self._examiner.stage.reference.close()  # The next copy must not see this one's traces.
 
     def verdict(self) -> Verdict:
         own, questions = self._own, self._exercise.questions
         own.start()
         self._facts = facts = own.outline["questions"]
-        references = {q.name: self._references(q) for q in questions}
-        relies_on = reliance(references, {name: facts[name].get("calls", ()) for name in facts})
-        for question in sorted(questions, key=lambda question: len(relies_on[question.name])):
-            self._results[question.name] = self._score(question, relies_on[question.name])
+        references = {q.name: q.relies_on | self._used_by_checks(q) for q in questions}
+        calls = {name: facts[name].get("calls", ()) for name in facts}
+        self._relies_on = reliance(references, calls)
+        for question in sorted(questions, key=lambda q: len(self._relies_on[q.name])):
+            self._results[question.name] = self._score(question)
         doubts = self._doubts()
         results = tuple(self._explained(q, doubts.get(q.name)) for q in questions)
         if all(result.status is Status.MISSING for result in results) and not doubts:
@@ -102,10 +74,10 @@ class _Marker:
         needs_newer = any(cause == "newer" for cause, _ in doubts.values())
         return Verdict(status, results, review, load_notes(own), needs_newer)
 
-    def _references(self, question: Question) -> set[str]:
+    def _used_by_checks(self, question: Question) -> set[str]:
         checks = self._examiner.checks[question.name]
         used = {name for check in checks for name in self._examiner.recordings[check.name].uses}
-        return {*question.relies_on, *(used & self._facts.keys())}
+        return used.intersection(self._facts)
 
     def _nothing_answered(self) -> Verdict:
         outline = self._own.outline
@@ -116,7 +88,7 @@ class _Marker:
             return Verdict(CopyStatus.REVIEW, review=(reason,), notes=load_notes(self._own))
         return Verdict(CopyStatus.MISSING)
 
-    def _score(self, question: Question, relies_on: set[str]) -> QuestionResult:
+    def _score(self, question: Question) -> QuestionResult:
         facts = self._facts[question.name]
         result = QuestionResult(
             question.name,
@@ -130,9 +102,8 @@ class _Marker:
             status, finding = early
             return replace(result, status=status, finding=finding, behaviour=finding.headline.key)
         passed = {name for name, other in self._results.items() if other.status is Status.PASSED}
-        attempt = self._attempts[question.name] = self._best(
-            question, frozenset(relies_on - passed)
-        )
+        suspects = frozenset(self._relies_on[question.name] - passed)
+        attempt = self._attempts[question.name] = self._best(question, suspects)
         return replace(
             result,
             status=attempt.status,
@@ -140,47 +111,47 @@ class _Marker:
             replaced=tuple(name for name in self._facts if name in attempt.session.replaced),
         )
 
-    def _best(self, question: Question, suspects: frozenset[str]) -> _Attempt:
+    def _best(self, question: Question, suspects: frozenset[str]) -> Attempt:
         if not suspects:
             return self._attempt(question, suspects, hurried=False)
         # After a timeout, the pupil's own run would only meet the same endless loop again.
-        looping = [
-            n for n, r in self._results.items() if n in suspects and r.status is Status.TIMEOUT
-        ]
+        looping = self._timed_out(suspects)
         if not looping and self._examiner.passes(self._own, question.name):
-            return _Attempt(self._own, [], 1.0, is_constant=False)
+            return Attempt(self._own, [], 1.0, is_constant=False)
         helped = self._attempt(question, suspects, hurried=False)
         if helped.status is Status.PASSED:
             return helped
         looping += [question.name] if helped.timed_out else []
         own = self._attempt(question, frozenset(), any(map(self._own.has_while, looping)))
-        if self._is_the_stand_ins_fault(helped, own):
+        # A call-back is slow, and a slow helper leaves nothing to compare with.
+        is_too_slow = helped.timed_out and (not own.timed_out or self._timed_out(suspects))
+        involved = {question.name, *self._relies_on[question.name]}
+        if is_too_slow or stand_in_may_not_fit(
+            helped, own, involved, self._used_by_checks(question)
+        ):
             self._unfair.add(question.name)
         # On equal points, a wrong answer with right helpers says most about this question.
         return own if own.share > helped.share else helped
 
-    def _is_the_stand_ins_fault(self, helped: _Attempt, own: _Attempt) -> bool:
-        """It is slower than a call, and has only the statement's parameters and methods."""
-        replaced = map(self._exercise.question, helped.session.replaced)
-        lacks_member = any(q.kind is Kind.CLASS for q in replaced) and not own.raised(
-            AttributeError
-        )
-        return (
-            helped.raised(MisfitError)
-            or (lacks_member and helped.raised(AttributeError))
-            or (helped.timed_out and not own.timed_out)
-        )
+    def _timed_out(self, names: frozenset[str]) -> list[str]:
+        return [n for n, r in self._results.items() if n in names and r.status is Status.TIMEOUT]
 
-    def _attempt(self, question: Question, replaced: frozenset[str], hurried: bool) -> _Attempt:
+    def _session(self, replaced: frozenset[str]) -> Session:
         if replaced not in self._sessions:
+            impure = {question.name for question in self._exercise.questions if not question.pure}
+            if replaced & impure and not any(names & impure for names in self._sessions):
+                self._examiner.stage.reference.close()  # It may bear another copy's traces.
             self._sessions[replaced] = WithStandIns(self._own, replaced)
-        session = self._sessions[replaced]
+        return self._sessions[replaced]
+
+    def _attempt(self, question: Question, replaced: frozenset[str], hurried: bool) -> Attempt:
+        session = self._session(replaced)
         outcomes = list(self._examiner.examine(session, question.name, hurried))
         checks = self._examiner.checks[question.name]
         tests = dict.fromkeys((check.test for check in checks), True)
         for check, outcome in zip(checks, outcomes, strict=True):
             tests[check.test] &= outcome.failure is None
-        attempt = _Attempt(session, outcomes, share_earned(tests), is_constant=False)
+        attempt = Attempt(session, outcomes, share_earned(tests), is_constant=False)
         if attempt.status is Status.FORBIDDEN:
             return replace(attempt, share=0.0)
         if attempt.status is not Status.PASSED and self._is_constant(question, outcomes):

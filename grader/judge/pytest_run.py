@@ -50,6 +50,7 @@ class Suite:
         except (Exception, SystemExit) as error:
             path = self.exercise.solution_path
             raise blame(path, error, "course.reference_does_not_load") from None
+        self.scratch.keep_what_is_there()
 
     def enter(self) -> None:
         os.chdir(self.scratch.folder)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from grader.course import Exercise
 from grader.course.markers import at
-from grader.judge.calls import answers_in
+from grader.judge.calls import BOOKKEEPING, answers_in
 from grader.judge.checks import EXAMPLES, Check
 from grader.judge.hypothesis_bridge import Drawn, NotReplayable
 from grader.judge.link import Stopped
@@ -17,14 +17,14 @@ from grader.judge.session import Exchange, Session
 from grader.judge.stage import Stage
 from grader.messages import GraderError
 from grader.wire.batch import predecoded
-from grader.wire.codec import MAX_FRAME
+from grader.wire.codec import MAX_FRAME, TooBigError
 from grader.wire.peer import BETWEEN, RemoteError
 
 REFERENCE_SECONDS = 60.0
 _NEEDS_ITS_BODY = re.compile(r"\b(assume|reject|target|xfail)\(")
 _READS_THE_CLOCK = re.compile(r"^\s*(import|from) (time|timeit)\b", re.MULTILINE)
 _NAME = re.compile(r'\{"y":("[^"]+")\}')
-_NOT_ANSWERS = ('?["begin"', '?["reset"', '?["write"')
+_NOT_ANSWERS = (*BOOKKEEPING, '?["write"')
 
 
 @dataclass(frozen=True)
@@ -135,6 +135,8 @@ def _broken(suite: Suite, failure: Failure) -> GraderError:
     key = "course.fails_with_objects" if has_handles else "course.fails_on_reference"
     if isinstance(error, RemoteError) and isinstance(error, OSError):
         key = "course.fails_on_a_file"
+    if isinstance(error, TooBigError):
+        key = "course.too_big_to_send"
     if isinstance(error, Stopped):
         return at(path, check.line, key, name=check.name, error=error.cause)
     return blame(path, error, key, check.line, name=check.name)

@@ -40,6 +40,7 @@ _BRIEFING = {
     "questions": [("escapes", "function", (), (), (), (), ())],
     "given": [],
     "files": [],
+    "variables": [],
     "modules": {},
     "libraries": (),
     "opaque_classes": (),
@@ -59,7 +60,7 @@ def prove_confinement(lab: Lab, course_file: Path) -> None:
         probe.spawn(probe.new_scratch())
         probe.allow(10)
         probe.request("open", _BRIEFING, [_PROBE], {})
-        probe.request("load", [], False, {})
+        probe.request("load", [], False, {}, [])
         escapes = probe.remote("escapes")(str(course_file), str(lab.scratch_root), os.getpid())
     except (Stopped, RemoteError) as error:
         raise UnavailableError(f"its self-test did not run: {error!r}") from None

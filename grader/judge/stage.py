@@ -45,6 +45,7 @@ class Stage:
             ],
             "given": [(given.names, given.text) for given in exercise.given],
             "files": list(exercise.files),
+            "variables": exercise.changed_variables,
             "modules": {p.stem: read_text(p) for p in exercise.files.values() if p.suffix == ".py"},
             "libraries": exercise.libraries,
             "opaque_classes": [q.name for q in exercise.questions if q.is_plain_class],
@@ -58,10 +59,14 @@ class Reference(Session):
     printed = ""  # By its last call.
     mistake: Mistake | None = None  # From the next `prepare` on, it answers as this one does.
     _swapped: Mistake | None = None
+    _has_run = False
 
     def prepare(self, cpu_seconds: float) -> None:
+        if self._has_run and self.stage.exercise.keeps_state:
+            self.close()  # Nothing that it remembers may reach another check, or another copy.
         if self.worker is None:
             self._swapped = None
+        self._has_run = True
         super().prepare(cpu_seconds)
         if self.mistake is not self._swapped:
             for mistake in filter(None, (self._swapped, self.mistake)):

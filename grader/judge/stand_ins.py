@@ -11,6 +11,7 @@ from grader.judge.loading import READ_SECONDS
 from grader.judge.session import Session
 from grader.wire.codec import MalformedError, Nodes
 from grader.wire.peer import RETURNED, Refusal
+from grader.wire.remote import ON_OBJECTS, Remote
 
 _PLAIN_CALL = re.compile(r'\?\["call",0,\{"y":"(\w+)"\}')
 _MAY_HOLD_A_HANDLE = re.compile(r'"[hyo]"|\\u00[67]')
@@ -38,15 +39,6 @@ class WithStandIns(Session):
         self._reference.prepare(max(cpu_seconds, READ_SECONDS))
         super().prepare(2 * cpu_seconds)  # Call-backs cost the pupil's worker some time too.
 
-    def write(self, name: str, content: bytes) -> None:
-        super().write(name, content)
-        self._reference.write(name, content)
-
-    def reset(self, handles_kept: int) -> None:
-        if self._reference.touched_files:
-            self._reference.reset(self._reference.remote_count)
-        super().reset(handles_kept)
-
     def serve(self, frame: str) -> str:
         """A call with plain values is passed on as it is, and its reply remembered."""
         call = _PLAIN_CALL.match(frame)
@@ -64,7 +56,24 @@ class WithStandIns(Session):
     def perform(self, operation: str, args: list[Any], kwargs: dict[str, Any]) -> Any:
         if operation == "value" and args[0]._remote_key in self.replaced:
             return self._ask(partial(self._reference.request, "value", args[0]))
+        if operation == "among":
+            return self._among(args, kwargs)
         return self._ask(partial(super().perform, operation, args, kwargs))
+
+    def _among(self, args: list[Any], kwargs: dict[str, Any]) -> Any:
+        """A call-back that comes with the copy's surroundings, which only the reference needs."""
+        state, operation, *operands = args
+        if operation in ON_OBJECTS and self._is_the_references(operands[0]):
+            return self._ask(partial(self._reference.request, "among", *args, **kwargs))
+        state.clear()
+        return self._ask(partial(super().perform, operation, operands, kwargs))
+
+    def _is_the_references(self, value: Any) -> bool:
+        return isinstance(value, Remote) and value._remote_peer is self._reference
+
+    @property
+    def has_lent_objects(self) -> bool:
+        return any(map(self._is_the_references, self.exported))
 
     def _ask(self, ask: Callable[[], Any]) -> Any:
         try:

@@ -141,7 +141,7 @@ class Peer:
     def remote(self, key: int | str, kind: str = "", methods: str = "") -> Remote:
         if key not in self._remotes:
             proxy = RemoteWithOperators if self.trusts_operators(kind) else Remote
-            self._remotes[key] = proxy(self, key, methods.split())
+            self._remotes[key] = proxy(self, key, kind, methods.split())
         return self._remotes[key]
 
     def forget(self, kept: int) -> None:
@@ -162,6 +162,8 @@ class Peer:
         key = self._export_keys.setdefault(id(value), len(self.exported))
         if key == len(self.exported):
             self.exported.append(value)
+        if isinstance(value, Remote):  # It lives beyond a third side.
+            return {"h": [key, value._remote_kind, " ".join(value._remote_methods)]}
         kind = value.__name__ if type(value) is FunctionType else type(value).__name__
         return {"h": [key, kind, _methods(type(value))]}
 

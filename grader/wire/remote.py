@@ -15,6 +15,7 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     **{f.__name__: f for f in (iter, next, len, bool, str, repr)},
     "instancecheck": lambda kind, value: isinstance(value, kind),
 }
+ON_OBJECTS = ("call", "method", "getattr", "setattr", *OPERATIONS)  # All that a handle can ask.
 
 
 def is_a_probe(name: str) -> bool:
@@ -33,14 +34,18 @@ class Remote:
     `key` is a number given by the other side, or the name of one of its globals.
     """
 
-    __slots__ = ("_remote_key", "_remote_methods", "_remote_peer")
+    __slots__ = ("_remote_key", "_remote_kind", "_remote_methods", "_remote_peer")
     _remote_key: int | str
+    _remote_kind: str
     _remote_methods: Collection[str]
     _remote_peer: Requester
 
-    def __init__(self, peer: Requester, key: int | str, methods: Collection[str] = ()) -> None:
+    def __init__(
+        self, peer: Requester, key: int | str, kind: str, methods: Collection[str]
+    ) -> None:
         object.__setattr__(self, "_remote_peer", peer)
         object.__setattr__(self, "_remote_key", key)
+        object.__setattr__(self, "_remote_kind", kind)
         object.__setattr__(self, "_remote_methods", methods)
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:

@@ -4,8 +4,10 @@ import builtins
 import io
 import sys
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from typing import Any, NamedTuple
+
+from grader.worker.frames import pupils_line
 
 MAX_OUTPUT = 100_000
 _PATIENCE = 50
@@ -28,8 +30,11 @@ class Console(io.TextIOBase):
         self._give_up = give_up
         self._parts: list[str] = []
         self._size = self._refused = 0
-        self._typed: deque[str] = deque()
-        self._prompts: list[str] = []
+        self.typed: deque[str] = deque()
+        self.prompts: list[str] = []
+        # The lines whose `input()` only waits for Enter, as at the end of a script on Windows.
+        self.pauses: Collection[int] = ()
+        self._is_running = False
 
     def write(self, text: str) -> int:
         if self._size < MAX_OUTPUT:
@@ -37,20 +42,25 @@ class Console(io.TextIOBase):
             self._size += len(text)
         return len(text)
 
+    def resume(self, typed: Iterable[str], prompts: Iterable[str]) -> None:
+        self.typed, self.prompts = deque(typed), list(prompts)
+
     def input(self, prompt: object = "") -> str:
-        if not self._typed:
+        if not self.typed:
             self._refused += 1
             if self._refused > _PATIENCE:  # A loop that catches the error would ask for ever.
                 self._give_up()
+            if self._is_running and pupils_line(sys._getframe()) in self.pauses:
+                return ""
             raise NoInputError
         # What `print(..., end="")` has left on the line is part of the prompt.
         lines, newline, unfinished = self.take().rpartition("\n")
         self.write(lines + newline)
-        self._prompts.append(unfinished + str(prompt))
-        return self._typed.popleft()
+        self.prompts.append(unfinished + str(prompt))
+        return self.typed.popleft()
 
     def readline(self, size: int = -1) -> str:  # type: ignore[override]
-        return self._typed.popleft() + "\n" if self._typed else ""
+        return self.typed.popleft() + "\n" if self.typed else ""
 
     def read(self, size: int | None = -1) -> str:
         return "".join(iter(self.readline, ""))
@@ -63,11 +73,13 @@ class Console(io.TextIOBase):
         return text
 
     def run(self, call: Callable[[], Any], typed: Iterable[str]) -> Transcript:
-        self._typed, self._prompts = deque(typed), []
+        self.resume(typed, ())
+        self._is_running = True
         try:
-            return Transcript(call(), self.take(), self._prompts)
+            return Transcript(call(), self.take(), self.prompts)
         finally:
-            self._typed.clear()
+            self.typed.clear()
+            self._is_running = False
 
 
 def run_here(call: Callable[[], Any], typed: Iterable[str]) -> Transcript:

@@ -17,7 +17,7 @@ from grader.worker.names import (
     is_main_guard,
     walk,
 )
-from grader.worker.rules import line_of_use
+from grader.worker.rules import line_of_recursion, line_of_use
 from grader.worker.statements import Statement, compiled, split
 
 # A third of a stub, and never run here, so it is blanked out rather than parsed.
@@ -73,6 +73,16 @@ class Outline:
             "has_own_code": any(self._own_code()),
         }
 
+    def pauses(self) -> set[int]:
+        """The lines that call `input()` and drop what is typed."""
+        nodes = (node for s in self.whole if s.node for node in walk(s.node))
+        calls = (node.value for node in nodes if isinstance(node, ast.Expr))
+        return {
+            call.lineno
+            for call in calls
+            if isinstance(call, ast.Call) and getattr(call.func, "id", "") == "input"
+        }
+
     def _never_runs(self, node: ast.stmt) -> bool:
         return _is_self_check(node) or (is_main_guard(node) and not self._has_program)
 
@@ -125,7 +135,12 @@ class Outline:
 
     def _describe(self, question: Asked) -> dict[str, Any]:
         if question.kind == "program":
-            own = list(self._own_code())
+            # A question that cannot be read has its own error, and a stand-in here.
+            own = [
+                s
+                for s in self._own_code()
+                if not (s.error and self.question_named.keys() & {*s.names})
+            ]
             answer = next((s for s in own if s.error), own[0] if own else None)
         else:
             own = [s for s in self.statements if set(s.names) & set(question.names)]
@@ -152,7 +167,9 @@ class Outline:
             "calls": sorted(calls - {question.name}),
             "early_return": _return_that_ends_a_loop(reach),
             "has_while": any(type(node) is ast.While for node in reach.nodes)
-            and not line_of_use("recursion", reach),
+            and not line_of_recursion(reach),
+            "tests_types": not reach.outside.keys().isdisjoint(("isinstance", "type")),
+            "may_remember": any(map(_may_remember, reach.nodes)),
         }
         if question.bans or question.requires:
             # Other top-level code has finished by the time that the question is called.
@@ -160,8 +177,18 @@ class Outline:
             own = self._reach(question, code, question.relies_on)
             uses = ((word, line_of_use(word, own)) for word in question.bans)
             facts["banned"] = next((use for use in uses if use[1]), None)
-            facts["unmet"] = next((w for w in question.requires if not line_of_use(w, own)), None)
+            unmet = (word for word in question.requires if not self._meets(question, word, code))
+            facts["unmet"] = next(unmet, None)
         return facts
+
+    def _meets(self, question: Asked, word: str, code: Names) -> bool:
+        """Calling another question does not count, unless that one calls back in turn."""
+        if line_of_use(
+            word, self._reach(question, code, self.question_named.keys() - {*question.names})
+        ):
+            return True
+        whole = self._reach(question, code, ())
+        return word == "recursion" and bool(line_of_recursion(whole, among=question.names))
 
     def _near_miss(self, question: Asked) -> Statement | None:
         if not (candidates := self._unexpected_definitions()):
@@ -211,6 +238,13 @@ def _does_nothing(node: ast.AST | None, given_methods: Sequence[str]) -> bool:
             own = (part for part in body if getattr(part, "name", "") not in given_methods)
             return all(_does_nothing(part, ()) for part in own)
     return False
+
+
+def _may_remember(node: ast.AST) -> bool:
+    """A `global` statement, or a default value that all the calls share."""
+    if type(node) is ast.arguments:
+        return any(isinstance(value, (ast.List, ast.Dict, ast.Call)) for value in node.defaults)
+    return type(node) is ast.Global
 
 
 def _return_that_ends_a_loop(reach: Reach) -> int | None:

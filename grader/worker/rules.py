@@ -29,7 +29,7 @@ def can_be_banned(word: str) -> bool:
 def line_of_use(word: str, reach: Reach) -> int | None:
     """Where the code uses a construct, a built-in, a method or a module."""
     if word == "recursion":
-        return _line_of_recursion(reach)
+        return line_of_recursion(reach)
     if word == "import":
         return min(reach.imported.values(), default=None)
     if word in ("for", "while"):
@@ -50,7 +50,8 @@ def _covers(word: str, name: str) -> bool:
     return name == word or name.startswith(f"{word}.")
 
 
-def _line_of_recursion(reach: Reach) -> int | None:
+def line_of_recursion(reach: Reach, among: Collection[str] | None = None) -> int | None:
+    """Where a function, of those named if any are, is called again from within its own call."""
     functions: dict[str, ast.AST] = {}
     for node in reach.nodes:
         match node:
@@ -59,20 +60,30 @@ def _line_of_recursion(reach: Reach) -> int | None:
     methods = {m for n in reach.nodes if isinstance(n, ast.ClassDef) for m in n.body}
     calls: dict[str, dict[str, int]] = {name: {} for name in functions}
     for name, function in functions.items():
-        for node in walk(function):
+        nodes = walk(function)
+        hidden = _variables(nodes) - {name for name in functions if functions[name] in nodes[1:]}
+        for node in nodes:
             match node:
                 case ast.Name(callee) if callee in functions and functions[callee] not in methods:
-                    if isinstance(node.ctx, ast.Load):
+                    if isinstance(node.ctx, ast.Load) and callee not in hidden:
                         calls[name][callee] = node.lineno
                 case ast.Call(ast.Attribute(_, callee)) if functions.get(callee) in methods:
                     calls[name][callee] = node.lineno
-    for name in calls:
+    for name in calls if among is None else filter(calls.__contains__, among):
         reached = [name]
         for caller in reached:
             if name in calls[caller]:
                 return calls[caller][name]
             reached += [callee for callee in calls[caller] if callee not in reached]
     return None
+
+
+def _variables(nodes: list[ast.AST]) -> set[str]:
+    """A function's own, which may bear its name, as in `somme = somme + x`."""
+    if not isinstance(nodes[0], ast.FunctionDef):
+        return set()
+    stored = {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
+    return stored | {node.arg for node in nodes if isinstance(node, ast.arg)}
 
 
 def may_reach_a_ban(bans: Collection[str], code: Iterable[CodeType], text: str) -> bool:

@@ -6,7 +6,7 @@ import shutil
 import sys
 import time
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import partial
 from json import dumps
 from typing import Any, NoReturn
@@ -22,7 +22,8 @@ from grader.worker.outline import Asked, Outline
 from grader.worker.rules import BanWatch, may_reach_a_ban
 from grader.worker.scratch import Scratch
 from grader.worker.stand_in import stand_in
-from grader.worker.tracing import count_steps, find_loop
+from grader.worker.surroundings import Surroundings
+from grader.worker.tracing import count_steps, report_lines
 
 MAX_PAUSE, MAX_SLEEP = 20, 300  # Seconds at once, and per check. Counted, not waited for.
 _ABSENT = object()
@@ -30,6 +31,14 @@ _ABSENT = object()
 
 class Server(Peer):
     catchable = BaseException
+    _chance: Chance
+    # Once the copy is open, then once it is loaded.
+    _scratch: Scratch
+    _new_loader: Callable[[], Loader]
+    _banned: set[str]
+    _variables: list[str]
+    _loader: Loader
+    _surroundings: Surroundings
 
     def __init__(self, send: Callable[[str], None], receive: Callable[[], str]) -> None:
         super().__init__(send, receive)
@@ -39,6 +48,8 @@ class Server(Peer):
         self._slept = 0.0
         self._loading: int | None = None
         self._traced = False
+        self._shared: Collection[str] = ()  # The parts of its surroundings that stand-ins use.
+        self._pure: Collection[str] = ()  # The stand-ins that use none.
 
     def serve_forever(self) -> None:
         self._take_over_the_interpreter()
@@ -82,7 +93,7 @@ class Server(Peer):
         bans = self._bans
         try:
             if self._traced:
-                return find_loop(partial(self._run, operation, args, kwargs), self._report_line)
+                return report_lines(partial(self._run, operation, args, kwargs), self._report_line)
             if not bans.bans:
                 return self._run(operation, args, kwargs)
             if bans.needs_profiler:
@@ -112,10 +123,14 @@ class Server(Peer):
     def open(self, exercise: dict[str, Any], cells: list[str], helpers: dict[str, str]) -> Any:
         self.guarded = exercise["is_reference"]
         self.opaque_classes = exercise["opaque_classes"]
-        self._scratch = Scratch(exercise["files"])
+        self._scratch, self._variables = Scratch(exercise["files"]), exercise["variables"]
+        if self.guarded:  # A copy's files may come here, and must never be imported.
+            sys.path_importer_cache[os.getcwd()] = None
         asked = [Asked(*question) for question in exercise["questions"]]
         given = exercise["given"]
         outline = Outline(cells, asked, [name for names, _ in given for name in names])
+        if any("input" in cell for cell in cells):
+            self._console.pauses = outline.pauses()
         modules = {name: (text, False) for name, text in exercise["modules"].items()}
         modules |= {name: (text, True) for name, text in helpers.items()}
         module_name = SOLUTION_MODULE if self.guarded else "copie"
@@ -129,22 +144,29 @@ class Server(Peer):
         )
         return outline.summary()
 
-    def load(self, skipped: list[int], cautious: bool, replaced: dict[str, bool]) -> Any:
+    def load(
+        self, skipped: list[int], cautious: bool, replaced: dict[str, bool], shared: list[str]
+    ) -> Any:
         """Runs the copy in a new namespace.
 
         `replaced` says, for each question that the reference answers, whether it is pure.
         """
-        self.forget(0)
+        self.reset(0)
         self.forget_remotes(0)
         self._chance.restart()
         loader = self._loader = self._new_loader()
+        self._surroundings = Surroundings(
+            self._console, self._scratch, loader.namespace, self._variables
+        )
+        self._shared, self._pure = shared, [name for name in replaced if replaced[name]]
         for ban in self._banned:
             if type(getattr(builtins, ban, None)) is type(len):
                 setattr(loader.builtins, ban, self._bans.disguise(getattr(builtins, ban)))
         stand_ins = {name: self._stand_in(name, is_pure) for name, is_pure in replaced.items()}
         loader.load(skipped, cautious, stand_ins, self._announce)
         self._loading = None
-        self._scratch.restore(everything=True)
+        self._scratch.restore(data_only=True)
+        self._scratch.keep_what_is_there()
         self._console.take()
         sys.stdin = sys.stdout = self._console
         sys.setrecursionlimit(max(sys.getrecursionlimit(), RECURSION_LIMIT))
@@ -155,7 +177,24 @@ class Server(Peer):
         kind, remote = self._loader.outline.question_named[name].kind, self.remote(name)
         if kind == "function":
             return stand_in(remote, is_pure, partial(self._loader.displaced.get, name))
-        return self.request("value", remote) if kind == "variable" else remote
+        return super().request("value", remote) if kind == "variable" else remote
+
+    def request(self, operation: str, /, *args: Any, **kwargs: Any) -> Any:
+        if not self._shared or getattr(args[0], "_remote_key", None) in self._pure:
+            return super().request(operation, *args, **kwargs)
+        state = self._surroundings.capture(self._shared)
+        try:
+            return super().request("among", state, operation, *args, **kwargs)
+        finally:
+            self._surroundings.adopt(state)
+
+    def among(self, state: dict[str, Any], operation: str, /, *args: Any, **kwargs: Any) -> Any:
+        """The reference's side of such a request. `state` goes back as a changed argument."""
+        self._surroundings.adopt(state)
+        try:
+            return self.perform(operation, list(args), kwargs)
+        finally:
+            state.update(self._surroundings.capture(state))
 
     def begin(self, name: str, traced: bool) -> None:
         """Starts a check of the question `name`."""
@@ -220,6 +259,7 @@ _COMMANDS: dict[str, Callable[..., Any]] = {
     "open": Server.open,
     "load": Server.load,
     "begin": Server.begin,
+    "among": Server.among,
     "swap": Server.swap,
     "reset": Server.reset,
     "write": lambda server, name, content: server._scratch.write(name, content),

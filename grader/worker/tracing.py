@@ -1,8 +1,8 @@
-"""Follows code line by line: to count its steps, or to find the loop that never ends."""
+"""Follows code line by line: to count its steps, or to find where it returns or loops."""
 
 import sys
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from types import FrameType
 from typing import Any, NamedTuple
 
@@ -17,9 +17,13 @@ class Cost(NamedTuple):
     steps: int
 
 
-def _traced(call: Callable[[], Any], on_line: Callable[[FrameType], None]) -> Any:
+def _traced(
+    call: Callable[[], Any],
+    on_line: Callable[[FrameType], None],
+    events: Collection[str] = ("line",),
+) -> Any:
     def trace(frame: FrameType, event: str, _: object) -> Any:
-        if event == "line":
+        if event in events:
             on_line(frame)
         return None if frame.f_code.co_filename == __file__ else trace
 
@@ -79,9 +83,13 @@ def count_steps(
     return Cost(originals.get(id(value), value), steps)
 
 
-def find_loop(call: Callable[[], Any], report: Callable[[int | None, bool], None]) -> Any:
-    """Reports each new line, in case one never returns, then finally the loop's first line."""
-    seen: set[int] = set()
+def report_lines(call: Callable[[], Any], report: Callable[[int | None, bool], None]) -> Any:
+    """Reports each new line, in case one never returns.
+
+    If the call ends, they are reported again in the order of their last run. If it goes on and on,
+    the loop's first line is, as final.
+    """
+    last_run: dict[int, int] = {}
     late: Counter[tuple[FrameType, int]] = Counter()
     count = 0
 
@@ -89,9 +97,9 @@ def find_loop(call: Callable[[], Any], report: Callable[[int | None, bool], None
         nonlocal count
         count += 1
         if frame.f_code.co_filename == COPY:
-            if frame.f_lineno not in seen:
-                seen.add(frame.f_lineno)
+            if frame.f_lineno not in last_run:
                 report(frame.f_lineno, False)
+            last_run[frame.f_lineno] = count
             if count > _LINES_BEFORE_GIVING_UP // 2:
                 late[frame, frame.f_lineno] += 1
         if count > _LINES_BEFORE_GIVING_UP:
@@ -99,4 +107,7 @@ def find_loop(call: Callable[[], Any], report: Callable[[int | None, bool], None
             lines = [line for (other, line), n in late.items() if other is busiest and n > 1]
             report(min(lines, default=pupils_line(frame)), True)
 
-    return _traced(call, on_line)
+    value = _traced(call, on_line, events=("line", "return"))
+    for line in sorted(last_run, key=last_run.__getitem__):
+        report(line, False)
+    return value

@@ -321,3 +321,11 @@ def test_plain_pytest_runs_the_checks_on_the_reference():
     ]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     assert done.returncode == 0 and "4 passed" in done.stdout
+
+
+def test_a_value_that_contains_itself_is_explained_to_the_teacher(tmp_path):
+    checks = "def test_double(student):\n    l = []\n    l.append(l)\n    student.double(l)\n"
+    done = grader(
+        "check", "class", "--jobs", 1, cwd=course_with(tmp_path, {"a.py": WRONG}, checks=checks)
+    )
+    assert done.returncode == 2 and "contains itself" in done.stderr

@@ -107,3 +107,16 @@ def test_a_failure_is_shrunk(doubles):
             "double", f"def double(x):\n    return 2 * x if x < 1234 else 0\n{comment}"
         )
         assert (result.score, result.questions[0].finding.call) == (5, "double(1234)")
+
+
+def test_the_line_shown_in_a_recursion_is_the_outermost_return(doubles):
+    code = "def double(x, fin=False):\n    if fin:\n        return 2 * x\n    return 1 + double(x, True)"
+    assert line_shown(doubles.grade("double", code), "double") == "return 1 + double(x, True)"
+
+
+@pytest.mark.parametrize(
+    ("result", "hints"), [("2 * sum(vus)", ["remembers"]), ("3 * vus[-1]", [])]
+)
+def test_a_default_value_is_blamed_only_if_it_changes_the_result(doubles, result, hints):
+    code = f"def double(x, vus=[]):\n    vus.append(x)\n    return {result}"
+    assert keys(question(doubles.grade("double", code), "double").finding.hints) == hints

@@ -1,0 +1,48 @@
+"""A time limit must not cost points that the copy's own slowness does not."""
+
+from textwrap import dedent
+
+import pytest
+from support import keys, lost, write_course
+
+SOLUTION = """
+    def coder(n):
+        return -n
+    def decoder(code):
+        return -code
+
+    def suivant(n):
+        return n + 1
+    def compter(n):
+        total = 0
+        for _ in range(n):
+            total = suivant(total)
+        return total
+    """
+CHECKS = """
+    def test_coder(student):
+        assert student.coder(1) != student.coder(2)
+    def test_decoder(student):
+        assert student.decoder(student.coder(2_000_000)) == 2_000_000
+    def test_suivant(student):
+        assert student.suivant(1) == 2
+    def test_compter(student):
+        assert student.compter(200_000) == 200_000
+    """
+
+
+@pytest.fixture(scope="module")
+def judge(start_judge, tmp_path_factory):
+    files = {"solution.py": SOLUTION, "checks.py": CHECKS}
+    return start_judge(write_course(tmp_path_factory.mktemp("course"), tp=files), (), "auto")
+
+
+def test_a_loop_on_a_call_that_the_check_never_makes_costs_nothing(judge):
+    counts_down = "for n in range(10**9):\n        if n == code:\n            return n"
+    code = dedent(SOLUTION).replace("return -n", "return n").replace("return -code", counts_down)
+    assert lost(judge.grade("tp", code)) == {}
+
+
+def test_a_stand_in_too_slow_to_replace_a_slow_helper_leads_to_review(judge):
+    result = judge.grade("tp", dedent(SOLUTION).replace("return n + 1", "while True: pass"))
+    assert (result.status, keys(result.review)) == ("review", ["doubt_stand_in"])
