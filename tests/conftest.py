@@ -52,6 +52,12 @@ def lessons(start_judge, sandbox):
     return _lessons(start_judge, sandbox)
 
 
+@pytest.fixture(scope="session")
+def quickest(start_judge):
+    """The lessons under one back end, for what the judge decides only after seconds of looping."""
+    return _lessons(start_judge, SANDBOXES[0])
+
+
 @cache  # pytest sets a parametrised fixture up again whenever the sandbox alternates.
 def _lessons(start_judge, sandbox):
     return start_judge(ROOT, ("knn_pokemon", "knn_iris"), sandbox)

@@ -71,21 +71,27 @@ class Examiner:
         self, session: Session, check: Check, hurried: bool, gives_up: bool = False
     ) -> Outcome:
         recording = self.recordings[check.name]
-        stop = None
-        if recording.script and not hurried:
+        overrun = None
+        if recording.batch and not hurried:
             try:
                 self._prepare(session, check)
                 return self._from_batch(session, check, session.fetch(recording.batch), gives_up)
-            except Stopped as caught:  # Find out on which input, and whether the check goes there.
-                stop = caught if caught.used_up_a_limit else None
+            except Stopped as stop:  # Find out on which input, and whether the check goes there.
+                overrun = stop if stop.used_up_a_limit else None
             except Diverged:
                 pass
-        self._prepare(session, check)
-        session.small_call_seconds = _SHORT_SECONDS if hurried or stop else None
-        failures = Play(self.suite, check, session, gives_up=gives_up).run(replay=recording.inputs)
-        if stop and failures and failures[-1].status is Status.TIMEOUT:
-            failures[-1] = replace(failures[-1], error=stop)  # The cause under the full limit.
+        failures = self._call_by_call(session, check, hurried or overrun is not None, gives_up)
+        if overrun and failures and failures[-1].status is Status.TIMEOUT:
+            failures[-1] = replace(failures[-1], error=overrun)  # The cause under the full limit.
         return self._outcome(check, failures, session.log)
+
+    def _call_by_call(
+        self, session: Session, check: Check, hurried: bool, gives_up: bool
+    ) -> list[Failure]:
+        self._prepare(session, check)
+        session.small_call_seconds = _SHORT_SECONDS if hurried else None
+        play = Play(self.suite, check, session, gives_up=gives_up)
+        return play.run(replay=self.recordings[check.name].inputs)
 
     def _prepare(self, session: Session, check: Check) -> None:
         seconds = max(CHECK_SECONDS, _TIMES_THE_REFERENCE * self.recordings[check.name].seconds)

@@ -149,7 +149,8 @@ class _Runner(engine.ConjectureRunner):
                 self.exit_with(engine.ExitReason.max_shrinks)
 
     def _has_stalled(self, choices: int) -> bool:
-        """Past that point it mostly moves one number of several to the edge of the mistake."""
+        """Whether the last tries have shortened nothing. More would only move one number of
+        several to the edge of the mistake, where it is harder to see."""
         assert driver
         if driver.shrink_from is None or choices <= 2 or len(self._lengths) <= _PATIENCE:
             return False

@@ -34,7 +34,7 @@ def is_main_guard(node: ast.AST) -> bool:
 
 def may_last(node: ast.AST) -> bool:
     slow = (ast.Call, ast.While, ast.For, ast.comprehension, ast.Pow)
-    return any(isinstance(part, slow) for part in ast.walk(node))
+    return any(isinstance(part, slow) for part in walk(node))
 
 
 def does_work(node: ast.stmt | None) -> bool:

@@ -23,9 +23,8 @@ def with_vote(lessons, body, parameters="liste_triee, k"):
     ("body", "statuses", "line"),
     [
         ("n = 0\nwhile k > 0:\n    n += 1", ["timeout"], "while k > 0:"),
-        ("while True:\n    print('encore')", ["timeout"], "while True:"),
         (
-            "while True:\n    try:\n        k += 1\n    except:\n        pass",
+            "while True:\n    try:\n        print('encore')\n    except:\n        pass",
             ["timeout"],
             "while True:",
         ),
@@ -50,9 +49,9 @@ def test_a_runaway_function_costs_only_its_question(lessons, body, statuses, lin
     assert line_shown(result, "classe_majoritaire") == line
 
 
-def test_a_loop_on_one_kind_of_input_keeps_the_other_points(lessons):
+def test_a_loop_on_one_kind_of_input_keeps_the_other_points(quickest):
     body = "oui = sum(v[2] for v in liste_triee[:k])\nwhile 2 * oui == k: pass\nreturn 2 * oui > k"
-    assert question(with_vote(lessons, body), "classe_majoritaire").score == 1.5
+    assert question(with_vote(quickest, body), "classe_majoritaire").score == 1.5
 
 
 @pytest.mark.parametrize(
@@ -86,9 +85,9 @@ def test_an_accident_at_top_level_costs_nothing(lessons, statement, note):
     assert (result.status, result.score, keys(result.notes)) == ("graded", 20, [note])
 
 
-def test_many_loops_before_and_after_the_definitions(lessons):
+def test_many_loops_before_and_after_the_definitions(quickest):
     loops = "while True: pass\n" * 10
-    result = lessons.grade(POKEMON, loops + RIGHT_COPY + loops)
+    result = quickest.grade(POKEMON, loops + RIGHT_COPY + loops)
     assert (result.status, result.score) == ("graded", 20)
 
 

@@ -11,7 +11,12 @@ SQUARED = WRONG[POKEMON]["distance"]["squared"]
 BROKEN = "def distance(a, b):\n    return a[9]"
 
 
-@pytest.mark.parametrize("code", [BROKEN, "", "def distance(a, b):\n    while True: pass"])
+def test_dependants_of_an_endless_loop_are_graded_with_the_reference(quickest):
+    code = copy_of(POKEMON, distance="def distance(a, b):\n    while True: pass")
+    assert lost(quickest.grade(POKEMON, code)) == {"distance": "timeout"}
+
+
+@pytest.mark.parametrize("code", [BROKEN, ""])
 def test_dependants_are_graded_with_the_reference(lessons, code):
     result = lessons.grade(POKEMON, copy_of(POKEMON, distance=code))
     assert result.score == 16

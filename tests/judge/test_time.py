@@ -27,7 +27,7 @@ CHECKS = """
     def test_suivant(student):
         assert student.suivant(1) == 2
     def test_compter(student):
-        assert student.compter(200_000) == 200_000
+        assert student.compter(2) == 2
     """
 
 
@@ -43,6 +43,7 @@ def test_a_loop_on_a_call_that_the_check_never_makes_costs_nothing(judge):
     assert lost(judge.grade("tp", code)) == {}
 
 
-def test_a_stand_in_too_slow_to_replace_a_slow_helper_leads_to_review(judge):
-    result = judge.grade("tp", dedent(SOLUTION).replace("return n + 1", "while True: pass"))
+def test_a_timeout_with_and_without_the_stand_in_of_a_slow_helper_leads_to_review(judge):
+    code = dedent(SOLUTION).replace("return n + 1", "while True: pass")
+    result = judge.grade("tp", code.replace("suivant(total)", "suivant(sum(range(10**9)))"))
     assert (result.status, keys(result.review)) == ("review", ["doubt_stand_in"])
