@@ -54,8 +54,13 @@ def pytest_pycollect_makemodule(
 @pytest.fixture(scope="module")
 def solution(request: pytest.FixtureRequest) -> Iterator[ModuleType]:
     """The reference solution."""
+    from grader.worker.scratch import Scratch
+
     with request.node.reference() as module:
+        request.node.scratch = Scratch(request.node.exercise.files)
+        request.node.scratch.keep_what_is_there()
         yield module
+    del request.node.scratch
 
 
 @pytest.fixture(scope="module")
@@ -68,12 +73,17 @@ def student(solution: ModuleType) -> ModuleType:
 def files(request: pytest.FixtureRequest, solution: ModuleType) -> "Files":
     """The files that the pupil's code and the reference see."""
     from grader.judge.files import Files
-    from grader.worker.scratch import Scratch
 
-    request.node.scratch = Scratch(request.node.exercise.files)
     return Files(request.node.scratch)
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_call(item: pytest.Item) -> None:
+    if scratch := getattr(item.getparent(_Checks), "scratch", None):
+        scratch.keep_what_is_there()  # A module's fixture is set up only once here.
+
+
+@pytest.hookimpl(tryfirst=True)
 def pytest_runtest_teardown(item: pytest.Item) -> None:
     if scratch := getattr(item.getparent(_Checks), "scratch", None):
         scratch.restore()

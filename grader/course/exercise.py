@@ -65,7 +65,7 @@ class Exercise:
     mistakes: tuple[Mistake, ...]
     mistakes_source: str
     keeps_state: bool  # The reference may remember something from one call to the next.
-    changed_variables: tuple[str, ...]  # The public ones that its functions change.
+    variables: Mapping[str, bool]  # The public ones that can change, and whether it plainly does.
 
     @property
     def solution_path(self) -> Path:

@@ -3,22 +3,20 @@
 import ast
 import contextlib
 import math
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from grader.course.effects import reads_the_clock, shared_by
 from grader.course.exercise import Exercise, Given, Kind, Mistake, Question, owner
 from grader.course.markers import MarkedSource, Markers, at, parse, read_markers
-from grader.course.state import changed_names, keeps_state
+from grader.course.state import changeable, changed_names, keeps_state
 from grader.messages import GraderError, Message
 from grader.text import decode
-from grader.worker.names import DEFINITIONS, Names, bound_by, is_main_guard
+from grader.worker.names import DEFINITIONS, Names, Reach, bound_by, is_main_guard
 from grader.worker.rules import CONSTRUCTS, can_be_banned
-from grader.worker.surroundings import CHANCE, FILES, KEYBOARD, VARIABLES
 
 TOTAL_POINTS = 20
-_FILE_TOOLS = "open os pathlib io codecs shutil glob fileinput sqlite3 numpy pandas".split()
-_SURROUNDINGS = {"input": KEYBOARD, "random": CHANCE, **dict.fromkeys(_FILE_TOOLS, FILES)}
-_CLOCKS = {"time", "datetime"}
 
 
 def read_exercise(root: Path, name: str) -> Exercise:
@@ -27,7 +25,8 @@ def read_exercise(root: Path, name: str) -> Exercise:
     source = read_text(path)
     marked = read_markers(source, path)
     has_state = keeps_state(marked.tree)
-    questions = _share_points(_questions(marked, path, has_state), path)
+    files = {name: _find_file(name, root, folder) for name in marked.whole_file.items("data")}
+    questions = _share_points(_questions(marked, path, has_state, files), path)
     mistakes_source = read_text(mistakes_path) if mistakes_path.exists() else ""
     given = [n for n in marked.tree.body if "given" in marked.of(n) and not is_main_guard(n)]
     return Exercise(
@@ -38,12 +37,12 @@ def read_exercise(root: Path, name: str) -> Exercise:
         questions=questions,
         given=tuple(Given(tuple(bound_by(node)), marked.given_text(node)) for node in given),
         callables=frozenset(n.name for n in marked.tree.body if isinstance(n, DEFINITIONS)),
-        files={f: _find_file(f, root, folder) for f in marked.whole_file.items("data")},
+        files=files,
         libraries=marked.whole_file.items("library"),
         mistakes=_mistakes(mistakes_source, mistakes_path, questions),
         mistakes_source=mistakes_source,
         keeps_state=has_state,
-        changed_variables=_changed_variables(marked),
+        variables=_variables(marked),
     )
 
 
@@ -69,14 +68,24 @@ def docstring_below(node: ast.stmt, tree: ast.Module) -> ast.Constant | None:
     return None
 
 
-def _changed_variables(marked: MarkedSource) -> tuple[str, ...]:
-    variables = (node for node in marked.tree.body if isinstance(node, ast.Assign | ast.AnnAssign))
-    public = (node for node in variables if marked.of(node).texts.keys() & {"given", "question"})
-    names = {name for node in public for name in bound_by(node)}
-    return tuple(sorted(names & changed_names(marked.tree)))
+def _variables(marked: MarkedSource) -> dict[str, bool]:
+    assignments = (n for n in marked.tree.body if isinstance(n, ast.Assign | ast.AnnAssign))
+    public = (node for node in assignments if marked.of(node).texts.keys() & {"given", "question"})
+    changed, mutable = changed_names(marked.tree), changeable(marked.tree.body)
+    names = (name for node in public for name in bound_by(node))
+    return {name: name in changed for name in names if name in changed | mutable}
 
 
-def _questions(marked: MarkedSource, path: Path, has_state: bool) -> list[Question]:
+def _helpers(files: Mapping[str, Path]) -> Iterator[tuple[str, Reach]]:
+    for path in files.values():
+        if path.suffix == ".py":
+            body = parse(read_text(path), path).body
+            yield path.stem, Names(body).reach_from(body, set(), ())
+
+
+def _questions(
+    marked: MarkedSource, path: Path, has_state: bool, files: Mapping[str, Path]
+) -> list[Question]:
     found: dict[str, Question] = {}
     for node in marked.tree.body:
         markers = marked.of(node)
@@ -88,20 +97,15 @@ def _questions(marked: MarkedSource, path: Path, has_state: bool) -> list[Questi
         elif markers.texts.keys() - {"given"}:
             raise at(path, markers.line, "course.not_a_question")
     names = Names(marked.tree.body)
-    variables = _changed_variables(marked)
-    # A helper module's code is not read, so it may use anything.
-    helpers = {Path(f).stem for f in marked.whole_file.items("data") if f.endswith(".py")}
+    variables, helpers = _variables(marked), dict(_helpers(files))
     for name, question in found.items():
         reach = names.reach(name)
-        outside = {origin.split(".")[0] for origin in reach.outside}
-        shares = {part for tool, part in _SURROUNDINGS.items() if tool in outside}
-        shares.update(_SURROUNDINGS.values() if outside & helpers else ())
-        shares.update([VARIABLES] if reach.names.intersection(variables) else ())
+        shares = shared_by(reach, helpers, variables)
         found[name] = replace(
             question,
             relies_on=frozenset(reach.names & found.keys() - {name}),
-            prints="print" in outside,
-            pure=not (has_state or shares or outside & _CLOCKS),
+            prints="print" in reach.outside,
+            pure=not (has_state or shares or reads_the_clock(reach)),
             shares=frozenset(shares),
         )
     if marked.program is not None:

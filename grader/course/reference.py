@@ -14,14 +14,14 @@ from grader.course.reader import read_text
 from grader.wire.peer import SOLUTION_MODULE
 from grader.worker.console import run_here
 from grader.worker.names import DEFINITIONS, IMPORTS
-from grader.worker.scratch import UNTOUCHED
+from grader.worker.scratch import LONG_AGO
 
 
 def copy_data(exercise: Exercise, folder: Path) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
-    for name, path in exercise.files.items():
+    for number, (name, path) in enumerate(exercise.files.items()):
         shutil.copyfile(path, folder / name)
-        os.utime(folder / name, (UNTOUCHED, UNTOUCHED))
+        os.utime(folder / name, (LONG_AGO + 2 * number,) * 2)
     return folder
 
 

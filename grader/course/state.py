@@ -38,24 +38,24 @@ def _root(value: ast.expr) -> str:
 def keeps_state(tree: ast.Module) -> bool:
     """Errs towards yes, which only costs speed: the checks then run call by call."""
     definitions = [node for node in tree.body if isinstance(node, DEFINITIONS)]
-    changeable = _changeable(node for node in tree.body if not is_main_guard(node))
+    mutable = changeable(node for node in tree.body if not is_main_guard(node))
     lasting = {node.name for node in definitions} | {"cls", "type(self)", "self.__class__"}
     for node in (part for definition in definitions for part in ast.walk(definition)):
         match node:
             case ast.Global():
                 return True
-            case ast.Name(name) if name in changeable:
+            case ast.Name(name) if name in mutable:
                 return True
             case ast.Attribute(owner, _, ast.Store()) if ast.unparse(owner) in lasting:
                 return True
             case ast.arguments() if any(map(_is_mutable, [*node.defaults, *node.kw_defaults])):
                 return True
-            case ast.ClassDef() if _changeable(node.body):
+            case ast.ClassDef() if changeable(node.body):
                 return True
     return False
 
 
-def _changeable(statements: Iterable[ast.stmt]) -> set[str]:
+def changeable(statements: Iterable[ast.stmt]) -> set[str]:
     """The names that they bind to a mutable value, within an `if` or a `with` too."""
     code = (statement for statement in statements if not isinstance(statement, DEFINITIONS))
     return {

@@ -139,7 +139,7 @@ class Play:
     def _end_input(self, handles: int) -> None:
         session = self._session
         if session.touched_files:
-            self._suite.scratch.restore()
+            self._suite.scratch.restore_touched()
         session.reset(handles)
         if session.fetched is None:
             self.ends.append(len(session.log))

@@ -40,7 +40,7 @@ _BRIEFING = {
     "questions": [("escapes", "function", (), (), (), (), ())],
     "given": [],
     "files": [],
-    "variables": [],
+    "variables": {},
     "modules": {},
     "libraries": (),
     "opaque_classes": (),

@@ -45,7 +45,7 @@ class Stage:
             ],
             "given": [(given.names, given.text) for given in exercise.given],
             "files": list(exercise.files),
-            "variables": exercise.changed_variables,
+            "variables": exercise.variables,
             "modules": {p.stem: read_text(p) for p in exercise.files.values() if p.suffix == ".py"},
             "libraries": exercise.libraries,
             "opaque_classes": [q.name for q in exercise.questions if q.is_plain_class],

@@ -12,6 +12,7 @@ from grader.judge.session import Session
 from grader.wire.codec import MalformedError, Nodes
 from grader.wire.peer import RETURNED, Refusal
 from grader.wire.remote import ON_OBJECTS, Remote
+from grader.worker.surroundings import CHANCE
 
 _PLAIN_CALL = re.compile(r'\?\["call",0,\{"y":"(\w+)"\}')
 _MAY_HOLD_A_HANDLE = re.compile(r'"[hyo]"|\\u00[67]')
@@ -30,13 +31,16 @@ class WithStandIns(Session):
         self.siblings.append(self)
         # What the copy computes at top level may now succeed; its demos need no second try.
         self.skipped = {line: why for line, why in own.skipped.items() if not why[1]}
-        questions = map(own.stage.exercise.question, replaced)
+        questions = [*map(own.stage.exercise.question, replaced)]
+        self._draws = any(CHANCE in question.shares for question in questions)
         self._relayed = {
             q.name for q in questions if q.pure and q.kind is Kind.FUNCTION and not q.prints
         }
 
     def prepare(self, cpu_seconds: float) -> None:
         self._reference.prepare(max(cpu_seconds, READ_SECONDS))
+        if self._draws:
+            self._reference.command("reseed")
         super().prepare(2 * cpu_seconds)  # Call-backs cost the pupil's worker some time too.
 
     def serve(self, frame: str) -> str:

@@ -139,7 +139,8 @@ def _system_call_filter() -> bytes:
         allow(name, flags, pyseccomp.MASKED_EQ, os.O_TRUNC, 0)
         allow(name, flags, pyseccomp.MASKED_EQ, os.O_ACCMODE, os.O_WRONLY)
         allow(name, flags, pyseccomp.MASKED_EQ, os.O_ACCMODE, os.O_RDWR)
-    for command in (fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_DUPFD_CLOEXEC):
+    locks = (fcntl.F_GETLK, fcntl.F_SETLK)  # For sqlite3.
+    for command in (fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_DUPFD_CLOEXEC, *locks):
         allow("fcntl", 1, pyseccomp.EQ, command)
     allow("prlimit64", 2, pyseccomp.EQ, 0)  # Reading a limit, not setting one.
     allow("clone", 0, pyseccomp.MASKED_EQ, _CLONE_THREAD, _CLONE_THREAD)

@@ -6,6 +6,7 @@ import contextlib
 import re
 import sys
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
 from functools import partial
 from types import ModuleType
 from typing import Any
@@ -40,7 +41,7 @@ class Loader:
         helpers: Mapping[str, tuple[str, bool]],
         libraries: Collection[str],
     ) -> None:
-        self.outline, self._given = outline, given
+        self.outline, self._given, self._helpers = outline, given, helpers
         # The copy has builtins of its own, so patching them can't upset the worker.
         self.builtins = ModuleType("builtins")
         loaders = {name: partial(self._load_helper, *helper) for name, helper in helpers.items()}
@@ -64,6 +65,7 @@ class Loader:
         cautious: bool,
         stand_ins: Mapping[str, Any],
         announce: _Announce,
+        around_a_demo: Callable[[], AbstractContextManager[None]] = contextlib.nullcontext,
     ) -> None:
         """Loads all but the statements on the `skipped` lines; if `cautious`, definitions only."""
         self._stand_ins = stand_ins
@@ -76,12 +78,23 @@ class Loader:
                     self._note_syntax(statement, statement.error)
                 elif statement.first in skipped or (cautious and does_work(statement.node)):
                     self._lacks(statement, "skipped", "")
+                elif statement.node and self.outline.is_a_demo(statement.node):
+                    with around_a_demo():
+                        self._run(statement, statement.node, announce)
                 elif statement.node and not is_main_guard(statement.node):
                     self._run(statement, statement.node, announce)
         self._supply_given(self.namespace.keys())
         for question in asked:
             if question.kind == "program":
                 self.namespace[question.name] = self._run_program
+
+    def draws(self, apart_from: Collection[str]) -> bool:
+        """Whether one of the other answers may use `random`."""
+        reaches = self.outline.own_reach
+        used = {n for q in reaches if q not in apart_from for n in reaches[q].imported}
+        return any(name.partition(".")[0] in ("random", *self._helpers) for name in used) or (
+            "*" in self.outline.names.bindings
+        )
 
     def doubts(self) -> dict[str, tuple[str, str]]:
         """For each question that may fail through no fault of the pupil's, the cause."""

@@ -1,6 +1,7 @@
 """What can be said of a copy without running it. The judge can trust it for that reason."""
 
 import ast
+import builtins
 import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any, NamedTuple
@@ -72,6 +73,12 @@ class Outline:
             "only_defines": not any(does_work(statement.node) for statement in self.statements),
             "has_own_code": any(self._own_code()),
         }
+
+    def is_a_demo(self, node: ast.stmt) -> bool:
+        """Whether a top-level statement tries out an answer."""
+        if not does_work(node) or self.question_named.keys() & set(bound_by(node)):
+            return False
+        return bool(self.question_named.keys() & self.names.reach_from([node], set(), ()).names)
 
     def pauses(self) -> set[int]:
         """The lines that call `input()` and drop what is typed."""
@@ -168,7 +175,8 @@ class Outline:
             "early_return": _return_that_ends_a_loop(reach),
             "has_while": any(type(node) is ast.While for node in reach.nodes)
             and not line_of_recursion(reach),
-            "tests_types": not reach.outside.keys().isdisjoint(("isinstance", "type")),
+            "tests_types": not reach.outside.keys().isdisjoint(("isinstance", "type"))
+            and any(map(_tests_for_a_class, reach.nodes)),
             "may_remember": any(map(_may_remember, reach.nodes)),
         }
         if question.bans or question.requires:
@@ -237,6 +245,16 @@ def _does_nothing(node: ast.AST | None, given_methods: Sequence[str]) -> bool:
         case ast.ClassDef(body=body):
             own = (part for part in body if getattr(part, "name", "") not in given_methods)
             return all(_does_nothing(part, ()) for part in own)
+    return False
+
+
+def _tests_for_a_class(node: ast.AST) -> bool:
+    """One of the copy's own, as in `isinstance(a, Noeud)` or `type(a) == Noeud`."""
+    match node:
+        case ast.Call(ast.Name("isinstance"), [_, kinds]) | ast.Compare(
+            ast.Call(ast.Name("type")), _, [kinds]
+        ):
+            return any(isinstance(n, ast.Name) and not hasattr(builtins, n.id) for n in walk(kinds))
     return False
 
 

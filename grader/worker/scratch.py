@@ -2,84 +2,106 @@
 
 import contextlib
 import os
-import shutil
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
-# The date that data files are given when copied. One that still has it need not be read again.
-UNTOUCHED = 946_684_800
+# Data files are dated within a day of this, each differently. One that still has its date need not
+# be read again.
+LONG_AGO = 946_684_800
+_DAY = 86_400
+
+Contents = dict[str, bytes]  # By relative path. A folder's ends with a slash.
 
 
 class Scratch:
     def __init__(self, data_files: Iterable[str]) -> None:
         self.folder = Path.cwd()
-        self.originals = {name: (self.folder / name).read_bytes() for name in data_files}
-        self._root = str(self.folder)  # `restore` is too frequent for pathlib.
-        self.keep_what_is_there()
+        self._data = {name: (self.folder / name).read_bytes() for name in data_files}
+        dates = {name: (self.folder / name).stat().st_mtime for name in self._data}
+        self._dates = {name: date for name, date in dates.items() if date < LONG_AGO + _DAY}
+        self._start: Contents = self._data  # What each check finds.
+        self._touched: set[str] = set()  # By the check, through `write` and `read`.
+        self._before_demos: dict[str, bytes | None] = {}
 
     def keep_what_is_there(self) -> None:
-        """The files that code makes on import stay, unless a check writes or reads them."""
-        self._kept = set(os.listdir(self._root))
+        """Files made on import are there for every check, unless a demo made them."""
+        found = {**self._contents(), **self._before_demos}
+        kept = {n: c for n, c in found.items() if c is not None and n not in self._touched}
+        self._start, self._before_demos = kept | self._data, {}
+
+    @contextlib.contextmanager
+    def demo(self) -> Iterator[None]:
+        before = self._contents()
+        yield
+        for name in _differences(before, self._contents()):
+            self._before_demos.setdefault(name, before.get(name))
 
     def write(self, name: str, content: bytes) -> None:
-        self._kept.discard(name)
+        self._touched.add(name)
         self._put(name, content)
 
     def read(self, name: str) -> bytes:
-        self._kept.discard(name)
+        self._touched.add(name)
         return (self.folder / name).read_bytes()
 
-    def restore(self, *, data_only: bool = False) -> None:
-        """Undoes whatever a check or the code has written, so that the next one starts afresh."""
+    def restore(self) -> None:
+        """Before a check: undoes all that the earlier ones, or the copy, have written."""
+        self._touched.clear()
         with contextlib.suppress(OSError):
-            os.chdir(self._root)
-            for name in () if data_only else os.listdir():
-                if name not in self._kept and name not in self.originals:
-                    self._put(name, None)
-            for name, original in self.originals.items():
-                if not self._is_untouched(name) and self._content(name) != original:
-                    self._put(name, original)
+            os.chdir(self.folder)
+            self._become(self._start)
+
+    def restore_touched(self) -> None:
+        """Between two inputs: what the check set up for them all must stay."""
+        while self._touched:
+            with contextlib.suppress(OSError):  # The copy has put a folder in its place.
+                self._put(name := self._touched.pop(), self._start.get(name))
 
     def differences(self) -> dict[str, bytes | None]:
-        """The content of each file that is not a data file as it was. None if one is gone."""
-        paths = (Path(top, name) for top, _, names in os.walk(self._root) for name in names)
-        names = {*self.originals, *(path.relative_to(self.folder).as_posix() for path in paths)}
-        found = {name: self._content(name) for name in names if not self._is_untouched(name)}
-        return {
-            name: found[name] for name in sorted(found) if found[name] != self.originals.get(name)
-        }
+        """From the data files alone. None stands for one that is gone."""
+        return _differences(self._data, self._contents())
 
     def match(self, differences: Mapping[str, bytes | None]) -> None:
-        """Makes the folder like another. A file that is already right may be open, so it stays."""
-        wanted, current = {**self.originals, **differences}, self.originals | self.differences()
-        for name in wanted.keys() | current.keys():
-            if wanted.get(name) != current.get(name):
-                self._put(name, wanted.get(name))
+        """Makes the folder like another, whose `differences` these are."""
+        wanted = {**self._data, **differences}
+        self._become({name: content for name, content in wanted.items() if content is not None})
 
-    def _is_untouched(self, name: str) -> bool:
-        try:
-            return name in self.originals and os.stat(f"{self._root}/{name}").st_mtime == UNTOUCHED
-        except OSError:
-            return False
+    def _become(self, wanted: Contents) -> None:
+        """A file that is already right may be open, so it is left alone."""
+        if (current := self._contents()) != wanted:
+            changes = _differences(current, wanted)
+            # Removals first, and a folder's files before the folder.
+            for name in sorted(changes, key=lambda name: (changes[name] is not None, -len(name))):
+                self._put(name, changes[name])
 
-    def _content(self, name: str) -> bytes | None:
-        try:
-            return (self.folder / name).read_bytes()
-        except OSError:
-            return None
+    def _contents(self, folder: str = "") -> Contents:
+        found: Contents = {}
+        with os.scandir(os.path.join(self.folder, folder)) as entries:
+            for entry in entries:
+                name = folder + entry.name
+                if entry.is_dir(follow_symlinks=False):
+                    found |= {f"{name}/": b"", **self._contents(f"{name}/")}
+                elif name in self._dates and entry.stat().st_mtime == self._dates[name]:
+                    found[name] = self._data[name]
+                else:
+                    found[name] = Path(entry).read_bytes()
+        return found
 
     def _put(self, name: str, content: bytes | None) -> None:
-        path = self.folder / name
-        if path.is_dir():
-            shutil.rmtree(path, ignore_errors=True)
+        path, is_folder = self.folder / name, name.endswith("/")
         if content is None:
             with contextlib.suppress(OSError):  # Windows keeps a file that the copy left open.
-                path.unlink()
+                path.rmdir() if is_folder else path.unlink()
             return
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with open(path, "wb", opener=_without_emptying) as file:
-            file.write(content)
-            file.truncate()
+        (path if is_folder else path.parent).mkdir(parents=True, exist_ok=True)
+        if not is_folder:
+            with open(path, "wb", opener=_without_emptying) as file:
+                file.write(content)
+                file.truncate()
+
+
+def _differences(old: Contents, new: Contents) -> dict[str, bytes | None]:
+    return {n: new.get(n) for n in sorted(old.keys() | new.keys()) if old.get(n) != new.get(n)}
 
 
 def _without_emptying(path: str, flags: int) -> int:

@@ -22,7 +22,7 @@ from grader.worker.outline import Asked, Outline
 from grader.worker.rules import BanWatch, may_reach_a_ban
 from grader.worker.scratch import Scratch
 from grader.worker.stand_in import stand_in
-from grader.worker.surroundings import Surroundings
+from grader.worker.surroundings import CHANCE, VARIABLES, Surroundings, worth_sharing
 from grader.worker.tracing import count_steps, report_lines
 
 MAX_PAUSE, MAX_SLEEP = 20, 300  # Seconds at once, and per check. Counted, not waited for.
@@ -36,7 +36,7 @@ class Server(Peer):
     _scratch: Scratch
     _new_loader: Callable[[], Loader]
     _banned: set[str]
-    _variables: list[str]
+    _variables: dict[str, bool]
     _loader: Loader
     _surroundings: Surroundings
 
@@ -151,22 +151,27 @@ class Server(Peer):
 
         `replaced` says, for each question that the reference answers, whether it is pure.
         """
-        self.reset(0)
+        self.forget(0)
         self.forget_remotes(0)
+        self._scratch.restore()
         self._chance.restart()
         loader = self._loader = self._new_loader()
         self._surroundings = Surroundings(
             self._console, self._scratch, loader.namespace, self._variables
         )
-        self._shared, self._pure = shared, [name for name in replaced if replaced[name]]
+        self._pure = [name for name in replaced if replaced[name]]
+        # If only the stand-ins draw, the reference's generator does as well, and costs nothing.
+        self._shared = [part for part in shared if part != CHANCE or loader.draws(replaced)]
         for ban in self._banned:
             if type(getattr(builtins, ban, None)) is type(len):
                 setattr(loader.builtins, ban, self._bans.disguise(getattr(builtins, ban)))
         stand_ins = {name: self._stand_in(name, is_pure) for name, is_pure in replaced.items()}
-        loader.load(skipped, cautious, stand_ins, self._announce)
+        loader.load(skipped, cautious, stand_ins, self._announce, self._scratch.demo)
         self._loading = None
-        self._scratch.restore(data_only=True)
         self._scratch.keep_what_is_there()
+        self._scratch.restore()
+        if VARIABLES in shared:
+            self._surroundings.variables = worth_sharing(self._variables, loader.namespace)
         self._console.take()
         sys.stdin = sys.stdout = self._console
         sys.setrecursionlimit(max(sys.getrecursionlimit(), RECURSION_LIMIT))
@@ -190,6 +195,7 @@ class Server(Peer):
 
     def among(self, state: dict[str, Any], operation: str, /, *args: Any, **kwargs: Any) -> Any:
         """The reference's side of such a request. `state` goes back as a changed argument."""
+        self._surroundings.variables = self._variables.keys() & state.get(VARIABLES, ())
         self._surroundings.adopt(state)
         try:
             return self.perform(operation, list(args), kwargs)
@@ -202,7 +208,8 @@ class Server(Peer):
         self._bans.arm(() if self.guarded else question.bans, question.relies_on)
         self._slept, self._traced = 0.0, traced
         self._chance.restart()
-        self.reset(0)
+        self.forget(0)
+        self._scratch.restore()
 
     def swap(self, name: str, other: str) -> None:
         """Puts a known mistake in a question's place, or back."""
@@ -211,7 +218,7 @@ class Server(Peer):
 
     def reset(self, handles_kept: int) -> None:
         self.forget(handles_kept)
-        self._scratch.restore()
+        self._scratch.restore_touched()
 
     def resolve(self, tag: str, body: Any, nodes: Nodes) -> Any:
         namespace = self._loader.namespace
@@ -260,6 +267,7 @@ _COMMANDS: dict[str, Callable[..., Any]] = {
     "load": Server.load,
     "begin": Server.begin,
     "among": Server.among,
+    "reseed": lambda server: server._chance.restart(),
     "swap": Server.swap,
     "reset": Server.reset,
     "write": lambda server, name, content: server._scratch.write(name, content),

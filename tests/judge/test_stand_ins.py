@@ -56,6 +56,15 @@ EFFECTS_CHECKS = """
 STATE = """
     # grader: given
     stock = {}
+    # grader: given
+    paquets = [[1], [2]]
+
+    def garnir():
+        for paquet in paquets:
+            paquet += [0]
+    def peser():
+        garnir()
+        return sum(map(len, paquets))
 
     def ranger(nom):
         stock[nom] = stock.get(nom, 0) + 1
@@ -73,6 +82,11 @@ STATE = """
         return [Ticket().numero for _ in range(n)]
     """
 STATE_CHECKS = """
+    def test_garnir(student):
+        student.garnir()
+        assert student.paquets == [[1, 0], [2, 0]]
+    def test_peser(student):
+        assert student.peser() == 4
     def test_ranger(student):
         student.ranger("a")
         student.ranger("a")
@@ -170,6 +184,7 @@ def grade(start_judge, sandbox, tmp_path_factory):
             ('colorsys\n    with open(nom, "a")', 'os\n    with open("mots.txt", "w")'),
         ),
         ("state", "ranger", ("stock.get(nom, 0) + 1", "1")),
+        ("state", "garnir", ("paquet += [0]", "paquet = [0]")),
         ("state", "Ticket", ("= Ticket.total", "= Ticket.total - 1")),
     ],
 )
@@ -257,3 +272,9 @@ def test_a_mistake_of_its_own_beside_a_missing_class_needs_no_review(grade):
     result = grade("objects", *edits)
     assert (result.status, lost(result)) == ("graded", {"Boite": "missing", "est_vide": "error"})
     assert line_shown(result, "est_vide").startswith("return 1 / 0")
+
+
+def test_testing_for_a_built_in_type_needs_no_review(grade):
+    edits = ("Maillon(chaine)", "Maillon(1)"), ("return total", "return total + isinstance(n, int)")
+    result = grade("objects", *edits)
+    assert (result.status, lost(result)) == ("graded", {"allonger": "failed", "compter": "failed"})

@@ -16,6 +16,14 @@ assert datetime.datetime.strptime("02/01/2027", "%d/%m/%Y").year == 2027
 assert statistics.mean([1, 2]) == 1.5 and hashlib.sha256(b"").hexdigest().startswith("e3b0")
 assert sqlite3.connect(":memory:").execute("select 1").fetchone() == (1,)
 """,
+    "database": """
+import sqlite3
+with sqlite3.connect("notes.db") as base:
+    base.execute("create table if not exists notes (note)")
+    base.execute("insert into notes values (12)")
+assert base.execute("select max(note) from notes").fetchone() == (12,)
+base.close()
+""",
     "codecs": """
 for name in ("cp1252", "latin-1", "utf-16", "utf-8-sig", "cp850", "iso-8859-15", "mac_roman"):
     assert "é".encode(name).decode(name) == "é"

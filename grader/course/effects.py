@@ -1,0 +1,37 @@
+"""What a question's reference uses besides its arguments, which a stand-in must be lent."""
+
+from collections.abc import Collection, Mapping
+
+from grader.worker.names import Reach
+from grader.worker.surroundings import CHANCE, FILES, KEYBOARD, VARIABLES
+
+_CLOCKS = {"time", "datetime"}
+_USES = {"input": KEYBOARD, "random": CHANCE, "open": FILES}
+# Any other module may open a file by its name.
+_WITHOUT_FILES = (
+    "abc bisect cmath collections copy csv dataclasses datetime decimal enum fractions functools "
+    "heapq itertools json math operator queue random re statistics string sys textwrap time typing "
+    "unicodedata"
+).split()
+
+
+def shared_by(reach: Reach, helpers: Mapping[str, Reach], variables: Collection[str]) -> set[str]:
+    """`helpers` holds all that each of the exercise's own modules uses."""
+    imported = _roots(reach.imported)
+    parts = {_USES[name] for name in _roots(reach.outside) if name in _USES}
+    if imported.difference(_WITHOUT_FILES, helpers):
+        parts.add(FILES)
+    if not reach.names.isdisjoint(variables):
+        parts.add(VARIABLES)
+    for name in imported.intersection(helpers):
+        others = {other: helpers[other] for other in helpers if other != name}
+        parts |= shared_by(helpers[name], others, ())
+    return parts
+
+
+def reads_the_clock(reach: Reach) -> bool:
+    return not _CLOCKS.isdisjoint(_roots(reach.outside))
+
+
+def _roots(names: Collection[str]) -> set[str]:
+    return {name.partition(".")[0] for name in names}
