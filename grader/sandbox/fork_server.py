@@ -11,7 +11,7 @@ from typing import NoReturn
 from grader.worker.server import serve_on
 
 # Imported once here rather than by each copy.
-_USUAL_MODULES = ("math", "csv", "copy", "heapq", "bisect", "operator", "string", "inspect")
+_USUAL_MODULES = ("math", "csv", "copy", "heapq", "bisect", "operator", "string")
 _LAZY_PARTS = {"matplotlib": "matplotlib.pyplot", "numpy": "numpy.random"}
 
 

@@ -1,7 +1,6 @@
 """What can be said of a copy without running it. The judge can trust it for that reason."""
 
 import ast
-import builtins
 import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any, NamedTuple
@@ -16,9 +15,9 @@ from grader.worker.names import (
     bound_by,
     does_work,
     is_main_guard,
-    walk,
 )
 from grader.worker.rules import line_of_recursion, line_of_use
+from grader.worker.signs import signs_in
 from grader.worker.statements import Statement, compiled, split
 
 # A third of a stub, and never run here, so it is blanked out rather than parsed.
@@ -79,16 +78,6 @@ class Outline:
         if not does_work(node) or self.question_named.keys() & set(bound_by(node)):
             return False
         return bool(self.question_named.keys() & self.names.reach_from([node], set(), ()).names)
-
-    def pauses(self) -> set[int]:
-        """The lines that call `input()` and drop what is typed."""
-        nodes = (node for s in self.whole if s.node for node in walk(s.node))
-        calls = (node.value for node in nodes if isinstance(node, ast.Expr))
-        return {
-            call.lineno
-            for call in calls
-            if isinstance(call, ast.Call) and getattr(call.func, "id", "") == "input"
-        }
 
     def _never_runs(self, node: ast.stmt) -> bool:
         return _is_self_check(node) or (is_main_guard(node) and not self._has_program)
@@ -172,12 +161,7 @@ class Outline:
         calls = {self.question_named[n].name for n in reach.names if n in self.question_named}
         facts: dict[str, Any] = {
             "calls": sorted(calls - {question.name}),
-            "early_return": _return_that_ends_a_loop(reach),
-            "has_while": any(type(node) is ast.While for node in reach.nodes)
-            and not line_of_recursion(reach),
-            "tests_types": not reach.outside.keys().isdisjoint(("isinstance", "type"))
-            and any(map(_tests_for_a_class, reach.nodes)),
-            "may_remember": any(map(_may_remember, reach.nodes)),
+            **signs_in(reach),
         }
         if question.bans or question.requires:
             # Other top-level code has finished by the time that the question is called.
@@ -246,38 +230,3 @@ def _does_nothing(node: ast.AST | None, given_methods: Sequence[str]) -> bool:
             own = (part for part in body if getattr(part, "name", "") not in given_methods)
             return all(_does_nothing(part, ()) for part in own)
     return False
-
-
-def _tests_for_a_class(node: ast.AST) -> bool:
-    """One of the copy's own, as in `isinstance(a, Noeud)` or `type(a) == Noeud`."""
-    match node:
-        case ast.Call(ast.Name("isinstance"), [_, kinds]) | ast.Compare(
-            ast.Call(ast.Name("type")), _, [kinds]
-        ):
-            return any(isinstance(n, ast.Name) and not hasattr(builtins, n.id) for n in walk(kinds))
-    return False
-
-
-def _may_remember(node: ast.AST) -> bool:
-    """A `global` statement, or a default value that all the calls share."""
-    if type(node) is ast.arguments:
-        return any(isinstance(value, (ast.List, ast.Dict, ast.Call)) for value in node.defaults)
-    return type(node) is ast.Global
-
-
-def _return_that_ends_a_loop(reach: Reach) -> int | None:
-    """The line of a `return` that keeps a loop from ever starting its second turn."""
-    for node in reach.nodes:
-        line = _always_returns(node.body) if isinstance(node, (ast.For, ast.While)) else None
-        if line and not any(isinstance(part, ast.Continue) for part in walk(node)):
-            return line
-    return None
-
-
-def _always_returns(body: list[ast.stmt]) -> int | None:
-    match body:
-        case [*_, ast.Return() as last]:
-            return last.lineno
-        case [*_, ast.If(_, then, otherwise)]:
-            return _always_returns(then) and _always_returns(otherwise)
-    return None

@@ -19,8 +19,10 @@ from grader.worker.console import Console
 from grader.worker.frames import line_of_error, pupils_line
 from grader.worker.loader import RECURSION_LIMIT, Loader, error_text, is_the_engines_fault
 from grader.worker.outline import Asked, Outline
+from grader.worker.parameters import blame_the_parameters
 from grader.worker.rules import BanWatch, may_reach_a_ban
 from grader.worker.scratch import Scratch
+from grader.worker.signs import pauses_in
 from grader.worker.stand_in import stand_in
 from grader.worker.surroundings import CHANCE, VARIABLES, Surroundings, worth_sharing
 from grader.worker.tracing import count_steps, report_lines
@@ -108,7 +110,7 @@ class Server(Peer):
         except MemoryError as error:
             self._halt("memory", line_of_error(error))
         except TypeError as error:
-            _blame_the_parameters(operation, args, kwargs, error)
+            blame_the_parameters(operation, args, kwargs, error)
             raise
 
     def _run(self, operation: str, args: list[Any], kwargs: dict[str, Any]) -> Any:
@@ -130,7 +132,7 @@ class Server(Peer):
         given = exercise["given"]
         outline = Outline(cells, asked, [name for names, _ in given for name in names])
         if any("input" in cell for cell in cells):
-            self._console.pauses = outline.pauses()
+            self._console.pauses = pauses_in(s.node for s in outline.whole if s.node)
         modules = {name: (text, False) for name, text in exercise["modules"].items()}
         modules |= {name: (text, True) for name, text in helpers.items()}
         module_name = SOLUTION_MODULE if self.guarded else "copie"
@@ -207,6 +209,7 @@ class Server(Peer):
         question = self._loader.outline.question_named[name]
         self._bans.arm(() if self.guarded else question.bans, question.relies_on)
         self._slept, self._traced = 0.0, traced
+        self._console.resume((), ())
         self._chance.restart()
         self.forget(0)
         self._scratch.restore()
@@ -273,28 +276,6 @@ _COMMANDS: dict[str, Callable[..., Any]] = {
     "write": lambda server, name, content: server._scratch.write(name, content),
     "read": lambda server, name: server._scratch.read(name),
 }
-
-
-def _blame_the_parameters(
-    operation: str, args: list[Any], kwargs: dict[str, Any], error: TypeError
-) -> None:
-    """Raises a refusal if the call could not even start."""
-    if line_of_error(error) is not None or operation not in ("call", "method", "run", "steps"):
-        return
-    from inspect import signature
-
-    function = getattr(args[0], args[1]) if operation == "method" else args[0]
-    passed = args[2:] if operation in ("method", "run") else args[1:]
-    try:
-        accepted = signature(function)
-    except (TypeError, ValueError):
-        return
-    try:
-        accepted.bind(*passed, **kwargs)
-    except TypeError:
-        raise Refusal(
-            "parameters", own=list(accepted.parameters), passed=len(passed) + len(kwargs)
-        ) from None
 
 
 def serve_on(read_fd: int, write_fd: int) -> NoReturn:

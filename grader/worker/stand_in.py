@@ -4,6 +4,8 @@ import marshal
 from collections.abc import Callable
 from typing import Any
 
+from grader.worker.parameters import accepts
+
 _MAX_REMEMBERED, _MAX_KEY = 50_000, 1000
 
 
@@ -29,7 +31,7 @@ def stand_in(remote: Callable[..., Any], is_pure: bool, own: Callable[[], Any]) 
         try:
             value = remote(*args, **kwargs)
         except TypeError as error:
-            if type(error).__name__ == "ParametersError" and _accepts(own(), args, kwargs):
+            if type(error).__name__ == "ParametersError" and accepts(own(), args, kwargs):
                 raise MisfitError from None
             raise
         is_plain = type(value) in (int, float, bool, str)
@@ -38,13 +40,3 @@ def stand_in(remote: Callable[..., Any], is_pure: bool, own: Callable[[], Any]) 
         return value
 
     return call
-
-
-def _accepts(function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool:
-    from inspect import signature
-
-    try:
-        signature(function).bind(*args, **kwargs)
-    except (TypeError, ValueError):
-        return False
-    return True

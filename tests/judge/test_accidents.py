@@ -261,8 +261,9 @@ def test_a_strange_result_fails_cleanly(doubles, body):
     assert (result.status, result.score) == ("graded", 0)
 
 
-def test_the_line_of_an_endless_calculation_is_named(doubles):
-    result = doubles.grade("double", "def double(x):\n    y = 9\n    return y**y**y")
+def test_the_line_of_an_endless_calculation_is_named(start_judge, double_course):
+    judge = start_judge(double_course, (), "auto")
+    result = judge.grade("double", "def double(x):\n    y = 9\n    return y**y**y")
     assert (result.score, line_shown(result, "double")) == (0, "return y**y**y")
 
 
