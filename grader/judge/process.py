@@ -60,7 +60,8 @@ def _fork(requests: IO[bytes], replies: IO[bytes], spare: list[int]) -> tuple[IO
         os.close(unused)
     # A judge and its workers take turns, and waking a sleeping core is slow.
     if forks and len(cores := sorted(os.sched_getaffinity(0))) == forks + 1:
-        os.sched_setaffinity(0, [cores[rank]])
+        with contextlib.suppress(OSError):  # Some containers forbid it.
+            os.sched_setaffinity(0, [cores[rank]])
     return requests, replies
 
 
