@@ -1,6 +1,8 @@
 """What a question's reference uses besides its arguments, which a stand-in must be lent."""
 
-from collections.abc import Collection, Mapping
+import ast
+import builtins
+from collections.abc import Collection, Iterable, Mapping
 
 from grader.worker.names import Reach
 from grader.worker.surroundings import CHANCE, FILES, KEYBOARD, VARIABLES
@@ -13,6 +15,15 @@ _WITHOUT_FILES = (
     "heapq itertools json math operator queue random re statistics string sys textwrap time typing "
     "unicodedata"
 ).split()
+
+
+def with_star_imports(reach: Reach, body: Iterable[ast.stmt]) -> Reach:
+    """After `from random import *`, any name that nothing defines may come from that module."""
+    if _roots(reach.outside) - _roots(reach.imported) - vars(builtins).keys():
+        for node in body:
+            if isinstance(node, ast.ImportFrom) and node.names[0].name == "*":
+                reach.outside[f"{node.module}.*"] = reach.imported[f"{node.module}.*"] = node.lineno
+    return reach
 
 
 def shared_by(reach: Reach, helpers: Mapping[str, Reach], variables: Collection[str]) -> set[str]:

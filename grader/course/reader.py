@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from grader.course.effects import reads_the_clock, shared_by
+from grader.course.effects import reads_the_clock, shared_by, with_star_imports
 from grader.course.exercise import Exercise, Given, Kind, Mistake, Question, owner
 from grader.course.markers import MarkedSource, Markers, at, parse, read_markers
 from grader.course.state import changeable, changed_names, keeps_state
@@ -80,7 +80,7 @@ def _helpers(files: Mapping[str, Path]) -> Iterator[tuple[str, Reach]]:
     for path in files.values():
         if path.suffix == ".py":
             body = parse(read_text(path), path).body
-            yield path.stem, Names(body).reach_from(body, set(), ())
+            yield path.stem, with_star_imports(Names(body).reach_from(body, set(), ()), body)
 
 
 def _questions(
@@ -99,7 +99,7 @@ def _questions(
     names = Names(marked.tree.body)
     variables, helpers = _variables(marked), dict(_helpers(files))
     for name, question in found.items():
-        reach = names.reach(name)
+        reach = with_star_imports(names.reach(name), marked.tree.body)
         shares = shared_by(reach, helpers, variables)
         found[name] = replace(
             question,
