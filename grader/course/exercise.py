@@ -32,6 +32,11 @@ class Question:
     is_plain_class: bool = False  # A class that derives from no other.
     to_read: str = ""
 
+    @property
+    def is_repeatable(self) -> bool:
+        """Whether one of its reference's replies can be remembered, and given again."""
+        return self.pure and not self.prints
+
 
 @dataclass(frozen=True)
 class Given:

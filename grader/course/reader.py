@@ -3,7 +3,7 @@
 import ast
 import contextlib
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -26,7 +26,8 @@ def read_exercise(root: Path, name: str) -> Exercise:
     marked = read_markers(source, path)
     has_state = keeps_state(marked.tree)
     files = {name: _find_file(name, root, folder) for name in marked.whole_file.items("data")}
-    questions = _share_points(_questions(marked, path, has_state, files), path)
+    variables = _variables(marked)
+    questions = _share_points(_questions(marked, path, has_state, files, variables), path)
     mistakes_source = read_text(mistakes_path) if mistakes_path.exists() else ""
     given = [n for n in marked.tree.body if "given" in marked.of(n) and not is_main_guard(n)]
     return Exercise(
@@ -42,7 +43,7 @@ def read_exercise(root: Path, name: str) -> Exercise:
         mistakes=_mistakes(mistakes_source, mistakes_path, questions),
         mistakes_source=mistakes_source,
         keeps_state=has_state,
-        variables=_variables(marked),
+        variables=variables,
     )
 
 
@@ -84,7 +85,11 @@ def _helpers(files: Mapping[str, Path]) -> Iterator[tuple[str, Reach]]:
 
 
 def _questions(
-    marked: MarkedSource, path: Path, has_state: bool, files: Mapping[str, Path]
+    marked: MarkedSource,
+    path: Path,
+    has_state: bool,
+    files: Mapping[str, Path],
+    variables: Collection[str],
 ) -> list[Question]:
     found: dict[str, Question] = {}
     for node in marked.tree.body:
@@ -97,7 +102,7 @@ def _questions(
         elif markers.texts.keys() - {"given"}:
             raise at(path, markers.line, "course.not_a_question")
     names = Names(marked.tree.body)
-    variables, helpers = _variables(marked), dict(_helpers(files))
+    helpers = dict(_helpers(files))
     for name, question in found.items():
         reach = with_star_imports(names.reach(name), marked.tree.body)
         shares = shared_by(reach, helpers, variables)

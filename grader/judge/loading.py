@@ -98,7 +98,7 @@ class LoadedCopy(Link):
         try:
             replaced = [*map(self.stage.exercise.question, sorted(self.replaced))]
             shared = sorted({part for question in replaced for part in question.shares})
-            pure = {question.name: question.pure and not question.prints for question in replaced}
+            pure = {question.name: question.is_repeatable for question in replaced}
             arguments = list(self.skipped), self._cautious, pure, shared
             notes, doubts, present = self.request("load", *arguments)
             self.notes = [(k, int(line), str(text)) for k, line, text in notes[:20] if k in _NOTES]

@@ -59,14 +59,12 @@ class Reference(Session):
     printed = ""  # By its last call.
     mistake: Mistake | None = None  # From the next `prepare` on, it answers as this one does.
     _swapped: Mistake | None = None
-    _has_run = False
 
     def prepare(self, cpu_seconds: float) -> None:
-        if self._has_run and self.stage.exercise.keeps_state:
+        if self.stage.exercise.keeps_state:
             self.close()  # Nothing that it remembers may reach another check, or another copy.
         if self.worker is None:
             self._swapped = None
-        self._has_run = True
         super().prepare(cpu_seconds)
         if self.mistake is not self._swapped:
             for mistake in filter(None, (self._swapped, self.mistake)):

@@ -33,9 +33,7 @@ class WithStandIns(Session):
         self.skipped = {line: why for line, why in own.skipped.items() if not why[1]}
         questions = [*map(own.stage.exercise.question, replaced)]
         self._draws = any(CHANCE in question.shares for question in questions)
-        self._relayed = {
-            q.name for q in questions if q.pure and q.kind is Kind.FUNCTION and not q.prints
-        }
+        self._relayed = {q.name for q in questions if q.is_repeatable and q.kind is Kind.FUNCTION}
 
     def prepare(self, cpu_seconds: float) -> None:
         self._reference.prepare(max(cpu_seconds, READ_SECONDS))

@@ -61,8 +61,7 @@ class Outline:
         self.names = Names(s.node for s in self.statements if s.node)
         # What each question uses, short of the other questions.
         self.own_reach = {
-            q.name: self._reach(q, self.names, self.question_named.keys() - {*q.names})
-            for q in self.asked
+            q.name: self._reach(q, self.names, self._other_names(q)) for q in self.asked
         }
 
     def summary(self) -> dict[str, Any]:
@@ -175,12 +174,14 @@ class Outline:
 
     def _meets(self, question: Asked, word: str, code: Names) -> bool:
         """Calling another question does not count, unless that one calls back in turn."""
-        if line_of_use(
-            word, self._reach(question, code, self.question_named.keys() - {*question.names})
-        ):
+        if line_of_use(word, self._reach(question, code, self._other_names(question))):
             return True
-        whole = self._reach(question, code, ())
-        return word == "recursion" and bool(line_of_recursion(whole, among=question.names))
+        return word == "recursion" and bool(
+            line_of_recursion(self._reach(question, code, ()), among=question.names)
+        )
+
+    def _other_names(self, question: Asked) -> set[str]:
+        return self.question_named.keys() - {*question.names}
 
     def _near_miss(self, question: Asked) -> Statement | None:
         if not (candidates := self._unexpected_definitions()):

@@ -61,7 +61,8 @@ def line_of_recursion(reach: Reach, among: Collection[str] | None = None) -> int
     calls: dict[str, dict[str, int]] = {name: {} for name in functions}
     for name, function in functions.items():
         nodes = walk(function)
-        hidden = _variables(nodes) - {name for name in functions if functions[name] in nodes[1:]}
+        inside = set(nodes[1:])
+        hidden = {own for own in _variables(nodes) if functions.get(own) not in inside}
         for node in nodes:
             match node:
                 case ast.Name(callee) if callee in functions and functions[callee] not in methods:
