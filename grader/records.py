@@ -19,6 +19,8 @@ class Source:
     cells: tuple[str, ...]
     # For a notebook, the position of each code cell among all its cells, from 1.
     cell_numbers: tuple[int, ...] = ()
+    # For a notebook, the `In [n]` of each code cell, or None where it shows none.
+    run_counts: tuple[int | None, ...] = ()
 
     @property
     def text(self) -> str:
@@ -41,6 +43,8 @@ class Submission:
     exercise: str | None  # None if it could not be recognised.
     source: Source | None = None
     helpers: Mapping[str, str] = field(default_factory=dict)  # Own modules: dotted name to text.
+    # The other files that came with it, by their path from the script's folder.
+    files: Mapping[str, bytes] = field(default_factory=dict)
     origin: str = ""  # Where it lies in the input.
     platform: str = ""  # "moodle", "canvas", "capytale", "git" or "".
     platform_id: str = ""
@@ -119,12 +123,35 @@ class QuestionResult:
     replaced: tuple[str, ...] = ()  # Questions that the reference answered for this result.
     behaviour: str = ""  # Equal for two copies that go wrong in the same way; "" when passed.
     to_read: str = ""  # What the teacher asked to be reminded to read by eye.
+    is_bonus: bool = False  # Its points come on top of the exercise's.
 
 
 @dataclass(frozen=True)
 class Note:
     message: Message
     line: int | None = None  # In `Source.text`.
+
+
+@dataclass(frozen=True)
+class Work:
+    """All that a judge is told of a submission. Equal ones are graded once."""
+
+    exercise: str
+    cells: tuple[str, ...]
+    run_counts: tuple[int | None, ...] = ()
+    helpers: tuple[tuple[str, str], ...] = ()
+    files: tuple[tuple[str, bytes], ...] = ()
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """What a judge says of some work, whoever handed it in."""
+
+    status: CopyStatus
+    questions: tuple[QuestionResult, ...] = ()
+    review: tuple[Message, ...] = ()
+    notes: tuple[Note, ...] = ()
+    needs_newer_python: bool = False
 
 
 @dataclass(frozen=True)

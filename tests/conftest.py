@@ -8,7 +8,7 @@ from hypothesis import settings
 from support import DOUBLE, ROOT, write_course
 
 from grader.course import Course
-from grader.judge.grading import Grading
+from grader.grading import Grading
 from grader.judge.pool import Pool
 from grader.records import Source, Submission
 

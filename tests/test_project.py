@@ -17,6 +17,8 @@ LAYERS = """
     records tables worker
     course sandbox
     handout intake judge reports
+    grading store
+    api
     authoring starter plugin
     cli
     __main__

@@ -13,9 +13,9 @@ from grader.authoring.domain import KnownCall, domain_of
 from grader.authoring.extraction import extract
 from grader.authoring.wording import allows_several_answers
 from grader.course import Course, Exercise
+from grader.grading import Grading
 from grader.handout.generate import pupil_files
 from grader.intake import read_source
-from grader.judge.grading import Grading
 from grader.judge.pool import Pool
 from grader.messages import GraderError, Message, say
 

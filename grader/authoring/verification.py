@@ -11,9 +11,9 @@ from grader.authoring.mutants import Mutant, mutants_of, with_a_trap
 from grader.authoring.wording import allows_several_answers
 from grader.course import Course, Exercise
 from grader.course.markers import at
+from grader.grading import Grading
 from grader.handout.generate import MANIFEST, outdated, pupil_files
 from grader.intake import read_source
-from grader.judge.grading import Grading
 from grader.judge.pool import Pool
 from grader.messages import GraderError, Message
 from grader.records import Finding, Source, Submission

@@ -24,7 +24,7 @@ def run(args: argparse.Namespace) -> int:
     with Pool(args.jobs) as pool:
         from grader.cli import delivery
         from grader.course import find_course
-        from grader.judge.grading import Grading, distinct, result_of
+        from grader.grading import Grading, distinct, result_of
         from grader.records import Run
 
         course = find_course(args.course)

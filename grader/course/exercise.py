@@ -19,6 +19,7 @@ class Question:
     kind: Kind
     line: int
     points: float = 0.0
+    is_bonus: bool = False  # Its points come on top of the exercise's.
     parameters: tuple[str, ...] = ()
     docstrings: tuple[str, ...] = ()
     relies_on: frozenset[str] = frozenset()  # Questions that its reference calls, directly or not.
@@ -86,7 +87,7 @@ class Exercise:
 
     @property
     def max_score(self) -> float:
-        return round(sum(question.points for question in self.questions), 6)
+        return round(sum(q.points for q in self.questions if not q.is_bonus), 6)
 
     @property
     def public_names(self) -> set[str]:

@@ -12,7 +12,7 @@ from grader.messages import GraderError, Message
 
 MARKER = re.compile(r"#\s*grader\s*:\s*(\S*)\s*(.*)", re.IGNORECASE)
 _FILE_WORDS = ("data", "library")
-_WORDS = ("given", "question", "program", "points", "ban", "require", "alias", "read", *_FILE_WORDS)
+_WORDS = (*"given question program points bonus ban require alias read".split(), *_FILE_WORDS)
 
 
 @dataclass

@@ -157,6 +157,9 @@ def is_public(method: ast.FunctionDef) -> bool:
 def _with_options(question: Question, markers: Markers, path: Path) -> Question:
     if "given" in markers:
         raise at(path, markers.line, "course.given_question")
+    if "bonus" in markers and "points" in markers:
+        raise at(path, markers.line, "course.bonus_and_points")
+    worth = "bonus" if "bonus" in markers else "points"
     for word in markers.items("ban"):
         if not can_be_banned(word):
             raise at(path, markers.line, "course.unknown_ban", word=word)
@@ -166,7 +169,8 @@ def _with_options(question: Question, markers: Markers, path: Path) -> Question:
             raise at(path, markers.line, "course.unknown_requirement", word=word, known=known)
     return replace(
         question,
-        points=_points(markers, path) if "points" in markers else 0.0,
+        points=_points(markers, worth, path) if worth in markers else 0.0,
+        is_bonus=worth == "bonus",
         aliases=markers.items("alias"),
         bans=markers.items("ban"),
         requires=markers.items("require"),
@@ -174,8 +178,8 @@ def _with_options(question: Question, markers: Markers, path: Path) -> Question:
     )
 
 
-def _points(markers: Markers, path: Path) -> float:
-    text = markers.text("points")
+def _points(markers: Markers, word: str, path: Path) -> float:
+    text = markers.text(word)
     with contextlib.suppress(ValueError):
         if 0 < (points := float(text.replace(",", "."))) < math.inf:
             return points
@@ -184,7 +188,9 @@ def _points(markers: Markers, path: Path) -> float:
 
 def _share_points(questions: list[Question], path: Path) -> tuple[Question, ...]:
     unpriced = [question for question in questions if not question.points]
-    left = TOTAL_POINTS - sum(question.points for question in questions)
+    left = TOTAL_POINTS - sum(question.points for question in questions if not question.is_bonus)
+    if all(question.is_bonus for question in questions):
+        raise at(path, questions[0].line, "course.only_bonuses")
     if unpriced and left <= 0:
         raise at(path, unpriced[0].line, "course.no_points_left", name=unpriced[0].name)
     return tuple(replace(q, points=q.points or left / len(unpriced)) for q in questions)

@@ -18,7 +18,7 @@ from grader.judge.pytest_run import Suite
 from grader.judge.recording import Recording, record
 from grader.judge.self_test import prove_confinement
 from grader.judge.stage import Stage
-from grader.judge.verdict import Verdict
+from grader.records import Verdict, Work
 from grader.sandbox.base import Sandbox, UnavailableError
 from grader.sandbox.watchdog import Watchdog
 
@@ -94,9 +94,9 @@ class Judge:
             self._graders[name] = examiner, KnownMistakes(examiner)
         gc.freeze()
 
-    def grade(self, exercise: str, cells: tuple[str, ...], helpers: dict[str, str]) -> Verdict:
-        self._enter(exercise)
-        return mark(*self._graders[exercise], Copy(cells, helpers))
+    def grade(self, work: Work) -> Verdict:
+        self._enter(work.exercise)
+        return mark(*self._graders[work.exercise], Copy(work.cells, dict(work.helpers)))
 
     def apply(self, exercise: str, probe: Callable[..., Any], *args: Any) -> Any:
         """Lets `grader.authoring` run an experiment of its own with the exercise's examiner."""

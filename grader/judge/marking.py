@@ -16,9 +16,8 @@ from grader.judge.recording import digest
 from grader.judge.scoring import reliance, share_earned
 from grader.judge.session import Session
 from grader.judge.stand_ins import WithStandIns
-from grader.judge.verdict import Verdict
 from grader.messages import Message
-from grader.records import CopyStatus, Finding, QuestionResult, Status
+from grader.records import CopyStatus, Finding, QuestionResult, Status, Verdict
 from grader.wire.peer import RETURNED, RemoteError
 
 _NOTHING = "=[null]"
@@ -97,6 +96,7 @@ class _Marker:
             question.points,
             lines=facts.get("lines"),
             to_read=question.to_read,
+            is_bonus=question.is_bonus,
         )
         if early := finding_without_running(question, self._own):
             status, finding = early

@@ -7,12 +7,9 @@ from pathlib import Path
 from grader.course import Exercise
 from grader.course.reader import TOTAL_POINTS
 from grader.judge.pool import Pool
-from grader.judge.verdict import Verdict
 from grader.messages import GraderError, Message
-from grader.records import CopyStatus, Note, Result, Submission
+from grader.records import CopyStatus, Note, Result, Submission, Verdict, Work
 from grader.sandbox.base import UnavailableError
-
-_Work = tuple[str, tuple[str, ...], tuple[tuple[str, str], ...]]
 
 
 class Grading:
@@ -82,22 +79,25 @@ class Grading:
         ]
 
     def _verdicts(
-        self, work: list[_Work], sandbox: str, advance: Callable[[], None]
-    ) -> dict[_Work | None, tuple[Verdict, str]]:
-        tasks = [(exercise, cells, dict(helpers)) for exercise, cells, helpers in work]
-        verdicts = self._pool.share("grade", tasks, advance)
+        self, work: list[Work], sandbox: str, advance: Callable[[], None]
+    ) -> dict[Work | None, tuple[Verdict, str]]:
+        verdicts = self._pool.share("grade", [(item,) for item in work], advance)
         return {item: (verdict, sandbox) for item, verdict in zip(work, verdicts, strict=True)}
 
 
-def distinct(submissions: Sequence[Submission]) -> list[_Work]:
+def distinct(submissions: Sequence[Submission]) -> list[Work]:
     """Equal copies, such as a pair's, are graded once. Those of one exercise come together."""
-    return sorted(filter(None, dict.fromkeys(map(_work, submissions))), key=lambda work: work[0])
+    found = filter(None, dict.fromkeys(map(_work, submissions)))
+    return sorted(found, key=lambda work: work.exercise)
 
 
-def _work(submission: Submission) -> _Work | None:
+def _work(submission: Submission) -> Work | None:
     if submission.source is None or submission.exercise is None:
         return None
-    return submission.exercise, submission.source.cells, tuple(submission.helpers.items())
+    source, helpers, files = submission.source, submission.helpers, submission.files
+    return Work(
+        submission.exercise, source.cells, source.run_counts, (*helpers.items(),), (*files.items(),)
+    )
 
 
 def result_of(
