@@ -1,13 +1,12 @@
 """Finds and reads the code in one copy, within the limits."""
 
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from grader.intake import filenames, limits
 from grader.intake.outline import Outline, outline
 from grader.intake.recognise import Recognised, Recogniser
-from grader.intake.sources import read_with_prose
+from grader.intake.sources import defines_something, read_with_prose
 from grader.intake.tree import LINK, Node
 from grader.messages import GraderError, Message
 from grader.records import Source
@@ -36,6 +35,9 @@ class Contents:
     damaged: list[tuple[Node, Message]] = field(default_factory=list)  # These may hold the answer.
     unusable: list[tuple[Node, Message]] = field(default_factory=list)  # Documents and links.
     others: list[Node] = field(default_factory=list)
+    # These bear the name of a module that an exercise supplies, so they are never the answer.
+    supplied: list[Script] = field(default_factory=list)
+    data: list[tuple[tuple[str, ...], Node]] = field(default_factory=list)  # All that isn't code.
 
 
 class Walk:
@@ -84,9 +86,14 @@ def read_contents(nodes: Iterable[Node], recogniser: Recogniser, *, bare: bool =
     """With `bare`, the teacher named this very file: it is code whatever its name."""
     contents, walk = Contents(), Walk()
     for folders, node in walk.files(nodes):
-        if node.name in recogniser.declared_files and not bare:
+        is_declared = node.name in recogniser.declared_files and not bare
+        if not (bare or filenames.is_code(node)):
+            contents.data.append((folders, node))
+        if is_declared:
             contents.others.append(node)
-        elif node.problem == LINK:
+        if is_declared and (node.problem or not filenames.is_code(node)):
+            continue
+        if node.problem == LINK:
             contents.unusable.append((node, LINK))
         elif bare or filenames.is_code(node):
             walk.spend(node, limits.NOTEBOOK_BYTES)
@@ -97,12 +104,14 @@ def read_contents(nodes: Iterable[Node], recogniser: Recogniser, *, bare: bool =
                 contents.damaged.append((node, error.message))
             else:
                 walk.count_script(source.text, prose.values())
-                contents.scripts.append(_script(folders, node, source, prose, recogniser))
+                scripts = contents.supplied if is_declared else contents.scripts
+                scripts.append(_script(folders, node, source, prose, recogniser))
         elif node.problem is not None:
             holds_files = "." not in node.name or node.name.lower().endswith(".zip")
             (contents.damaged if holds_files else contents.unusable).append((node, node.problem))
         elif script := _renamed_script(folders, node, walk, recogniser):
             contents.scripts.append(script)
+            contents.data.pop()
         elif filenames.is_document(node) and not filenames.sounds_like_teachers(node.name):
             contents.unusable.append((node, Message("intake.not_code")))
         else:
@@ -121,7 +130,7 @@ def _renamed_script(
         source, prose = read_with_prose(node.name, node.read(limits.CODE_BYTES))
     except GraderError:
         return None
-    if not re.search(r"(?m)^(?:def|class) ", source.text):
+    if not defines_something(source.text):
         return None
     walk.count_script(source.text, prose.values())
     script = _script(folders, node, source, prose, recogniser)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from grader.intake.contents import Contents, OverLimit, Script, read_contents
 from grader.intake.outline import essence
+from grader.intake.own_files import own_files
 from grader.intake.recognise import Recogniser
 from grader.intake.tree import Node
 from grader.messages import Message
@@ -53,20 +54,32 @@ def read_copy(
 
 def _choose_answers(blank: Submission, contents: Contents, recogniser: Recogniser) -> Copy:
     copy, scripts = Copy([], blank.origin), contents.scripts
-    modules = {script: own_modules(script, scripts) for script in scripts}
+    modules = {script: own_modules(script, scripts + contents.supplied) for script in scripts}
     used: set[Script] = set()
     for exercise, candidates in _candidates(scripts, recogniser).items():
         ranked = _ranked(exercise, candidates, modules, recogniser)
         script, done = ranked[0]
+        files: dict[str, bytes] = {}
+        left_out: list[Message] = []
+        # At the top of a class, only a platform can tell a pupil's files from their neighbours'.
+        if script.folders or blank.platform_id:
+            files, left_out = own_files(
+                exercise, script, modules[script].values(), contents, recogniser
+            )
         review = (
             *blank.review,
             *_rivals(ranked),
             *_in_prose(exercise, candidates, done, recogniser),
             *_wrong_exercise(exercise, script, recogniser),
+            *left_out,
         )
-        helpers = {name: module.source.text for name, module in modules[script].items()}
+        helpers = {
+            name: module.source.text
+            for name, module in modules[script].items()
+            if not recogniser.supplies(exercise, f"{name}.py", module.source.text)
+        }
         answer = replace(blank, exercise=exercise, source=script.source, origin=script.origin)
-        copy.submissions.append(replace(answer, helpers=helpers, review=review))
+        copy.submissions.append(replace(answer, helpers=helpers, files=files, review=review))
         if done:
             copy.answered.add(exercise)
         copy.imports |= script.code.imports

@@ -10,6 +10,11 @@ _CODE = re.compile(r"(?:\.(?:pyw?|ipynb))+(?:\.(?:txt|json))?$", re.IGNORECASE)
 _DOCUMENT = re.compile(
     r"\.(?:pdf|docx?|odt|rtf|pages|html?|rar|7z|tar|t?gz|lnk|url)$", re.IGNORECASE
 )
+_NOT_DATA = re.compile(
+    r"\.(?:png|jpe?g|gif|bmp|webp|svg|heic|tiff?|ico|mp[34]|wav|mov|avi|pptx?|odp|md|tex|log|bak"
+    r"|exe|dll|so|py[cdo]|whl)$",
+    re.IGNORECASE,
+)
 _CLUTTER = set("__macosx __pycache__ venv site-packages node_modules thumbs.db desktop.ini".split())
 _TEACHER_WORDS = set(
     """sujet enonce consigne consignes cours bareme corrige correction lisezmoi donnees ressources
@@ -30,6 +35,10 @@ def may_be_code(node: Node) -> bool:
 def is_document(node: Node) -> bool:
     """Something that a pupil may hand in by mistake for their code."""
     return not node.is_folder and _DOCUMENT.search(node.name) is not None
+
+
+def may_be_data(node: Node) -> bool:
+    return not is_document(node) and _NOT_DATA.search(node.name) is None
 
 
 def is_clutter(node: Node) -> bool:

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from grader.course import Course, Exercise, Kind, Question
-from grader.intake.outline import Outline, outline
+from grader.intake.outline import Outline, essence, outline
 from grader.messages import GraderError, Message
-from grader.text import squash, words
+from grader.text import decode, squash, words
 from grader.worker.names import SELF_CHECK
 
 _MOST_NAMES = 300  # Of one file, compared for near misses.
@@ -52,6 +52,10 @@ class Profile:
         statement = "\n".join(_DOCSTRING.findall(exercise.source))
         self.statement_lines = {line.strip() for line in statement.split("\n")}
 
+    @cached_property
+    def data(self) -> dict[str, bytes]:
+        return {name: path.read_bytes() for name, path in self.exercise.files.items()}
+
 
 class Recogniser:
     def __init__(self, course: Course, forced: str | None) -> None:
@@ -71,6 +75,18 @@ class Recogniser:
         self._asked = tuple({name for p in self.profiles.values() for name in p.questions})
         self._given = {name for p in self.profiles.values() for name in p.given_functions}
         self._meanings = lru_cache(maxsize=64)(self._find_meanings)
+        self._seen: dict[bytes, bytes] = {}
+
+    def shared(self, data: bytes) -> bytes:
+        """Equal contents are held once for the whole class."""
+        return self._seen.setdefault(data, data)
+
+    def supplies(self, exercise: str, file: str, text: str) -> bool:
+        """Is this the exercise's own module, with no change that matters?"""
+        profile = self.profiles.get(exercise)
+        if profile is None or file not in profile.data:
+            return False
+        return essence(decode(profile.data[file]) or "") == essence(text)
 
     def own_name(self, stem: str) -> str | None:
         """The exercise that the file is named after, with nothing added."""
@@ -98,7 +114,10 @@ class Recogniser:
         own = {squash(m.spelling) for m in self._matches(self.profiles[first], code)} - shared
         if also and (own or self._is_program(first)):
             return Recognised(found)
-        return Recognised((first,), doubt=self.doubt(first, code))
+        doubt = self.doubt(first, code)
+        if not (doubt or named or self.forced):
+            doubt = self._coincidence(self.profiles[first], code)
+        return Recognised((first,), doubt=doubt)
 
     def by_title(self, texts: Iterable[str]) -> Recognised:
         """A program defines no name, but a copy of its handout still has the title."""
@@ -128,6 +147,24 @@ class Recogniser:
         if profile.program and not all(map(_HANDOUT_LINE.match, own_lines)):
             done.add(profile.program.name)
         return done
+
+    def _coincidence(self, profile: Profile, code: Outline) -> Message | None:
+        """Any script may define `knn`: a name alone doesn't show that it answers the exercise."""
+        matches = self._matches(profile, code)
+        if profile.given_functions & code.definitions:
+            return None
+        same_count = False
+        for spelling, question, _ in matches:
+            own = code.parameters.get(spelling)
+            if question.kind is not Kind.FUNCTION or own in (None, question.parameters):
+                return None
+            same_count |= len(own or ()) == len(question.parameters)
+        spellings = {match.spelling for match in matches}
+        has_most = 2 * len({match.question.name for match in matches}) > profile.named_questions
+        if has_most and (same_count or code.definitions <= spellings):
+            return None
+        names = ", ".join(sorted(spellings))
+        return Message("intake.other_parameters", names=names, exercise=profile.exercise.name)
 
     def _is_program(self, name: str) -> bool:
         return not self.profiles[name].named_questions

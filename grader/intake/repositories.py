@@ -63,7 +63,10 @@ class Repositories:
         if not committed.submissions[0].commit:
             return present
         if list(map(_work, present.submissions)) == list(map(_work, committed.submissions)):
-            return committed
+            pairs = zip(committed.submissions, present.submissions, strict=True)
+            # Data is often left out of git.
+            with_data = [replace(c, files=p.files, review=c.review or p.review) for c, p in pairs]
+            return replace(committed, submissions=with_data)
         if committed.answered and not present.answered:
             return present.flagged(Message("git.not_checked_out"))
         return present.noted(Message("git.uncommitted"))

@@ -3,7 +3,7 @@
 import re
 import sys
 from json import JSONDecodeError
-from typing import Any
+from typing import Any, NamedTuple
 
 from grader.intake import limits
 from grader.messages import GraderError, Message
@@ -20,7 +20,17 @@ _SIGNATURES = {
 }
 _HTML = re.compile(r"\s*+<(?:!doctype|!--|\?xml|html|head|body|meta|div)", re.IGNORECASE)
 _NOTEBOOK = re.compile(r'\s*+\{\s*+"(?:cells|metadata|nbformat|nbformat_minor|worksheets)"')
-_PYTHON = re.compile(r"^(?:def|class) \w", re.MULTILINE)
+_PYTHON = re.compile(r"^(?:>>> )?(?:def|class) \w", re.MULTILINE)
+
+
+class _Cell(NamedTuple):
+    is_code: bool
+    text: str
+    run_count: int | None
+
+
+def defines_something(text: str) -> bool:
+    return _PYTHON.search(text) is not None
 
 
 def read_source(name: str, data: bytes) -> Source:
@@ -35,15 +45,16 @@ def read_with_prose(name: str, data: bytes) -> tuple[Source, dict[int, str]]:
     """The code, and a notebook's other cells by their number. The content outranks the name."""
     text = _text(data)
     is_notebook = _NOTEBOOK.match(text) or (
-        ".ipynb" in name.lower() and text.strip() and not _PYTHON.search(text)
+        ".ipynb" in name.lower() and text.strip() and not defines_something(text)
     )
     if not is_notebook:
         source, prose = Source(name, (text.removesuffix("\x1a"),)), {}
     else:
-        cells = _cells(text)
-        code = {number: text for number, (is_code, text) in enumerate(cells, 1) if is_code}
-        prose = {number: text for number, (is_code, text) in enumerate(cells, 1) if not is_code}
-        source = Source(name, tuple(code.values()), tuple(code))
+        cells = dict(enumerate(_cells(text), 1))
+        code = {number: cell for number, cell in cells.items() if cell.is_code}
+        prose = {number: cell.text for number, cell in cells.items() if not cell.is_code}
+        texts = tuple(cell.text for cell in code.values())
+        source = Source(name, texts, tuple(code), tuple(cell.run_count for cell in code.values()))
     if len(source.text) > limits.CODE_BYTES:
         raise GraderError(Message("intake.code_too_long", limit=limits.CODE_BYTES // limits.MB))
     return source, prose
@@ -63,8 +74,7 @@ def _text(data: bytes) -> str:
     return text
 
 
-def _cells(text: str) -> list[tuple[bool, str]]:
-    """Each cell's text, and whether it is code."""
+def _cells(text: str) -> list[_Cell]:
     from nbformat import convert, reader  # Slow to import, and a class of scripts needs none.
 
     if text.count("{") + text.count("[") > limits.NOTEBOOK_ITEMS:
@@ -87,12 +97,22 @@ def _essentials(item: dict[str, Any]) -> dict[str, Any]:
         return {"nbformat": 3, "metadata": {}, "worksheets": item["worksheets"]}
     text = item.get("source") or item.get("input") or ""  # Format 3 says `input` for code.
     kind = item.get("cell_type") or ""
-    return {"cell_type": kind, "source": text, "input": text, "metadata": {}, "outputs": []}
+    count = item.get("execution_count", item.get("prompt_number"))
+    counts = {"execution_count": count, "prompt_number": count}
+    return {
+        "cell_type": kind,
+        "source": text,
+        "input": text,
+        "metadata": {},
+        "outputs": [],
+    } | counts
 
 
-def _cell(cell: dict[str, Any]) -> tuple[bool, str]:
+def _cell(cell: dict[str, Any]) -> _Cell:
     # JSON can spell half a character, which could not be written to any file.
     text = cell["source"].encode("utf-8", "replace").decode("utf-8")
     is_code = squash(cell["cell_type"]) not in ("markdown", "raw", "heading")
+    count = cell.get("execution_count")
     # Interned, the handout's cells are held once for the whole class.
-    return is_code, sys.intern(plain_newlines(text))
+    text = sys.intern(plain_newlines(text))
+    return _Cell(is_code, text, count if type(count) is int and count >= 0 else None)

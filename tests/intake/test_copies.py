@@ -134,12 +134,11 @@ def test_what_may_hide_the_answer_is_never_missing(hand_in):
 
 def test_helpers_are_the_own_modules_that_the_copy_imports(hand_in):
     files = {
-        "a/tp.py": "import os, outils as o\nimport boite, b\n# import unused\n" + RIGHT,
+        "a/tp.py": "import os, outils as o\nimport b\n# import unused\n" + RIGHT,
         "a/outils.py": "def f():\n    from paquet.un import X\n",
         "a/paquet/__init__.py": "",
         "a/paquet/un.py": "X = 1\n",
         "a/unused.py": "Y = 1\n",
-        "a/boite.py": "N = 'the exercise supplies its own'\n",
         "b.py": "import c, voisin\n" + RIGHT,
         "c.py": RIGHT,
         "voisin.py": "Z = 1\n",
@@ -182,3 +181,42 @@ def test_a_broken_exercise_stops_only_copies_that_may_answer_it(tmp_path):
     assert rows(take(course, tmp_path / "a.py", "-e", "double")) == [("a", "double", "a.py")]
     with pytest.raises(GraderError, match="draft"):
         take(course, tmp_path / "a.py")
+
+
+@pytest.mark.parametrize(
+    ("code", "exercise", "review"),
+    [
+        ("def voisins(points, k):\n    return points[:k]\n", "fleurs", ["other_parameters"]),
+        ("def voisins(points):\n    return points\n", "fleurs", ["other_parameters"]),
+        ("def voisins(x: dict[str, list[int]] = (1, 2)) -> int:\n    return x\n", "fleurs", []),
+        (FLOWERS.replace("x", "y"), "fleurs", []),
+        ("def double(n):\n    return 2 * n\n" + functions("autre"), "double", []),
+        ("def double(a, b):\n    return a\n", "double", []),
+        ("def double(a, b):\n    return a\n" + functions("autre"), "double", ["other_parameters"]),
+    ],
+)
+def test_a_name_alone_does_not_settle_the_exercise(hand_in, code, exercise, review):
+    assert rows(hand_in({"a.py": code}, at="a.py")) == [("a", exercise, "a.py", *review)]
+    assert rows(hand_in({}, "-e", exercise, at="a.py")) == [("a", exercise, "a.py")]
+    named = f"tp {exercise}.py"
+    assert not hand_in({named: code}, at=named).submissions[0].review
+
+
+def test_an_unrelated_knn_is_not_the_shipped_exercise(tmp_path):
+    write_files(tmp_path, {"a.py": "def knn(train, test, k):\n    return train[:k]\n"})
+    [submission] = take(Course(ROOT), tmp_path / "a.py").submissions
+    assert submission.review
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        ">>> def double(x):\n...     return 2 * x\n...\n>>> double(2)\n4",
+        ">>> def double(x):\n\treturn 2 * x",
+        f"get_ipython().run_cell_magic('time', '', {RIGHT!r})",
+        'get_ipython().run_cell_magic("time", "", "def double(x):\\n    return 2 * x")',
+    ],
+)
+def test_a_console_paste_or_a_wrapped_cell_is_an_answer(hand_in, cell):
+    intake = hand_in({"a/double.py": STUB, "a/mine.py": cell, "b.ipynb": notebook("", cell)})
+    assert rows(intake) == [("a", "double", "mine.py"), ("b", "double", "b.ipynb")]
