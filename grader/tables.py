@@ -1,9 +1,8 @@
-"""A CSV or xlsx file as the rows that a spreadsheet would show."""
+"""A CSV file or a workbook as the rows that a spreadsheet would show."""
 
 import csv
 import io
 import re
-import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import groupby, islice
@@ -14,10 +13,15 @@ from grader.text import decode, squash
 
 MAX_MEGABYTES = 50
 MAX_ROWS = 100_000
-MAX_COLUMNS = 500
-MAX_UNZIPPED_BYTES = 200 << 20
 # In order of preference: a comma is also a decimal mark, and common in names and comments.
 DELIMITERS = "\t;,|"
+_ZIP, _XLS = b"PK\3\4", b"\xd0\xcf\x11\xe0"
+_ODS = b"vnd.oasis.opendocument"  # Its first entry says so, uncompressed.
+# Accents in Excel's CSV for Macintosh and for MS-DOS: no word holds these in UTF-8 or Windows-1252.
+_OLD_ACCENTS = re.compile(
+    rb"[A-Za-z][\x81-\x83\x87\x89\x8b\x8d\x8f\x90]|[a-z][\x8a\x8e]|[A-Z][\x8a\x8e][a-z]"
+    rb"|[a-z][\x8c\x95\x99][a-z]|(?<![\x80-\xff])[\x83\x90][a-z]"
+)
 
 
 @dataclass(frozen=True)
@@ -26,7 +30,8 @@ class Table:
     delimiter: str  # A comma for a workbook.
 
 
-def read_table(path: Path) -> Table:
+def read_table(path: Path, *, for_marks: bool = True) -> Table:
+    """Marks can't come from .ods or .xls files, where `75%` would read as 0.75."""
     try:
         with path.open("rb") as file:
             data = file.read((MAX_MEGABYTES << 20) + 1)
@@ -34,7 +39,9 @@ def read_table(path: Path) -> Table:
         raise GraderError(Message("tables.unreadable", path=path, cause=error.strerror)) from None
     if len(data) > MAX_MEGABYTES << 20:
         raise _too_big(path)
-    table = _read_workbook(path, data) if data.startswith(b"PK\3\4") else _read_csv(path, data)
+    if for_marks and (data.startswith(_XLS) or (data.startswith(_ZIP) and _ODS in data[:100])):
+        raise GraderError(Message("tables.not_a_table", path=path))
+    table = _read_workbook(path, data) if data.startswith((_ZIP, _XLS)) else _read_csv(path, data)
     if len(table.rows) > MAX_ROWS:
         raise _too_big(path)
     return table
@@ -51,8 +58,10 @@ def _too_big(path: Path) -> GraderError:
 
 
 def _read_csv(path: Path, data: bytes) -> Table:
+    if b"\0" not in data and not data.startswith(b"%PDF") and _OLD_ACCENTS.search(data):
+        raise GraderError(Message("tables.old_encoding", path=path))
     text = decode(data)
-    if text is None or "\0" in text or text.startswith("%PDF"):
+    if text is None or "\0" in text or re.match(r"(?i)%PDF|\s*<[!?a-z]", text):
         raise GraderError(Message("tables.not_a_table", path=path))
     text = text.removesuffix("\x1a")  # The end-of-file mark of DOS.
     csv.field_size_limit(MAX_MEGABYTES << 20)  # A Moodle worksheet holds whole answers in a cell.
@@ -84,36 +93,15 @@ def _rows_split(text: str, delimiter: str) -> tuple[int, bool]:
 
 
 def _read_workbook(path: Path, data: bytes) -> Table:
-    import zipfile
-
-    from openpyxl import load_workbook
+    from grader import workbooks
 
     try:
-        parts = zipfile.ZipFile(io.BytesIO(data)).infolist()
-        if sum(part.file_size for part in parts) > MAX_UNZIPPED_BYTES:
-            raise _too_big(path)
-        with warnings.catch_warnings(action="ignore"):  # About styles, which we don't read.
-            book = load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-            # The sheet that the teacher sees on opening the file, unless it is empty.
-            for sheet in sorted(book.worksheets, key=lambda sheet: sheet is not book.active):
-                sheet.reset_dimensions()  # Exports misstate them.
-                rows = [
-                    [_shown(cell.value, cell.number_format) for cell in row[:MAX_COLUMNS]]
-                    for row in islice(sheet.iter_rows(), MAX_ROWS + 1)
-                ]
-                if any(map(any, rows)):
-                    return Table(rows, ",")
-    except GraderError:
+        return Table(workbooks.read_sheet(data), ",")
+    except workbooks.TooBigError:
+        raise _too_big(path) from None
+    except workbooks.SeveralSheetsError:
+        raise GraderError(Message("tables.several_sheets", path=path)) from None
+    except KeyboardInterrupt:
         raise
-    except Exception:  # openpyxl lets through whatever its zip and XML readers raise.
+    except BaseException:  # A damaged file can make calamine panic, which is no `Exception`.
         raise GraderError(Message("tables.not_a_table", path=path)) from None
-    return Table([], ",")
-
-
-def _shown(value: object, number_format: str | None) -> str:
-    # Typing `75%` stores 0.75, which must not pass for a number of points.
-    if isinstance(value, int | float) and "%" in (number_format or ""):
-        return f"{100 * value:.15g}%"
-    if isinstance(value, float):
-        return f"{value:.15g}"
-    return "" if value is None else str(value)

@@ -13,8 +13,8 @@ PACKAGE = ROOT / "grader"
 AREAS = sorted(path.stem for path in (PACKAGE / "messages" / "en").glob("*.toml"))
 # A package may import only those on earlier lines.
 LAYERS = """
-    cache messages text processes wire
-    records tables worker
+    cache messages text workbooks processes wire
+    moodle_names records tables worker
     course sandbox
     handout intake judge reports
     grading store

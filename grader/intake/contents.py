@@ -113,7 +113,8 @@ def read_contents(nodes: Iterable[Node], recogniser: Recogniser, *, bare: bool =
             contents.scripts.append(script)
             contents.data.pop()
         elif filenames.is_document(node) and not filenames.sounds_like_teachers(node.name):
-            contents.unusable.append((node, Message("intake.not_code")))
+            key = "intake.extract_first" if filenames.is_other_archive(node) else "intake.not_code"
+            contents.unusable.append((node, Message(key)))
         else:
             contents.others.append(node)
     return contents

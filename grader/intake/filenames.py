@@ -7,8 +7,9 @@ from grader.text import words
 
 # A browser or Notepad may add a suffix, and Windows hides the one that is already there.
 _CODE = re.compile(r"(?:\.(?:pyw?|ipynb))+(?:\.(?:txt|json))?$", re.IGNORECASE)
+_ARCHIVE = re.compile(r"\.(?:rar|7z|tar|t?gz|t?bz2|t?xz|zst)$", re.IGNORECASE)
 _DOCUMENT = re.compile(
-    r"\.(?:pdf|docx?|odt|rtf|pages|html?|rar|7z|tar|t?gz|lnk|url)$", re.IGNORECASE
+    rf"\.(?:pdf|docx?|odt|rtf|pages|html?|lnk|url)$|{_ARCHIVE.pattern}", re.IGNORECASE
 )
 _NOT_DATA = re.compile(
     r"\.(?:png|jpe?g|gif|bmp|webp|svg|heic|tiff?|ico|mp[34]|wav|mov|avi|pptx?|odp|md|tex|log|bak"
@@ -35,6 +36,11 @@ def may_be_code(node: Node) -> bool:
 def is_document(node: Node) -> bool:
     """Something that a pupil may hand in by mistake for their code."""
     return not node.is_folder and _DOCUMENT.search(node.name) is not None
+
+
+def is_other_archive(node: Node) -> bool:
+    """Only zips are opened."""
+    return not node.is_folder and _ARCHIVE.search(node.name) is not None
 
 
 def may_be_data(node: Node) -> bool:

@@ -39,12 +39,13 @@ class Repository:
     folder: Path  # The `.git` folder, or a bare repository.
     stop: Event  # Set when the run is interrupted.
 
-    def fetch(self, url: str) -> None:
-        """Fills the folder, which is ours and empty."""
+    def fetch(self, url: str, *, may_ask: bool) -> bool:
+        """Fills the folder, which is ours and empty. False if the server or git says no."""
         clone = ["clone", "--bare", "--quiet", "--no-local", "--no-tags", "--template="]
         command = [*clone, "--", url, str(self.folder)]
-        if self._git(command, _LISTING_BYTES, fetching=True) is None:
-            raise GraderError(Message("git.unreachable", url=without_secrets(url)))
+        # Git Credential Manager opens its window whatever GIT_TERMINAL_PROMPT says.
+        quiet = {} if may_ask else {"GCM_INTERACTIVE": "never"}
+        return self._git(command, _LISTING_BYTES, fetching=True, variables=quiet) is not None
 
     def history(self) -> list[Commit]:
         """The main line, the latest commit first."""
@@ -88,7 +89,14 @@ class Repository:
         output = self._git(list(command), _LISTING_BYTES) or b""
         return output.decode("ascii", "replace").splitlines()
 
-    def _git(self, command: list[str], most: int, *, fetching: bool = False) -> bytes | None:
+    def _git(
+        self,
+        command: list[str],
+        most: int,
+        *,
+        fetching: bool = False,
+        variables: dict[str, str] | None = None,
+    ) -> bytes | None:
         """What the command printed, or None if it failed."""
         place = [] if fetching else [f"--git-dir={self.folder}"]
         settings = ["-c", "core.fsmonitor=false", "-c", f"core.hooksPath={os.devnull}"]
@@ -99,7 +107,7 @@ class Repository:
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=subprocess.DEVNULL,
-                env=_environment(fetching=fetching),
+                env=_environment(fetching=fetching) | (variables or {}),
                 start_new_session=True,  # So that ssh can't stop to ask on the terminal.
             )
             try:

@@ -118,6 +118,6 @@ def _as_partner(submission: Submission, pupil: Pupil, index: NameIndex) -> Submi
     """A partner gets the work, but not the platform account that it came from."""
     submission = replace(submission, notes=(*submission.notes, Message("roster.shared")))
     account = replace(submission, origin="")
-    if submission.platform_id and index.owners(account)[0] != [pupil]:
+    if (submission.platform_id or submission.moodle_folder) and index.owners(account)[0] != [pupil]:
         return replace(submission, platform_id="", moodle_folder="")
     return submission

@@ -4,12 +4,13 @@ import re
 from difflib import get_close_matches
 
 from grader.intake.roster import Pupil
+from grader.moodle_names import group_key, may_be_same_person, name_in
 from grader.records import Submission
-from grader.text import squash, words
+from grader.text import fold, squash, words
 
 # What pupils add around their names. Any other word may belong to somebody else's name.
 _FILLER = """tp td dm ds nsi snt exo exercice exercices devoir projet rendu copie binome et avec de
-    python py ipynb zip txt v version final finale def exercise homework hw lab copy and with"""
+    python py ipynb zip tar txt v version final finale def exercise homework hw lab copy and with"""
 _JOINING_WORD = re.compile(r"[+&]|[\W_](?:et|and)[\W_]")
 # Looking for near misses is slow, and only improves a message.
 _MOST_GUESSES = 200
@@ -25,6 +26,7 @@ class NameIndex:
         self._by_part: dict[str, list[Pupil]] = {}
         self._by_file: dict[str, list[Pupil]] = {}
         self._by_login: dict[str, list[Pupil]] = {}
+        self._by_team: dict[str, list[Pupil]] = {}
         self._guesses = 0
         for pupil in pupils:
             _add(self._by_full_name, _full_names(pupil), pupil)
@@ -32,6 +34,7 @@ class NameIndex:
             _add(self._by_part, set() if pupil.surname else set(words(pupil.name)), pupil)
             _add(self._by_file, {_file_key(pupil.copy)}, pupil)
             _add(self._by_login, {squash(pupil.login), squash(pupil.email.split("@")[0])}, pupil)
+            _add(self._by_team, {group_key(_moodle_team(pupil))}, pupil)
 
     def owners(self, blank: Submission) -> tuple[list[Pupil], list[Pupil]]:
         """Whose copy it is for certain; failing that, whose it may be."""
@@ -39,9 +42,15 @@ class NameIndex:
             if key in self._by_file:
                 return self._by_file[key], []
         number, is_moodle = blank.platform_id, blank.platform == "moodle"
+        shown = name_in(blank.moodle_folder)
+        if members := self._by_team.get(group_key(shown)):
+            is_one_team = len({fold(_moodle_team(pupil)) for pupil in members}) == 1
+            return (members, []) if is_one_team else ([], members)
         certain, possible = self.named(blank.student)
         login = f"participant{number}" if is_moodle else squash(blank.student)
         by_login = self._by_login.get(login, [])
+        if is_moodle:  # The number may be a group's.
+            by_login = [pupil for pupil in by_login if may_be_same_person(shown, pupil.name)]
         if len(by_login) == 1 and (number or not (certain or possible) or by_login == certain):
             return by_login, []
         namesakes = [pupil for pupil in possible if number and pupil.login == number]
@@ -103,6 +112,13 @@ def _file_key(name: str) -> str:
 def _add(index: dict[str, list[Pupil]], keys: set[str], pupil: Pupil) -> None:
     for key in keys - {""}:
         index.setdefault(key, []).append(pupil)
+
+
+def _moodle_team(pupil: Pupil) -> str:
+    """Outside a worksheet, a group is half of the class and hands in nothing."""
+    if pupil.group and squash(pupil.login).startswith("participant"):
+        return pupil.group
+    return ""
 
 
 def _surname(pupil: Pupil) -> str:

@@ -33,7 +33,7 @@ def is_url(text: str) -> bool:
 
 
 def is_table(path: Path) -> bool:
-    return path.suffix.lower() in (".csv", ".tsv", ".xlsx")
+    return path.suffix.lower() in (".csv", ".tsv", ".xlsx", ".ods", ".xls")
 
 
 def existing(paths: list[str]) -> list[Path]:
@@ -74,7 +74,11 @@ class PathReader:
         what = Message("intake.the_file", path=node.origin)
         if not alone and (node.name in self.recogniser.declared_files or is_table(path)):
             return Found(what, [], [Ignored(node.origin, Message("intake.not_python"))])
-        copy = read_copy(blank_for(node), [node], self.recogniser, bare=True)
+        is_archive = filenames.is_other_archive(node)
+        if is_archive and alone and reading != "copy":
+            cause = Message("intake.extract_first")
+            raise GraderError(Message("intake.about", file=node.origin, cause=cause))
+        copy = read_copy(blank_for(node), [node], self.recogniser, bare=not is_archive)
         return one_copy(what, self._undated(copy))
 
     def urls(self, urls: list[str]) -> list[Found]:

@@ -6,6 +6,7 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from grader import moodle_names
 from grader.intake import filenames, limits
 from grader.intake.tree import Node
 from grader.messages import GraderError, Message
@@ -15,7 +16,6 @@ from grader.text import decode
 # Whose copy it is, as a submission with no answer yet, and its files.
 Group = tuple[Submission, list[Node]]
 
-_MOODLE = re.compile(r"(?P<name>.+?)_(?P<id>\d+)_assignsubmission_[a-z]+(?P<end>_?)(?P<file>.*)")
 _CANVAS = re.compile(
     r"(?:(?P<name>[^_A-Z]+)_)?(?P<late>LATE_)?(?P<id>(?(name)[1-9]\d*|anon_[A-Za-z0-9]+))_"
     r"(?:(?P<attachment>[1-9]\d*)_(?P<file>.+)|text\.html|link\.html)"
@@ -37,6 +37,7 @@ class _Line(NamedTuple):
     rank: str
     name: str
     failed: bool
+    surname_first: bool
 
 
 def recognise_download(children: list[Node]) -> Download | None:
@@ -47,19 +48,21 @@ def _moodle(children: list[Node]) -> Download | None:
     download = Download("moodle")
     pupils: dict[str, Group] = {}
     for node in children:
-        if not (match := _MOODLE.fullmatch(node.name)):
+        if not (match := moodle_names.FOLDER.fullmatch(node.name)):
             download.others.append(node)
             continue
-        name, number = match["name"], match["id"]
+        name, number = match["name"], match["id"] or ""
         blank = Submission(
-            f"{name} {number}" if name == "Participant" else name,
+            f"{name} {number}" if name == moodle_names.ANONYMOUS else name,
             None,
             origin=node.origin,
             platform="moodle",
             platform_id=number,
-            moodle_folder=f"{name}_{number}_assignsubmission_file{match['end']}",
+            moodle_folder="_".join(filter(None, (name, number, "assignsubmission_file")))
+            + match["end"],
+            review=() if number else (Message("moodle.default_group"),),
         )
-        nodes = pupils.setdefault(number, (blank, []))[1]
+        nodes = pupils.setdefault(number or name, (blank, []))[1]
         nodes.append(replace(node, name=match["file"] or node.name))
     download.copies = list(pupils.values())
     return download if pupils else None
@@ -100,15 +103,17 @@ def _capytale(children: list[Node]) -> Download | None:
         return None
     download = Download("capytale")
     files: dict[str, list[Node]] = {}
-    for node in filter(filenames.is_code, children):
+    # Depending on the kind of activity, a pupil has one file or a folder.
+    for node in (n for n in children if filenames.is_code(n) or (n.is_folder and not n.is_zip)):
         files.setdefault(re.sub(r" ?(\(\d+\))$", r"\1", filenames.stem(node)), []).append(node)
     claimed: Counter[str] = Counter()
     lost = False
     # A failed export has no file as a rule, so it must not take a namesake's.
-    for rank, name, failed in sorted(lines, key=lambda line: line.failed):
+    for rank, name, failed, surname_first in sorted(lines, key=lambda line: line.failed):
         blank = Submission(name, None, origin=f"rapport.txt {rank}", platform="capytale")
         # A `(1)` suffix is the next pupil with that stem.
-        numbered = {s: f"{s}({claimed[s]})" if claimed[s] else s for s in _capytale_stems(name)}
+        stems = _capytale_stems(name, surname_first)
+        numbered = {s: f"{s}({claimed[s]})" if claimed[s] else s for s in stems}
         stem = next((stem for stem, file in numbered.items() if file in files), None)
         if stem is None:
             lost |= not failed
@@ -130,7 +135,30 @@ def _capytale(children: list[Node]) -> Download | None:
         for node in children
         if node.origin not in kept
     ]
+    _set_attachments_aside(download)
     return download
+
+
+def _set_attachments_aside(download: Download) -> None:
+    """Each pupil's folder has the teacher's attachments, where a correction could earn marks."""
+    folders = [nodes for _, nodes in download.copies if nodes and nodes[0].is_folder]
+    try:
+        listings = [nodes[0].children() for nodes in folders]
+        scripts = [{n.name: n for n in listing if filenames.is_code(n)} for listing in listings]
+        common = [
+            name
+            for name in (scripts[0] if scripts else ())
+            if all(name in own and own[name].size == scripts[0][name].size for own in scripts)
+            and len({hash(own[name].read(limits.NOTEBOOK_BYTES)) for own in scripts}) == 1
+        ]
+    except GraderError:  # Reading the copy will name the cause.
+        return
+    if all(len(own) == len(common) for own in scripts):  # Equal copies, or only one.
+        return
+    for nodes, listing in zip(folders, listings, strict=True):
+        nodes[0] = replace(nodes[0], listing=[n for n in listing if n.name not in common].copy)
+    reason = Message("intake.attachment")
+    download.ignored += [Ignored(scripts[0][name].origin, reason) for name in common]
 
 
 def _capytale_report(children: list[Node]) -> list[_Line]:
@@ -147,18 +175,20 @@ def _capytale_report(children: list[Node]) -> list[_Line]:
 
 def _line(rank: str, rest: str) -> _Line:
     """Any numbered line is a pupil, even without its name, its class or its state."""
-    rest = " ".join(rest[:300].split())
-    who = rest.removesuffix("(erreur)").rsplit(" : ", 1)[0].strip()
+    rest, failed = re.subn(r"\([eE]rreur\)$", "", " ".join(rest[:300].split()))
+    # Earlier releases wrote `3/28 : SURNAME Firstname`.
+    who = rest.removeprefix(":").rsplit(" : ", 1)[0].strip()
     name = re.sub(r" ?\([^()]*(?:\([^()]*\)[^()]*)?\)$", "", who)  # The class.
-    return _Line(rank, name if name.strip("…. ") else rank, rest.endswith("(erreur)"))
+    return _Line(rank, name if name.strip("…. ") else rank, bool(failed), rest.startswith(":"))
 
 
-def _capytale_stems(name: str) -> list[str]:
-    """The file stems that `Firstname SURNAME` may have, since either part can hold spaces."""
+def _capytale_stems(name: str, surname_first: bool) -> list[str]:
+    """The file stems that a full name may have, since either part can hold spaces."""
     parts = name.split(" ")
     stems = []
     for cut in range(len(parts) + 1):
-        text = unicodedata.normalize("NFKD", f"{' '.join(parts[cut:])}_{' '.join(parts[:cut])}")
+        halves = " ".join(parts[:cut]), " ".join(parts[cut:])
+        text = unicodedata.normalize("NFKD", "_".join(halves if surname_first else halves[::-1]))
         text = re.sub(r"[^a-z0-9_-]", "", text.lower().replace(" ", "-"))
         stems.append(re.sub("-+", "-", text))
     return stems

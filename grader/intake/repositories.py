@@ -1,11 +1,13 @@
 """Copies that are git repositories: which commit is graded, and what came too late."""
 
+import re
 import tempfile
+from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from threading import Event
+from threading import Event, Lock
 from typing import TypeVar
 
 from grader.intake.copies import Copy, read_copy
@@ -18,6 +20,7 @@ from grader.messages import GraderError, Message
 from grader.records import Submission
 
 _AT_ONCE = 8  # Fetching waits for the network, not for a core.
+_MOST_SIGN_INS = 2  # That fail, for one server: the first may be for a mistyped address.
 T = TypeVar("T")
 
 
@@ -26,6 +29,8 @@ class Repositories:
     recogniser: Recogniser
     deadline: Deadline | None
     _stop: Event = field(default_factory=Event)
+    _signing_in: Lock = field(default_factory=Lock)
+    _refusals: Counter[str] = field(default_factory=Counter)
 
     def fetch(self, urls: Sequence[str]) -> dict[str, Copy]:
         """The copy at each URL, with no pupil's name yet."""
@@ -53,6 +58,20 @@ class Repositories:
         with tempfile.TemporaryDirectory(prefix="grader-", ignore_cleanup_errors=True) as folder:
             return self._read(blank, Repository(Path(folder), self._stop), url)
 
+    def _download(self, repository: Repository, url: str) -> None:
+        """A sign-in window opens for one repository at a time, and then serves them all."""
+        if repository.fetch(url, may_ask=False):
+            return
+        if server := re.match(r"(?i)https?://[^/]*", without_secrets(url)):
+            with self._signing_in:
+                may_ask = self._refusals[server[0]] < _MOST_SIGN_INS
+                if may_ask and repository.fetch(url, may_ask=True):
+                    return
+                self._refusals[server[0]] += 1
+            if not may_ask and repository.fetch(url, may_ask=False):
+                return
+        raise GraderError(Message("git.unreachable", url=without_secrets(url)))
+
     def _read_clone(self, blank: Submission, node: Node, folder: Path) -> Copy:
         repository = Repository(folder, self._stop)
         committed = self._read(replace(blank, platform=blank.platform or "git"), repository)
@@ -74,7 +93,7 @@ class Repositories:
     def _read(self, blank: Submission, repository: Repository, url: str | None = None) -> Copy:
         try:
             if url is not None:
-                repository.fetch(url)
+                self._download(repository, url)
             history = repository.history()
             deadline = self.deadline
             limit = deadline.moment.timestamp() if deadline else history[0].timestamp

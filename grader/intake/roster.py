@@ -5,30 +5,22 @@ from dataclasses import dataclass
 from pathlib import Path
 from unicodedata import normalize
 
+from grader.intake.roster_columns import NAME_ROLES, Columns, find_columns
 from grader.messages import GraderError, Message
 from grader.records import Ignored
-from grader.tables import column_roles, read_table
+from grader.tables import read_table
 from grader.text import squash, words
 
-_HEADINGS = {
-    "surname": "nom noms nomdefamille nomdusage nomeleve nomdeleleve surname lastname familyname",
-    "first_name": "prenom prenoms prenom1 prenomeleve prenomdeleleve firstname givenname forename",
-    "full_name": "eleve eleves etudiant etudiants nomcomplet nomprenom nometprenom prenomnom"
-    " prenometnom nomsprenoms nomsetprenoms identite apprenant name fullname student students"
-    " studentname pupil pupils",
-    "login": "identifiant identifier id login username nomdutilisateur sisloginid"
-    " numerodidentification idnumber ine github githubusername",
-    "email": "email mail courriel adresseemail adressemail adressedecourriel emailaddress",
-    "copy": "copie fichier dossier copy file folder",
-    "pair": "binome trinome equipe pair partner team",
-    "repository": "depot depotgit urldudepot lien liendudepot url git repo repourl repository"
-    " repositoryurl studentrepositoryurl",
-}
-_NAMES = ("surname", "first_name", "full_name")
-_ROWS_ABOVE_HEADER = 30
 _SUMMARY = re.compile(
     r"(?:total|effectif|moyenne|average|points possible|\d+ (?:eleves|students))\b"
 )
+# A title or a footer is made of these words, small ones and numbers.
+_CAPTION_WORDS = set(
+    """moy mediane median minimum maximum min max ecart type note notes bareme coef coefficient
+    plus haute basse nombre nb eleves inscrits filles garcons classe class groupe group demi page
+    sur trimestre semestre annee scolaire liste fin generale""".split()
+)
+_STAMP = re.compile(r"(?:(?:edite|imprime|exporte|genere)e? le|(?:printed|exported) on)\b")
 _NOTHING = {"", "na", "non", "no", "aucun", "aucune", "none", "seul", "seule", "alone"}
 
 
@@ -42,6 +34,7 @@ class Pupil:
     email: str = ""
     copy: str = ""  # The name of their file or folder, where the teacher gave it.
     pair: str = ""  # A label that partners share, or the partner's name.
+    group: str = ""  # In a Moodle worksheet, the team that hands in together.
     repository: str = ""
 
 
@@ -57,53 +50,55 @@ class Roster:
 
 
 def read_roster(path: Path) -> Roster:
-    table = read_table(path)
+    table = read_table(path, for_marks=False)
     rows = [[normalize("NFC", " ".join(cell.split())) for cell in row] for row in table.rows]
-    start, columns = _header(path, rows)
-    pupils, ignored = [], []
-    for number, row in enumerate(rows[start:], start + 1):
-        if not any(row) or (start and row == rows[start - 1]):  # A header may come again.
-            continue
-        cells = {role: row[index] if index < len(row) else "" for role, index in columns.items()}
-        surname, first_name, full_name = (cells.pop(role, "") for role in _NAMES)
-        if surname and first_name:
-            name = f"{surname} {first_name}"
-        else:
-            name, surname, first_name = full_name or surname or first_name, "", ""
-        is_summary = _SUMMARY.match(" ".join(words(name))) and not first_name.istitle()
-        if is_summary or not (name or any(cells.values())):
-            ignored.append(Ignored(f"{path.name}:{number}", Message("roster.no_name")))
-        elif not squash(name):
-            raise GraderError(Message("roster.nameless", path=path, row=number))
-        else:
-            kept = {role: text for role, text in cells.items() if squash(text) not in _NOTHING}
-            pupils.append(Pupil(name, number, surname, first_name, **kept))
+    start, lists = find_columns(path, rows)
+    body = {
+        number: row
+        for number, row in enumerate(rows[start:], start + 1)
+        if any(row) and not (start and row == rows[start - 1])  # A header may come again.
+    }
+    found = (_pupil(path, n, row, columns) for columns in lists for n, row in body.items())
+    pupils = [pupil for pupil in found if pupil]
+    named = [pupil for pupil in pupils if not _is_caption(pupil)]
+    if 2 * len(named) >= len(pupils):  # Otherwise `Groupe 1` and the like are the list itself.
+        pupils = named
     if not pupils:
         raise GraderError(Message("roster.empty", path=path))
+    unused = sorted(body.keys() - {pupil.row for pupil in pupils})
+    ignored = [Ignored(f"{path.name}:{number}", Message("roster.no_name")) for number in unused]
     return Roster(path, pupils, ignored)
 
 
-def _header(path: Path, rows: list[list[str]]) -> tuple[int, dict[str, int]]:
-    """The index of the first row below the header, and each known column's place."""
-    filled = [index for index, row in enumerate(rows) if any(row)]
-    candidates = {index: _columns(rows[index]) for index in filled[:_ROWS_ABOVE_HEADER]}
-    headers = [index for index, columns in candidates.items() if columns.keys() & _NAMES]
-    if headers:  # A title may read "Élèves" too, but the header names more columns.
-        best = max(headers, key=lambda index: (len(candidates[index]), sum(map(bool, rows[index]))))
-        return best + 1, candidates[best]
-    # Names alone, in one or two columns, need no header.
-    used = sorted({place for row in rows for place, cell in enumerate(row) if cell})
-    if len(used) > 2 or any(re.search(r"[\d/@]", cell) for row in rows for cell in row):
-        raise GraderError(Message("roster.no_header", path=path))
-    roles = ("surname", "first_name") if len(used) == 2 else ("full_name",)
-    return 0, dict(zip(roles, used, strict=False))
+def _pupil(path: Path, number: int, row: list[str], columns: Columns) -> Pupil | None:
+    cells = {
+        role: next((row[place] for place in places if place < len(row) and row[place]), "")
+        for role, places in columns.items()
+    }
+    surname, first_name, full_name = (cells.pop(role, "") for role in NAME_ROLES)
+    if surname and first_name:
+        name = f"{surname} {first_name}"
+    else:
+        name, surname, first_name = full_name or surname or first_name, "", ""
+    is_summary = _SUMMARY.match(" ".join(words(name))) and not first_name.istitle()
+    if is_summary or not (name or any(text for role, text in cells.items() if role != "group")):
+        return None
+    if not squash(name):
+        raise GraderError(Message("roster.nameless", path=path, row=number))
+    kept = {role: text for role, text in cells.items() if squash(text) not in _NOTHING}
+    return Pupil(name, number, surname, first_name, **kept)
 
 
-def _columns(row: list[str]) -> dict[str, int]:
-    columns: dict[str, int] = {}
-    for index, role in enumerate(column_roles(row, _HEADINGS)):
-        if role:
-            columns.setdefault(role, index)
-    if "first_name" in columns and "surname" not in columns and "full_name" in columns:
-        columns["surname"] = columns.pop("full_name")  # "Name" beside "First name".
-    return columns
+def _is_caption(pupil: Pupil) -> bool:
+    """Such as `Moy. de la classe :`, `Groupe B` or `Édité le 2 janvier`."""
+    if pupil.copy or pupil.repository or pupil.email:
+        return False
+    found = words(pupil.name)
+    if ":" in pupil.name or _STAMP.match(" ".join(found)):
+        return True
+    long_words = {word for word in found if len(word) > 2 and not word.isdigit()}
+    # `Max` and `MOY Min` are people: a caption has a number, a full stop or a small letter too.
+    is_a_name = all(
+        part.isalpha() and part[0].isupper() and part[1:] for part in pupil.name.split()
+    )
+    return bool(long_words) and long_words <= _CAPTION_WORDS and not is_a_name

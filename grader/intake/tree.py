@@ -3,6 +3,7 @@
 import io
 import os
 import stat
+import struct
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable
@@ -22,6 +23,7 @@ LINK = Message("intake.link")
 _JUNCTION = 0xA0000003  # Windows' other kind of link, which `S_ISLNK` doesn't see.
 _LONGEST_NAME = 255
 _ZIP_ENCRYPTED, _ZIP_UTF8 = 0x1, 0x800  # Flags of an entry.
+_ZIP_UNICODE_PATH = 0x7075  # An extra field: version, checksum of the plain name, UTF-8 name.
 _ZIP_METHODS = (0, 8)  # Stored, deflated: zipfile can't bound what bzip2 or LZMA expand to.
 
 
@@ -154,11 +156,7 @@ def _zip_listing(file: Path | io.BytesIO, origin: str) -> list[Node]:
 
 
 def _zip_entry(archive: "zipfile.ZipFile", info: "zipfile.ZipInfo") -> tuple[list[str], Node]:
-    name = info.filename
-    if not name.isascii() and not info.flag_bits & _ZIP_UTF8:
-        # Unmarked names are UTF-8 from macOS, and code page 850 from a French Windows.
-        name = decode(name.encode("cp437", "replace"), legacy="cp850") or name
-    *folders, last = name.replace("\\", "/").split("/")
+    *folders, last = _zip_name(info).partition("\0")[0].replace("\\", "/").split("/")
     parts = [part for part in folders if part not in ("", ".", "..")] + [last]
     problem = None
     if ".." in (*folders, last):
@@ -171,6 +169,27 @@ def _zip_entry(archive: "zipfile.ZipFile", info: "zipfile.ZipInfo") -> tuple[lis
         problem = Message("intake.zip_method")
     load = None if problem else partial(_read_member, archive, info)
     return parts, Node("", "", info.file_size, load, problem=problem)
+
+
+def _zip_name(info: "zipfile.ZipInfo") -> str:
+    """Not `info.filename`, which heeds the Unicode path field only from Python 3.12 on."""
+    from zlib import crc32
+
+    name, extra = info.orig_filename, info.extra
+    if info.flag_bits & _ZIP_UTF8:
+        return name
+    raw = name.encode("cp437")
+    while len(extra) >= 4:
+        kind, size = struct.unpack("<HH", extra[:4])
+        if (
+            kind == _ZIP_UNICODE_PATH
+            and size > 5
+            and extra[4:9] == struct.pack("<BL", 1, crc32(raw))
+        ):
+            return extra[9 : 4 + size].decode(errors="replace")
+        extra = extra[4 + size :]
+    # Unmarked names are UTF-8 from macOS, and code page 850 from a French Windows.
+    return name if name.isascii() else decode(raw, legacy="cp850") or name
 
 
 def _read_member(archive: "zipfile.ZipFile", info: "zipfile.ZipInfo", most: int) -> bytes:

@@ -5,12 +5,13 @@ import html
 import io
 import re
 import zipfile
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from grader.messages import GraderError, Message
+from grader.moodle_names import ANONYMOUS, group_key, may_be_same_person, name_in
 from grader.records import Submission
 from grader.reports.folder import State
 from grader.reports.harmless import inert_cell, visible
@@ -25,6 +26,7 @@ FEEDBACK = "moodle-feedback.zip"
 _HEADINGS = {
     "id": "identifier identifiant",
     "name": "fullname nomcomplet",
+    "group": "group groupe",
     "grade": "grade note",
     "maximum": "maximumgrade notemaximale",
     "comment": "feedbackcomments feedbackparcommentaires",
@@ -36,7 +38,7 @@ class Worksheet:
     header: list[str]
     rows: list[list[str]]
     columns: Mapping[str, int]
-    row_of: Mapping[str, int]  # By pupil.
+    rows_of: Mapping[str, list[int]]  # By pupil or team.
 
 
 def read_worksheet(path: Path, submissions: Sequence[Submission]) -> Worksheet:
@@ -63,10 +65,10 @@ def read_worksheet(path: Path, submissions: Sequence[Submission]) -> Worksheet:
         if (parse_number(text) or 0) <= 0:
             raise GraderError(Message("outputs.moodle_maximum", path=path, row=number, text=text))
         rows.append(row[: len(header)])
-    row_of = _match(rows, columns, submissions)
-    if not row_of:
+    rows_of = _match(rows, columns, submissions)
+    if not rows_of:
         raise GraderError(Message("outputs.moodle_nobody", path=path))
-    return Worksheet(header, rows, columns, row_of)
+    return Worksheet(header, rows, columns, rows_of)
 
 
 def _identifier(cell: str) -> str:
@@ -76,22 +78,53 @@ def _identifier(cell: str) -> str:
 
 def _match(
     rows: Sequence[Sequence[str]], columns: Mapping[str, int], submissions: Sequence[Submission]
-) -> dict[str, int]:
-    """By identifier. Copies from elsewhere go by name, where it is one pupil's on both sides."""
-    ids = {s.student: s.platform_id for s in submissions if s.platform == "moodle"}
-    by_id = {_identifier(row[columns["id"]]): index for index, row in enumerate(rows)}
-    row_of = {student: by_id[number] for student, number in ids.items() if number in by_id}
-    if "name" in columns:
-        theirs = [sorted_words(row[columns["name"]]) for row in rows]
-        ours = {s.student: sorted_words(s.student) for s in submissions}
-        row_counts, copy_counts = Counter(theirs), Counter(ours.values())
-        by_name = {key: index for index, key in enumerate(theirs)}
-        taken = set(row_of.values())
-        for student, key in ours.items():
-            unique = key and row_counts[key] == copy_counts[key] == 1
-            if unique and student not in ids and by_name[key] not in taken:
-                row_of[student] = by_name[key]
-    return row_of
+) -> dict[str, list[int]]:
+    """By group or identifier. Other copies go by name, where it is one pupil's on both sides."""
+    cells = [{role: row[place] for role, place in columns.items()} for row in rows]
+    accounts = {s.student: s for s in submissions if s.moodle_folder}
+    by_id = {_identifier(row["id"]): index for index, row in enumerate(cells)}
+    groups = defaultdict(list)
+    for index, row in enumerate(cells):
+        if key := group_key(row.get("group", "")):
+            groups[key].append(index)
+    teams = {
+        student: key
+        for student, account in accounts.items()
+        if (key := group_key(name_in(account.moodle_folder))) in groups
+    }
+    rows_of = {
+        student: [by_id[account.platform_id]]
+        for student, account in accounts.items()
+        if student not in teams
+        and account.platform_id in by_id
+        and _is_theirs(cells[by_id[account.platform_id]], account)
+    }
+    taken = {index for [index] in rows_of.values()}
+
+    theirs = [sorted_words(row.get("name", "")) for row in cells]
+    ours = {s.student: sorted_words(s.student) for s in submissions}
+    row_counts, copy_counts = Counter(theirs), Counter(ours.values())
+    by_name = {key: index for index, key in enumerate(theirs)}
+    for student, key in ours.items():
+        unique = key and row_counts[key] == copy_counts[key] == 1
+        if unique and student not in accounts and by_name[key] not in taken:
+            rows_of[student] = [by_name[key]]
+            taken.add(by_name[key])
+
+    folders = Counter(teams.values())
+    for student, key in teams.items():
+        if folders[key] == len({cells[index]["group"] for index in groups[key]}) == 1:
+            rows_of[student] = [index for index in groups[key] if index not in taken]
+    return {student: indexes for student, indexes in rows_of.items() if indexes}
+
+
+def _is_theirs(row: Mapping[str, str], account: Submission) -> bool:
+    """The same number is not enough: a group's may equal an unrelated participant's."""
+    shown = name_in(account.moodle_folder)
+    if group := group_key(row.get("group", "")):  # Earlier releases wrote `Group-Full Name`.
+        return group_key(shown) in (group + group_key(n) for n in (row.get("name", ""), ANONYMOUS))
+    name = row.get("name")
+    return not name or any(may_be_same_person(name, known) for known in (shown, account.student))
 
 
 def fill(
@@ -99,32 +132,41 @@ def fill(
 ) -> tuple[bytes, list[Message]]:
     """The worksheet with our marks. The grades that we propose are remembered in `state`."""
     rows, columns = [list(row) for row in sheet.rows], sheet.columns
-    notices = []
+    notices, zeros = [], []
     for copy in copies:
-        if copy.student not in sheet.row_of:
-            if copy.mark is not None:
-                notices.append(Message("outputs.moodle_unlisted", name=copy.student))
-            continue
-        row = rows[sheet.row_of[copy.student]]
-        if "comment" in columns:
-            row[columns["comment"]] = _with_comments(row[columns["comment"]], copy, words)
-        grade = _grade(copy, parse_number(row[columns["maximum"]]) or copy.out_of)
-        if grade is None:
-            continue
-        proposed = state.moodle.setdefault(_identifier(row[columns["id"]]), [])
-        typed = row[columns["grade"]].strip()
-        # An `ok` only confirms our mark: it doesn't outrank one that the teacher typed in Moodle.
-        chosen = any(isinstance(override.points, float) for override in copy.overrides.values())
-        if typed and parse_number(typed) not in [grade, *proposed] and not chosen:
-            ours = words.number(grade)
-            notices.append(
-                Message("outputs.moodle_kept", name=copy.student, grade=typed, ours=ours)
-            )
-            continue
-        row[columns["grade"]] = f"{grade:.2f}"  # In English, Moodle reads `12,5` as 12.
-        if grade not in proposed:
-            proposed.append(grade)
+        if copy.student not in sheet.rows_of and copy.mark is not None:
+            notices.append(Message("outputs.moodle_unlisted", name=copy.student))
+        for index in sheet.rows_of.get(copy.student, ()):
+            row = rows[index]
+            before = parse_number(row[columns["grade"]])
+            notices += _fill_row(row, columns, copy, words, state)
+            if parse_number(row[columns["grade"]]) == 0 != before:
+                zeros.append(copy.student)
+    if zeros:
+        notices.append(Message("moodle.zeros", names=", ".join(dict.fromkeys(zeros))))
+    notices.append(Message("moodle.how_to_upload", worksheet=WORKSHEET, feedback=FEEDBACK))
     return _csv_bytes([sheet.header, *rows], columns.get("comment")), notices
+
+
+def _fill_row(
+    row: list[str], columns: Mapping[str, int], copy: Copy, words: Words, state: State
+) -> list[Message]:
+    if "comment" in columns:
+        row[columns["comment"]] = _with_comments(row[columns["comment"]], copy, words)
+    grade = _grade(copy, parse_number(row[columns["maximum"]]) or copy.out_of)
+    if grade is None:
+        return []
+    proposed = state.moodle.setdefault(_identifier(row[columns["id"]]), [])
+    typed = row[columns["grade"]].strip()
+    # An `ok` only confirms our mark: it doesn't outrank one that the teacher typed in Moodle.
+    chosen = any(isinstance(override.points, float) for override in copy.overrides.values())
+    if typed and parse_number(typed) not in [grade, *proposed] and not chosen:
+        name = (row[columns["name"]] if "name" in columns else "") or copy.student
+        return [Message("outputs.moodle_kept", name=name, grade=typed, ours=words.number(grade))]
+    row[columns["grade"]] = f"{grade:.2f}"  # In English, Moodle reads `12,5` as 12.
+    if grade not in proposed:
+        proposed.append(grade)
+    return []
 
 
 def _csv_bytes(rows: Iterable[Sequence[str]], comment_column: int | None) -> bytes:

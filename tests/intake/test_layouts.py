@@ -1,5 +1,9 @@
 """Whose files are which: folders, zips and the platforms' downloads."""
 
+import struct
+import zipfile
+import zlib
+
 import pytest
 from intake_support import (
     RIGHT,
@@ -247,3 +251,45 @@ def test_capytale(hand_in):
         ("Six EXEMPLE", "double", None, "not_exported"),
     ]
     assert set(ignored(intake)) == {"rapport.txt", "_tests.py", "ma_correction.py", "consigne.html"}
+
+
+@pytest.mark.parametrize(
+    "line", ["{n}/3 {first} EXEMPLE (1G3) : rendu", "{n}/3 : EXEMPLE {first} (1G3) : rendu"]
+)
+def test_capytale_with_a_folder_for_each_pupil(hand_in, line):
+    report = [line.format(n=n, first=first) for n, first in enumerate(["Un", "Un", "Trois"], 1)]
+    files = {"rapport.txt": "\r\n".join(["Archive créée le 02/01/2027 10:00:00", "", *report])}
+    for folder, code in {"exemple_un": RIGHT, "exemple_un(1)": WRONG, "exemple_trois": ""}.items():
+        own = {"tp.py": code, "ma_solution.py": RIGHT, "consigne.html": "", "notes.csv": "1"}
+        files |= {f"{folder}/{name}": text for name, text in own.items()}
+    intake = hand_in({"export.zip": zipped(files)}, at="export.zip")
+    assert {s.origin: (s.source and s.source.text, s.review) for s in intake.submissions} == {
+        "exemple_un/tp.py": (RIGHT, ()),
+        "exemple_un(1)/tp.py": (WRONG, ()),
+        "exemple_trois": (None, ()),
+    }
+    assert ignored(intake)["exemple_un/ma_solution.py"] == "attachment"
+
+
+@pytest.mark.parametrize(("checked", "name"), [(b"LEF?VRE.py", "LEFÈVRE"), (b"renamed", "LEF?VRE")])
+@pytest.mark.filterwarnings("ignore")
+def test_a_zips_unicode_path_counts_while_it_matches_the_name(hand_in, checked, name):
+    entry = zipfile.ZipInfo("LEF?VRE.py")
+    field = struct.pack("<BL", 1, zlib.crc32(checked)) + "LEFÈVRE.py".encode()
+    entry.extra = struct.pack("<HHBHH", 0xCAFE, 1, 0, 0x7075, len(field)) + field
+    assert students(hand_in({"c.zip": zipped([(entry, RIGHT)])}, at="c.zip")) == [name]
+
+
+@pytest.mark.parametrize("suffix", ["7z", "RAR", "tar.gz", "tar.xz"])
+def test_another_archive_is_to_be_extracted_first(hand_in, suffix):
+    with pytest.raises(GraderError, match="Extract it first"):
+        hand_in({f"a.{suffix}": b"\x1f\x8b\0"}, at=f"a.{suffix}")
+    assert [row[2:] for row in rows(hand_in({"b.py": RIGHT}))] == [
+        (None, "extract_first"),
+        ("b.py",),
+    ]
+
+
+def test_moodles_default_group_is_everybodys_and_nobodys(hand_in):
+    intake = hand_in({"Default group_assignsubmission_file/tp.py": RIGHT})
+    assert rows(intake) == [("Default group", "double", "tp.py", "default_group")]

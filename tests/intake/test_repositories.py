@@ -189,3 +189,40 @@ def test_a_silent_server_is_given_up(course, monkeypatch):
 def test_a_deadline_that_cannot_apply_is_refused(hand_in, options, cause):
     with pytest.raises(GraderError, match=cause):
         hand_in({"a.py": RIGHT}, *options)
+
+
+def test_one_sign_in_window_serves_the_whole_class(course, tmp_path, monkeypatch):
+    class Private(http.server.SimpleHTTPRequestHandler):
+        def do_GET(self):
+            if "Authorization" in self.headers:
+                return super().do_GET()
+            self.send_response(401)
+            self.send_header("WWW-Authenticate", "Basic")
+            self.end_headers()
+
+    repository(tmp_path / "a", (EARLY, RIGHT))
+    git(tmp_path / "a", "update-server-info")
+    # Like Git Credential Manager: it opens a window if it may and has nothing stored.
+    windows = (tmp_path / "windows").as_posix()
+    helper = f"""!f() {{ test $1 = get || exit 0
+        test -e '{windows}' || {{ test "$GCM_INTERACTIVE" != never || exit 0
+            sleep 0.2; echo opened >> '{windows}'; }}
+        echo username=sample; echo password=sample; }}; f"""
+    settings = {"COUNT": "1", "KEY_0": "credential.helper", "VALUE_0": helper, "NOSYSTEM": "1"}
+    for name, value in settings.items():
+        monkeypatch.setenv(f"GIT_CONFIG_{name}", value)
+    handler = functools.partial(Private, directory=tmp_path)
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        base = f"http://127.0.0.1:{server.server_port}"
+        intake = take(course, *(f"{base}/{'./' * n}a/.git" for n in range(4)))
+        server.shutdown()
+    assert [row[1:] for row in rows(intake)] == [("double", "double.py")] * 4
+    assert (tmp_path / "windows").read_text() == "opened\n"
+
+
+def test_a_clones_data_counts_even_if_git_ignores_it(course, tmp_path):
+    [commit] = repository(tmp_path / "in" / "a", (EARLY, RIGHT))
+    write_files(tmp_path / "in" / "a", {"notes.csv": b"1"})
+    [found] = take(course, tmp_path / "in", "--as", "class").submissions
+    assert (found.commit, found.files) == (commit, {"notes.csv": b"1"})

@@ -1,7 +1,11 @@
+import io
+import zipfile
+
 import pytest
+import xlwt
 from hypothesis import given
 from hypothesis import strategies as st
-from intake_support import RIGHT, WRONG, functions, rows
+from intake_support import RIGHT, WRONG, functions, rows, zipped
 from openpyxl import Workbook
 
 from grader.intake.roster import read_roster
@@ -34,6 +38,19 @@ def table(tmp_path):
         "Élèves\nLycée, 1G3\n;;\n\n" + CLASS + ";\nTotal : 4 élèves\n",
         CLASS.replace("NOM;Prénom", "Last name;FIRST_NAME").replace("\n", ";12,5\n"),
         CLASS.replace(";", " ").replace("NOM Prénom", "Élève").replace("\n", ";Groupe\n"),
+        CLASS.replace("NOM;Prénom", "Nom patronymique;Prénom usuel"),
+        CLASS.replace(";", " ").replace(
+            "NOM Prénom", "Nom et prénom de l'élève;Nom du responsable"
+        ),
+        "Nom d'usage;Nom de famille;Prénom 1;Prénom 2\n;EXEMPLE;Élève-Un;Bis\nD'ESSAI;AUTRE;Deux\n"
+        ";EXEMPLE;Trois\n;LE MODÈLE;Cœur\n",
+        CLASS + "Moy. de la classe :;12,5\nNote la plus haute\nÉdité le 2 janvier\nPage 1/1\n",
+        CLASS.replace("EXEMPLE;Trois", "Groupe B;\nNOM;Prénom\nEXEMPLE;Trois"),
+        "Groupe 1;;;;Groupe 2\nN°;Nom;Prénom;;N°;Nom;Prénom\n1;EXEMPLE;Élève-Un;;1;LE MODÈLE;Cœur\n"
+        "2;D'ESSAI;Deux\n3;EXEMPLE;Trois;;;;\n",
+        "Groupe A;Groupe B\n{0};{2}\n{1};{3}\n".format(*NAMES),
+        "{0};{2}\n{1};{3}\n".format(*NAMES),
+        "Élève;;Responsable\n" + "".join(f"{r};{r}\n" for r in CLASS.splitlines()),
     ],
 )
 def test_every_way_of_saving_a_list_gives_the_same_pupils(table, text, encoding):
@@ -64,6 +81,8 @@ def test_a_csv_keeps_its_empty_rows_and_its_separator(table):
         ('Nom\n"EXEMPLE\nESSAI\n', "row 2: a quotation mark"),
         ("Nom;Dépôt\n;https://example.invalid/a\n", "row 2: the pupil has no name"),
         ("PK\3\4", "neither a CSV"),
+        ("<html><td>Nom", "neither a CSV"),
+        ("Nom;Nom;Copie\nA;B;tp.py\n", "several pupils on a row"),
     ],
 )
 def test_an_unusable_list_is_refused_with_its_cause(table, text, cause):
@@ -179,4 +198,96 @@ def test_a_pupil_who_handed_in_a_photo_is_not_missing(hand_in, table):
         ("EXEMPLE Un", "double", None, "unread_file"),
         ("ESSAI Deux", "double", "essai.py"),
         ("TOTAL Trois", "double", None),
+    ]
+
+
+@pytest.mark.parametrize("names", [["MOY Max", "PAGE Min", "Max"], ["Groupe 1", "Groupe 2"]])
+def test_a_name_made_of_a_footers_words_is_kept(table, names):
+    found = read_roster(table("\n".join(["Nom", *names])))
+    assert [pupil.name for pupil in found.pupils] == names
+
+
+@pytest.mark.parametrize("encoding", ["mac_roman", "cp850"])
+@pytest.mark.parametrize("text", ["Nom;Prénom\nA;B", "Nom\nFrançois", "Nom\nÉlise", "Nom\nAnaïs"])
+def test_an_old_encoding_is_named(table, text, encoding):
+    with pytest.raises(GraderError, match="CSV UTF-8"):
+        read_roster(table(text, encoding))
+
+
+def ods(sheets, active):
+    def sheet(name, text):
+        cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+        lines = ("".join(map(cell.format, line.split(";"))) for line in text.splitlines())
+        body = "".join(f"<table:table-row>{line}</table:table-row>" for line in lines)
+        return f'<table:table table:name="{name}">{body}</table:table>'
+
+    body = "".join(sheet(*item) for item in sheets.items())
+    parts = {
+        "mimetype": "application/vnd.oasis.opendocument.spreadsheet",
+        "META-INF/manifest.xml": "<manifest:manifest/>",
+        "content.xml": f"<office:spreadsheet>{body}</office:spreadsheet>",
+        "settings.xml": f'<i config:name="ActiveTable" config:type="string">{active}</i>',
+    }
+    return zipped(parts, zipfile.ZIP_STORED)
+
+
+def xls(sheets, active):
+    book, data = xlwt.Workbook(), io.BytesIO()
+    for name, text in sheets.items():
+        sheet = book.add_sheet(name)
+        for y, line in enumerate(text.splitlines()):
+            for x, cell in enumerate(line.split(";")):
+                sheet.write(y, x, cell)
+    book.save(data)
+    return data.getvalue()
+
+
+def xlsx(sheets, active):
+    book, data = Workbook(), io.BytesIO()
+    for name, text in sheets.items():
+        sheet = book.create_sheet(name)
+        for line in text.splitlines():
+            sheet.append(line.split(";"))
+    book.active = book[active]
+    book.save(data)
+    return data.getvalue()
+
+
+@pytest.mark.parametrize("save", [ods, xls, xlsx])
+def test_a_workbook_gives_the_sheet_that_shows_or_says_that_it_cannot(tmp_path, save):
+    path = tmp_path / f"list.{save.__name__}"
+    path.write_bytes(save({"empty": "", "one": CLASS}, "empty"))
+    assert [pupil.name for pupil in read_roster(path).pupils] == NAMES
+    if save is not xlsx:
+        with pytest.raises(GraderError, match="save it"):
+            read_table(path)
+    path.write_bytes(save({"one": "Nom\nAUTRE", "two": CLASS}, "two"))
+    if save is xls:
+        with pytest.raises(GraderError, match="several sheets"):
+            read_roster(path)
+    else:
+        assert [pupil.name for pupil in read_roster(path).pupils] == NAMES
+    path.write_bytes(path.read_bytes()[:600])
+    with pytest.raises(GraderError, match="save it"):
+        read_roster(path)
+
+
+def test_a_workbooks_percentages_stay_so_and_a_far_cell_is_refused(tmp_path):
+    book = Workbook()
+    for place, style in {"AB2": "0%", "AC2": "0.0 %", "AD2": "0.00"}.items():
+        book.active[place], book.active[place].number_format = 0.75, style
+    book.save(tmp_path / "list.xlsx")
+    assert read_table(tmp_path / "list.xlsx").rows[1][-3:] == ["75%", "75%", "0.75"]
+    book.active["XFD1048576"] = "x"
+    book.save(tmp_path / "list.xlsx")
+    with pytest.raises(GraderError, match="over the limit"):
+        read_table(tmp_path / "list.xlsx")
+
+
+def test_a_groups_number_is_not_a_participants(hand_in, table):
+    files = {"Équipe_7_assignsubmission_file/tp.py": RIGHT}
+    intake = hand_in(files, "--roster", table("Identifiant,Nom complet\nParticipant7,Un EXEMPLE\n"))
+    assert rows(intake) == [
+        ("Un EXEMPLE", "double", None),
+        ("Équipe", "double", "tp.py", "stranger"),
     ]

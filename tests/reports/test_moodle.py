@@ -2,7 +2,9 @@ import csv
 import zipfile
 
 import pytest
+from intake_support import RIGHT, WRONG, small_course
 from reports.samples import deliver, graded, missing, to_review
+from support import check_json, write_files
 
 from grader.messages import GraderError
 
@@ -38,13 +40,13 @@ def test_only_what_we_mark_changes(fill):
     rows = """\
 Participant3;C;;100,00;-;
 Participant2;B;;100,00;-;- keep this
-Participant1;Another spelling;;100,00;-;Keep this too
+Participant1;Other Sample;;100,00;-;Keep this too
 Participant4;=1+1;9,50;100,00;-;
 """
     assert fill(FRENCH + rows) == [
         ["Participant3", "C", "", "100,00", "-", ""],
         ["Participant2", "B", "", "100,00", "-", "- keep this"],
-        ["Participant1", "Another spelling", "62.50", "100,00", "-", "Keep this too"],
+        ["Participant1", "Other Sample", "62.50", "100,00", "-", "Keep this too"],
         ["Participant4", "'=1+1", "9,50", "100,00", "-", ""],
     ]
 
@@ -86,6 +88,7 @@ def test_other_copies_go_by_name_unless_two_share_it(fill, capsys):
     [
         ("Name,Mark\nA,", "not a Moodle grading worksheet"),
         (ENGLISH + "Participant 9,A,,20,-,", "No copy matches"),
+        (ENGLISH + "Participant 1,Someone Else,,20,-,", "No copy matches"),
         (ENGLISH + "Participant 1,A,,Good,-,", "row 2: the maximum grade “Good”"),
     ],
 )
@@ -101,3 +104,59 @@ def test_feedback_zip_leaves_out_unconfirmed_copies(tmp_path):
         assert first == "Sample_1_assignsubmission_file/feedback.html"
         assert third == "Sample_3_assignsubmission_file/feedback.html"
         assert archive.read(first) == (tmp_path / "feedback" / "A.html").read_bytes()
+
+
+# As `gradingtable.php` writes it for a team assignment. Group 1's number is a stranger's too.
+TEAMS = """\
+Identifiant,Nom complet,Statut,Groupe,Note,Note maximale,Dernière modification (note)
+Participant1,Un EXEMPLE,Remis,Équipe_B,,20,-
+Participant2,Deux ESSAI,Remis,L'A & co,,20,-
+Participant3,Trois MODÈLE,Remis,L'A & co,,20,-
+Participant4,Quatre TYPE,Remis,Groupe par défaut,,20,-
+Participant5,Cinq SPÉCIMEN,Aucun,Équipe C,,20,-
+"""
+BY_GROUP = {"LA amp; co_1": RIGHT, "Équipe B_2": WRONG, "Groupe par défaut": RIGHT}
+BY_MEMBER = {
+    "Équipe B-Un EXEMPLE_1": WRONG,
+    "LA  co-Deux ESSAI_2": RIGHT,
+    "LA  co-Trois MODÈLE_3": RIGHT,
+}
+
+
+@pytest.mark.parametrize("with_roster", [False, True])
+@pytest.mark.parametrize("folders", [BY_GROUP, BY_MEMBER])
+def test_a_teams_mark_goes_to_its_members(tmp_path, folders, with_roster):
+    files = {f"in/{name}_assignsubmission_file/tp.py": code for name, code in folders.items()}
+    write_files(tmp_path, files | {"sheet.csv": TEAMS})
+    options = ["--moodle-worksheet", tmp_path / "sheet.csv", "--out", tmp_path / "out"]
+    options += ["--roster", tmp_path / "sheet.csv"] * with_roster
+    check_json(tmp_path / "in", "--course", small_course(tmp_path / "course").root, *options)
+    rows = csv.DictReader((tmp_path / "out/moodle-worksheet.csv").read_text("utf-8").splitlines())
+    assert [row["Note"] for row in rows] == ["0.00", "20.00", "20.00", "", ""]
+
+
+def test_groups_that_cannot_be_told_apart_get_nothing(fill, capsys):
+    def team(name, number):
+        return graded(
+            name, **moodle(number) | {"moodle_folder": f"{name}_{number}_assignsubmission_file"}
+        )
+
+    sheet = "Identifier,Group,Grade,Maximum Grade\n1,G1.1,,20\n2,G11,,20\n3,G2,,20\n"
+    filled = fill(sheet, [team("G11", 1), team("G2", 2), team("Renamed", 3)])
+    assert [row[2] for row in filled] == ["", "", "20.00"]
+    assert "no row for G11" in capsys.readouterr().out
+
+
+def test_a_partner_who_has_no_account_in_the_download_goes_by_name(fill):
+    copies = [graded("A", **moodle(1)), graded("B", platform="moodle")]
+    filled = fill(ENGLISH + "Participant 1,A,,20,-,\nParticipant 2,B,,20,-,", copies)
+    assert [row[2] for row in filled] == ["20.00", "20.00"]
+
+
+def test_the_teacher_learns_what_moodle_would_skip(fill, tmp_path, capsys):
+    (tmp_path / "overrides.csv").write_text("student,points\nA,0")
+    fill(ENGLISH + "Participant 1,A,,20,-,")
+    said = " ".join(capsys.readouterr().out.split())
+    assert "moodle-worksheet.csv before moodle-feedback.zip" in said
+    assert "tick “Allow updating records" in said
+    assert "check these: A." in said
