@@ -1,6 +1,7 @@
 """What the judge needs of a back end."""
 
 import contextlib
+import math
 import os
 import subprocess
 from abc import ABC, abstractmethod
@@ -9,6 +10,7 @@ from pathlib import Path
 from typing import IO
 
 from grader.processes import SAME_EVERYWHERE
+from grader.sandbox.folders import DISK_LIMIT, room_held_open, room_taken
 from grader.wire.codec import MAX_FRAME
 
 MEMORY_LIMIT = 256 * 1024 * 1024
@@ -36,6 +38,18 @@ class Worker(ABC):
         self.call_budget: Budget | None = None  # For the current call alone.
         self.busy = False  # The judge is waiting for it.
         self.overrun = ""  # The limit for which the watchdog killed it.
+        self._folder: tuple[Path, int] | None = None  # With the room that it may take.
+
+    def works_in(self, scratch: Path) -> "Worker":
+        """The data files that are there already don't count against its limit."""
+        self._folder = scratch, room_taken(scratch, math.inf) + DISK_LIMIT
+        return self
+
+    def has_written_too_much(self) -> bool:
+        if self._folder is None:
+            return False
+        scratch, most = self._folder
+        return room_taken(scratch, most) + room_held_open(self.pid) > most
 
     def send(self, frame: str) -> None:
         self.busy = True

@@ -9,6 +9,7 @@ import signal
 import site
 import sys
 import sysconfig
+import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
@@ -17,8 +18,8 @@ from landlock import FSAccess, Ruleset
 
 from grader.processes import PACKAGE
 from grader.sandbox.base import MEMORY_LIMIT
+from grader.sandbox.folders import DISK_LIMIT
 
-MAX_FILE_SIZE = 64 * 1024 * 1024
 _PR_SET_PDEATHSIG, _PR_SET_SECCOMP, _SECCOMP_MODE_FILTER = 1, 22, 2
 _CLONE_THREAD = 0x10000
 _SYSTEM_FILES = ("/dev/null", "/dev/urandom", "/etc/ld.so.cache", "/usr/share/zoneinfo")
@@ -48,7 +49,7 @@ class Confinement:
 
     def __init__(self, scratch_root: str, course: str, libraries: Sequence[str]) -> None:
         self._prctl = ctypes.CDLL(None, use_errno=True).prctl
-        instructions = _system_call_filter()
+        instructions = _system_call_filter(scratch_root)
         self._filter = _Program(len(instructions) // 8, instructions)
         self._rights = FSAccess.all()
         pages = int(Path("/proc/self/statm").read_text().split()[0])
@@ -64,9 +65,10 @@ class Confinement:
 
     def enter(self, scratch: str) -> None:
         self._prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
+        signal.signal(signal.SIGXFSZ, signal.SIG_DFL)  # Python ignores it.
         limits = {
             resource.RLIMIT_AS: self._address_space,
-            resource.RLIMIT_FSIZE: MAX_FILE_SIZE,
+            resource.RLIMIT_FSIZE: DISK_LIMIT,
             resource.RLIMIT_CORE: 0,
         }
         for kind, limit in limits.items():
@@ -123,7 +125,7 @@ def _without(paths: Iterable[Path], secrets: list[Path]) -> Iterator[Path]:
             yield path
 
 
-def _system_call_filter() -> bytes:
+def _system_call_filter(folder: str) -> bytes:
     rules = pyseccomp.SyscallFilter(pyseccomp.ERRNO(errno.EACCES))
 
     def allow(name: str, *condition: int) -> None:
@@ -145,7 +147,7 @@ def _system_call_filter() -> bytes:
     allow("prlimit64", 2, pyseccomp.EQ, 0)  # Reading a limit, not setting one.
     allow("clone", 0, pyseccomp.MASKED_EQ, _CLONE_THREAD, _CLONE_THREAD)
     rules.add_rule(pyseccomp.ERRNO(errno.ENOSYS), "clone3")  # The C library then tries `clone`.
-    with open(os.memfd_create("filter"), "w+b") as file:
+    with tempfile.TemporaryFile(dir=folder) as file:  # Some builds lack `os.memfd_create`.
         rules.export_bpf(file)
         file.seek(0)
         return file.read()

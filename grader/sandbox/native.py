@@ -39,7 +39,7 @@ class Native(Sandbox):
             worker.close_pipes()
             self.close()
             raise UnavailableError(answer or "the fork server ended")
-        return worker
+        return worker.works_in(scratch)
 
     def close(self) -> None:
         if self._server:
@@ -74,6 +74,12 @@ class _Forked(Worker):
     def __init__(self, server: _Server, pid: str, reader: int, writer: int) -> None:
         super().__init__(int(pid) if pid.isdigit() else 0, open(reader, "rb"), open(writer, "wb"))  # noqa: SIM115
         self._server = server
+
+    def receive(self) -> str:
+        frame = super().receive()
+        if not (frame or self.overrun) and self.exit_status() == -signal.SIGXFSZ:
+            self.overrun = "disk"  # One file reached the limit before the watchdog looked.
+        return frame
 
     def kill(self) -> None:
         with contextlib.suppress(ProcessLookupError):

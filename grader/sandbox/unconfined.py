@@ -14,7 +14,8 @@ class Unconfined(Sandbox):
         self._libraries = libraries
 
     def start(self, scratch: Path) -> Worker:
-        return Process(python_command(__name__, os.getpid(), *self._libraries), scratch)
+        command = python_command(__name__, os.getpid(), *self._libraries)
+        return Process(command, scratch).works_in(scratch)
 
     def close(self) -> None:
         pass

@@ -58,6 +58,8 @@ class Watchdog:
             budget.cpu_at_start = cpu
         if memory > 2 * MEMORY_LIMIT:  # For back ends that have no limit of their own.
             return "memory"
+        if worker.has_written_too_much():
+            return "disk"
         if cpu - budget.cpu_at_start >= budget.cpu:
             return "timeout"
         return "blocked" if budget.waited > budget.wall else ""

@@ -28,7 +28,7 @@ class Wasm(Sandbox):
     def start(self, scratch: Path) -> Worker:
         command = python_command("grader.sandbox.wasm.host", os.getpid(), self._component)
         host = self._idle.pop() if self._idle else Process(command, self._root)
-        return _Instance(host, scratch, self._idle)
+        return _Instance(host, scratch, self._idle).works_in(scratch)
 
     def close(self) -> None:
         while self._idle:

@@ -3,18 +3,19 @@
 import json
 import os
 import sys
-import threading
 from pathlib import Path
 from typing import IO
-
-import wasmtime
-from wasmtime import _ffi
-from wasmtime.component import Component, Linker
 
 from grader.processes import exit_with, private_pipes
 from grader.sandbox.base import MEMORY_LIMIT
 from grader.sandbox.wasm.backend import CONTROL, PORTABLE_TARGET
+from grader.sandbox.wasm.machine import as_seen_by_python, run_with_stack
 from grader.wire.peer import NOTICE
+
+with as_seen_by_python():
+    import wasmtime
+    from wasmtime import _ffi
+    from wasmtime.component import Component, Linker
 
 _WASM_STACK = 64 * 1024 * 1024  # Memoised recursion overflows the default at 300 levels.
 
@@ -27,6 +28,10 @@ def engine() -> wasmtime.Engine:
     # wasmtime wants this one larger still, and its Python API has no setter for it.
     _ffi.wasmtime_config_async_stack_size_set(config.ptr(), 2 * _WASM_STACK)
     return wasmtime.Engine(config)
+
+
+def compiled(wasm_file: str) -> bytes:
+    return bytes(Component.from_file(engine(), wasm_file).serialize())
 
 
 class _Dismissed(Exception):
@@ -92,7 +97,4 @@ def main(judge_id: str, component: str) -> None:
             frames_out.write(f"{component}: {str(error).splitlines()[0]}\n".encode())
             return
         host.send(str(os.getpid()))
-        threading.stack_size(2 * _WASM_STACK)
-        thread = threading.Thread(target=host.serve)
-        thread.start()
-        thread.join()
+        run_with_stack(2 * _WASM_STACK, host.serve)
