@@ -1,13 +1,26 @@
-"""Auto-graded Python exercises. These three functions are all that a check may need to import."""
+"""Auto-graded Python exercises. A check may need `agree`, `run` and `steps`.
+
+The other names are for programs that grade: see docs/api.md.
+"""
 
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from grader.api import GraderError, grade, load, report, verify
     from grader.worker.console import Transcript
     from grader.worker.tracing import Cost
 
-__all__ = ["agree", "run", "steps"]
+__all__ = ["GraderError", "agree", "grade", "load", "report", "run", "steps", "verify"]
+
+
+def __getattr__(name: str) -> Any:
+    """The API is imported on first use: a worker imports this package, and has none of that."""
+    if name not in __all__:
+        raise AttributeError(f"module 'grader' has no attribute {name!r}")
+    from importlib import import_module
+
+    return getattr(import_module("grader.api"), name)
 
 
 def run(

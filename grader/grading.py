@@ -1,14 +1,16 @@
 """From submissions to results: chooses the sandbox, has the inputs drawn, then grades."""
 
-from collections.abc import Callable, Sequence
+import platform
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 
-from grader.course import Exercise
+from grader.course import Course, Exercise
 from grader.course.reader import TOTAL_POINTS
 from grader.judge.pool import Pool
 from grader.messages import GraderError, Message
-from grader.records import CopyStatus, Note, Result, Submission, Verdict, Work
+from grader.records import CopyStatus, Intake, Note, Result, Run, Submission, Verdict, Work
 from grader.sandbox.base import UnavailableError
 
 
@@ -61,34 +63,73 @@ class Grading:
             return self._start(name, rebuilt=True)
         return reason
 
-    def grade(
-        self, submissions: Sequence[Submission], advance: Callable[[], None] = lambda: None
-    ) -> list[Result]:
-        """Calls `advance` once for each of `distinct(submissions)`."""
-        work = distinct(submissions)
-        verdicts = self._verdicts(work, self.sandbox, advance)
-        newer = [item for item in work if verdicts[item][0].needs_newer_python]
+    def grade(self, submissions: Sequence[Submission]) -> list[Result]:
+        return _in_order(dict(self.as_ready(submissions)))
+
+    def as_ready(self, submissions: Sequence[Submission]) -> Iterator[tuple[int, Result]]:
+        """Each result with its submission's position. Equal copies are graded once."""
+        positions: dict[Work, list[int]] = {}
+        for index, submission in enumerate(submissions):
+            if work := _work(submission):
+                positions.setdefault(work, []).append(index)
+            else:
+                exercise = self._exercises.get(submission.exercise or "")
+                yield index, result_of(submission, exercise, None, "")
+        # A judge is quickest while it stays with one exercise.
+        for work, verdict, sandbox in self._verdicts(sorted(positions, key=lambda w: w.exercise)):
+            for index in positions[work]:
+                exercise = self._exercises[work.exercise]
+                yield index, result_of(submissions[index], exercise, verdict, sandbox)
+
+    def _verdicts(self, works: list[Work]) -> Iterator[tuple[Work, Verdict, str]]:
         has_libraries = any(exercise.libraries for exercise in self._exercises.values())
-        if newer and self._asked == "auto" and self.sandbox == "native" and not has_libraries:
+        may_switch = self._asked == "auto" and self.sandbox == "native" and not has_libraries
+        newer: dict[Work, tuple[Verdict, str]] = {}
+        for work, verdict in self._pool.as_ready("grade", works):
+            if verdict.needs_newer_python and may_switch:
+                newer[work] = verdict, self.sandbox
+            else:
+                yield work, verdict, self.sandbox
+        if newer:
             if not self._start("wasm"):  # Its Python is more recent.
-                verdicts |= self._verdicts(newer, "wasm", lambda: None)
+                newer |= {work: (v, "wasm") for work, v in self._pool.as_ready("grade", newer)}
             self._first_sandbox([self.sandbox])
-        return [
-            result_of(s, self._exercises.get(s.exercise or ""), *verdicts.get(_work(s), (None, "")))
-            for s in submissions
-        ]
-
-    def _verdicts(
-        self, work: list[Work], sandbox: str, advance: Callable[[], None]
-    ) -> dict[Work | None, tuple[Verdict, str]]:
-        verdicts = self._pool.share("grade", [(item,) for item in work], advance)
-        return {item: (verdict, sandbox) for item, verdict in zip(work, verdicts, strict=True)}
+        for work, (verdict, sandbox) in newer.items():
+            yield work, verdict, sandbox
 
 
-def distinct(submissions: Sequence[Submission]) -> list[Work]:
-    """Equal copies, such as a pair's, are graded once. Those of one exercise come together."""
-    found = filter(None, dict.fromkeys(map(_work, submissions)))
-    return sorted(found, key=lambda work: work.exercise)
+def grade_intake(
+    pool: Pool, course: Course, intake: Intake, sandbox: str, tell: Callable[[Message], None]
+) -> Generator[Result, None, Run]:
+    """Yields each result as it comes, and returns the whole run."""
+    submissions, tools = intake.submissions, _tool_versions()
+    exercises = [course.exercise(n) for n in dict.fromkeys(s.exercise for s in submissions) if n]
+    ready: Iterable[tuple[int, Result]]
+    if exercises:
+        copies = len(set(map(_work, submissions)) - {None})
+        grading = Grading(pool, exercises, copies=copies, sandbox=sandbox, tell=tell)
+        ready, sandbox = grading.as_ready(submissions), grading.sandbox
+    else:
+        ready, sandbox = enumerate(result_of(s, None, None, "") for s in submissions), ""
+    results = {}
+    for index, result in ready:
+        results[index] = result
+        yield result
+    return Run(intake, tuple(_in_order(results)), sandbox, tools)
+
+
+def _in_order(results: dict[int, Result]) -> list[Result]:
+    return [results[index] for index in range(len(results))]
+
+
+def _tool_versions() -> dict[str, str]:
+    """What a mark may depend on, besides the course and the copy."""
+    return {
+        "grader": version("classroom-grader-kit"),
+        "python": platform.python_version(),
+        "pytest": version("pytest"),
+        "hypothesis": version("hypothesis"),
+    }
 
 
 def _work(submission: Submission) -> Work | None:

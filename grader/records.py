@@ -180,3 +180,4 @@ class Run:
     intake: Intake
     results: tuple[Result, ...]
     sandbox: str
+    tools: Mapping[str, str] = field(default_factory=dict)  # The version of each.

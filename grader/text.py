@@ -45,6 +45,12 @@ def sorted_words(name: str) -> str:
     return " ".join(sorted(words(name)))
 
 
+def parse_number(text: str) -> float | None:
+    """A number with a decimal point or comma. `float` would also take `nan` and `1_0`."""
+    text = text.strip().replace(",", ".")
+    return float(text) if re.fullmatch(r"-?(\d{1,9}(\.\d*)?|\.\d+)", text) else None
+
+
 def _unaccented(text: str) -> str:
     if text.isascii():
         return text.lower()

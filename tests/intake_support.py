@@ -8,8 +8,10 @@ import zipfile
 
 from support import DOUBLE, keys, write_course
 
-from grader.cli.inputs import add_options, collect
+from grader.cli.inputs import add_options, options
 from grader.course import Course
+from grader.intake import gather
+from grader.intake.lateness import parse_deadline
 
 RIGHT = 'def double(x):\n    """Déjà vu."""\n    return 2 * x\n'
 WRONG = "def double(x):\n    return x\n"
@@ -63,7 +65,10 @@ def take(course, *arguments):
     """The intake for these command-line arguments. Every message in it must render."""
     parser = argparse.ArgumentParser()
     add_options(parser, "en")
-    intake = collect(parser.parse_args(map(str, arguments)), course)
+    args = parser.parse_args(map(str, arguments))
+    given = options(args)
+    deadline = parse_deadline(given.pop("before"), given.pop("late_penalty"))
+    intake = gather(args.paths, course, deadline=deadline, **given)
     said = [m for s in intake.submissions for m in (*s.review, *s.notes)]
     for message in (intake.reading, *said, *(item.reason for item in intake.ignored)):
         assert message.render("fr") and message.render("en")

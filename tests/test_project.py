@@ -18,8 +18,8 @@ LAYERS = """
     course sandbox
     handout intake judge reports
     grading store
-    api
     authoring starter plugin
+    api
     cli
     __main__
 """.strip().splitlines()

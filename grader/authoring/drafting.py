@@ -75,7 +75,7 @@ class Drafter:
     name: str
     path: Path
     lang: str
-    jobs: int
+    jobs: int | None
     sandbox: str
     tell: Callable[[Message], None]
 

@@ -57,7 +57,7 @@ class Verification:
 
 
 def verify(
-    course: Course, name: str, *, jobs: int, sandbox: str, tell: Callable[[Message], None]
+    course: Course, name: str, *, jobs: int | None, sandbox: str, tell: Callable[[Message], None]
 ) -> Verification:
     try:
         with Pool(jobs) as pool:

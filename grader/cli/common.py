@@ -1,7 +1,6 @@
 """Options and printing that several commands share."""
 
 import argparse
-import os
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
@@ -48,10 +47,7 @@ def add_course_option(parser: argparse.ArgumentParser, lang: str) -> None:
 
 
 def add_judge_options(parser: argparse.ArgumentParser, lang: str) -> None:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    parser.add_argument(
-        "--jobs", type=count, metavar="N", default=cores or 1, help=say(lang, "cli.jobs")
-    )
+    parser.add_argument("--jobs", type=count, metavar="N", help=say(lang, "cli.jobs"))
     parser.add_argument(
         "--sandbox",
         choices=("auto", "native", "wasm", "none"),

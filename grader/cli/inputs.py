@@ -2,14 +2,9 @@
 
 import argparse
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
-from grader.messages import GraderError, Message, say
-from grader.reports.scale import parse_number
-
-if TYPE_CHECKING:
-    from grader.course import Course
-    from grader.records import Intake
+from grader.messages import say
 
 
 def add_options(parser: argparse.ArgumentParser, lang: str) -> None:
@@ -24,28 +19,7 @@ def add_options(parser: argparse.ArgumentParser, lang: str) -> None:
     parser.add_argument("--late-penalty", metavar="POINTS", help=text("late_penalty"))
 
 
-def collect(args: argparse.Namespace, course: "Course") -> "Intake":
-    from grader.intake import Deadline, gather, parse_moment
-
-    deadline = None
-    if args.before is not None:
-        deadline = Deadline(parse_moment(args.before), _penalty(args.late_penalty))
-    elif args.late_penalty is not None:
-        raise GraderError(Message("git.penalty_needs_deadline"))
-    return gather(
-        args.paths,
-        course,
-        exercise=args.exercise,
-        reading=args.reading,
-        roster=args.roster,
-        deadline=deadline,
-    )
-
-
-def _penalty(text: str | None) -> float | None:
-    if text is None:
-        return None
-    points = parse_number(text)
-    if points is None or points < 0:
-        raise GraderError(Message("git.bad_penalty", text=text))
-    return points
+def options(args: argparse.Namespace) -> dict[str, Any]:
+    """As keywords for the API."""
+    names = ("exercise", "reading", "roster", "before", "late_penalty")
+    return {name: getattr(args, name) for name in names}

@@ -12,16 +12,17 @@ from grader.cli.common import tell
 from grader.messages import LANGUAGES, GraderError, Message, catalogue, say, system_language
 
 # Each is a module of this package, with `add_options(parser, lang)` and `run(args)`.
-COMMANDS = ("check", "list", "new", "verify", "build", "init", "handout", "gradescope")
+COMMANDS = ("check", "report", "list", "new", "verify", "build", "init", "handout", "gradescope")
 
 
 def main(argv: Sequence[str] | None = None) -> NoReturn:
     argv = sys.argv[1:] if argv is None else argv
-    lang = _language(argv)
+    chosen = _chosen_language(argv)
+    lang = chosen or system_language()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # Clean up as for Ctrl-C.
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    args = _parser(lang, argv).parse_args(argv, argparse.Namespace(lang=lang))
+    args = _parser(lang, argv).parse_args(argv, argparse.Namespace(lang=lang, chosen_lang=chosen))
     try:
         sys.exit(args.run(args))
     except GraderError as error:
@@ -42,11 +43,11 @@ def main(argv: Sequence[str] | None = None) -> NoReturn:
     sys.exit(2)
 
 
-def _language(argv: Sequence[str]) -> str:
+def _chosen_language(argv: Sequence[str]) -> str | None:
     early = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
     early.add_argument("--lang", nargs="?")
     lang: str = early.parse_known_args(argv)[0].lang
-    return lang if lang in LANGUAGES else system_language()
+    return lang if lang in LANGUAGES else None
 
 
 def _parser(lang: str, argv: Sequence[str]) -> argparse.ArgumentParser:

@@ -3,6 +3,7 @@
 import argparse
 from functools import partial
 
+from grader import api
 from grader.cli.common import (
     add_course_option,
     add_exercise_names,
@@ -23,17 +24,16 @@ def add_options(parser: argparse.ArgumentParser, lang: str) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from grader.authoring.report import report
-    from grader.authoring.verification import verify
     from grader.course import find_course
 
     course = find_course(args.course)
     names = list(dict.fromkeys(exercise_names(args))) or course.names
     if not names:
         raise GraderError(Message("authoring.empty_course", path=course.root))
-    failed = []
+    failed, hear = [], partial(tell, lang=args.lang)
     for name in names:
-        result = verify(
-            course, name, jobs=args.jobs, sandbox=args.sandbox, tell=partial(tell, lang=args.lang)
+        result = api.verify(
+            name, course=course.root, jobs=args.jobs, sandbox=args.sandbox, tell=hear
         )
         show(Message("common.verbatim", text=report(name, result, args.lang)), args.lang)
         if not result.is_trusted:

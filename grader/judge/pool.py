@@ -6,8 +6,9 @@ import pickle
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from functools import partial
 from pathlib import Path
 from queue import SimpleQueue
 from typing import IO, Any
@@ -83,11 +84,16 @@ def _kill_with_descendants(pid: int) -> None:
                 process.kill()
 
 
+def _cores() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return cores or 1
+
+
 class Pool:
     """Judges start as soon as it is entered, so they import pytest while the copies are read."""
 
-    def __init__(self, jobs: int) -> None:
-        self._jobs = min(jobs, _MOST_JUDGES)
+    def __init__(self, jobs: int | None) -> None:
+        self._jobs = min(jobs or _cores(), _MOST_JUDGES)
         self._processes: list[subprocess.Popen[bytes]] = []
         self._started: list[_Judge] = []
         self._judges: list[_Judge] = []  # Those at work.
@@ -133,17 +139,18 @@ class Pool:
     def on_each(self, method: str, *args: Any) -> list[Any]:
         return list(self._threads.map(lambda judge: judge.call(method, *args), self._judges))
 
-    def share(
-        self, method: str, tasks: Iterable[Sequence[Any]], done: Callable[[], None] = lambda: None
-    ) -> Iterator[Any]:
+    def share(self, method: str, tasks: Iterable[Sequence[Any]]) -> Iterator[Any]:
         """The results, in the order of the tasks."""
+        return self._threads.map(partial(self._perform, method), tasks)
 
-        def perform(args: Sequence[Any]) -> Any:
-            judge = self._idle.get()
-            try:
-                return judge.call(method, *args)
-            finally:
-                self._idle.put(judge)
-                done()
+    def as_ready(self, method: str, items: Iterable[Any]) -> Iterator[tuple[Any, Any]]:
+        """Each item with its result, as soon as that is known."""
+        futures = {self._threads.submit(self._perform, method, (item,)): item for item in items}
+        return ((futures[future], future.result()) for future in as_completed(futures))
 
-        return self._threads.map(perform, tasks)
+    def _perform(self, method: str, args: Sequence[Any]) -> Any:
+        judge = self._idle.get()
+        try:
+            return judge.call(method, *args)
+        finally:
+            self._idle.put(judge)

@@ -27,8 +27,11 @@ class Message:
 
     def render(self, lang: str) -> str:
         area, name = self.key.split(".", 1)
+        return self.fill(catalogue(lang, area)[name], lang)
+
+    def fill(self, wording: str, lang: str) -> str:
         params = {k: v.render(lang) if isinstance(v, Message) else v for k, v in self.params}
-        return catalogue(lang, area)[name].format(**params)
+        return wording.format(**params)
 
 
 class GraderError(Exception):

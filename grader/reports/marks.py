@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from enum import Enum
 from functools import cached_property
 
-from grader.records import CopyStatus, QuestionResult, Result, Source, Status, Submission
+from grader.records import CopyStatus, QuestionResult, Result, Run, Source, Status, Submission
 from grader.reports.scale import Scale, hundredths
 
 WHOLE = ""  # In place of a question's name: the whole copy.
@@ -165,6 +165,13 @@ class Sheet:
     @cached_property
     def to_read(self) -> dict[str, str]:
         return {q.name: q.to_read for c in self.copies for q in c.result.questions if q.to_read}
+
+
+@dataclass(frozen=True)
+class Gradebook:
+    run: Run
+    copies: Sequence[Copy]
+    lang: str
 
 
 def sheets(copies: Sequence[Copy]) -> list[Sheet]:

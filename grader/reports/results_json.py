@@ -16,6 +16,7 @@ def results_json(run: Run, copies: Sequence[Copy], words: Words) -> bytes:
         "lang": words.lang,
         "reading": words.render(run.intake.reading),
         "sandbox": run.sandbox,
+        "tools": run.tools,
         "ignored": ignored,
     }
     lines = ",\n".join(json.dumps(_copy(copy, words)) for copy in copies)

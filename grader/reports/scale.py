@@ -1,16 +1,16 @@
 """Numbers as teachers type them, and points as a gradebook's mark."""
 
-import re
+import math
 from dataclasses import dataclass
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_UP, Decimal
+
+from grader.text import parse_number as parse_number
 
 ROUNDINGS = {"nearest": ROUND_HALF_UP, "up": ROUND_CEILING, "down": ROUND_FLOOR}
 
 
-def parse_number(text: str) -> float | None:
-    """A number with a decimal point or comma. `float` would also take `nan` and `1_0`."""
-    text = text.strip().replace(",", ".")
-    return float(text) if re.fullmatch(r"-?(\d{1,9}(\.\d*)?|\.\d+)", text) else None
+def is_hundredths(value: float) -> bool:
+    return math.isfinite(value) and value == round(value, 2)
 
 
 def hundredths(value: float) -> float:

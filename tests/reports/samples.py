@@ -2,9 +2,11 @@
 
 import argparse
 import json
+from contextlib import nullcontext
 from dataclasses import replace
+from unittest.mock import patch
 
-from grader.cli import delivery, outputs
+from grader.cli import check
 from grader.messages import Message
 from grader.records import (
     Change,
@@ -64,14 +66,24 @@ def missing(student, **submission):
 
 
 def deliver(results, *options, lang="en", is_class=True, ignored=(), paths=()):
+    """Runs `grader check`, with these results in place of reading and grading copies."""
     parser = argparse.ArgumentParser()
-    outputs.add_options(parser, lang)
-    args = parser.parse_args([str(option) for option in options])
-    args.lang, args.paths = lang, [str(path) for path in paths]
+    check.add_options(parser, lang)
+    args = parser.parse_args([*map(str, paths), *map(str, options)])
+    args.lang = lang
     submissions = tuple(result.submission for result in results)
     intake = Intake(text("Read as a sample."), is_class, submissions, ignored)
-    delivery.prepare(args, intake)
-    return delivery.deliver(args, Run(intake, tuple(results), "native"))
+
+    def grade_intake(*_):
+        yield from results
+        return Run(intake, tuple(results), "native")
+
+    with (
+        patch("grader.judge.pool.Pool", nullcontext),
+        patch("grader.intake.gather", return_value=intake),
+        patch("grader.grading.grade_intake", grade_intake),
+    ):
+        return check.run(args)
 
 
 def saved(folder):

@@ -16,7 +16,8 @@ AFTER = [graded("ana"), graded("new")]
 
 
 def contents(folder):
-    return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
+    paths = (path for path in folder.rglob("*") if path.name != ".grader-lock")
+    return {path: path.is_file() and path.read_bytes() for path in paths}
 
 
 def test_pages_follow_the_class_and_other_files_stay(tmp_path):

@@ -1,0 +1,1 @@
+"""The results folder: a saved run, the teacher's own marks, and the reports made from both."""
