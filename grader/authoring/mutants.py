@@ -1,37 +1,17 @@
-"""Copies of the reference with one small change each. They are written here, never run.
-
-mutmut's operators are not part of its public interface, so `pyproject.toml` bounds its version.
-"""
+"""Copies of the reference with one small change each. They are written here, never run."""
 
 import ast
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import zip_longest
 
-import libcst as cst
-import libcst.matchers as m
-from mutmut.mutation.mutators import mutation_operators
-
+from grader.authoring.operators import Operators, is_technical, letters_in
 from grader.course import Exercise, Kind
 from grader.course.markers import read_markers
 from grader.worker.names import IMPORTS, Names, bound_by
 
-_REDUNDANT = ("string.lower", "string.upper")  # One changed string says as much as three.
-_FEW_TURNS = 4
 _TRAP = "__import__('os')._exit(1)"
-_OPPOSITES = {"min": "max", "max": "min", "any": "all", "all": "any"}
-_FORGETTABLE = ("abs", "sorted", "reversed", "round", "int", "float")
-_TECHNICAL = m.Arg(keyword=m.Name("encoding") | m.Name("newline") | m.Name("strict"))
-# Nothing in these is graded, nor is the wording of an error.
-_LEFT_ALONE = m.OneOf(
-    m.Annotation(),
-    m.Decorator(),
-    m.Expr(m.SimpleString()),
-    m.Assert(),
-    m.Call(m.Name("input")),
-    _TECHNICAL,
-)
-_AMONG_LETTERS = m.ComparisonTarget(m.In() | m.NotIn(), m.SimpleString())
+_NOT_GRADED = ("annotation", "returns", "decorator_list", "type_params")  # Fields of a node.
 
 
 @dataclass(frozen=True)
@@ -87,75 +67,45 @@ def _served_by(node: ast.stmt, exercise: Exercise, names: Names) -> tuple[str, .
 
 
 def _variants(statement: str, given_methods: set[str]) -> Iterator[str]:
-    module = cst.parse_module(statement)
-    for node in _walk(module, given_methods):
-        changed = [*_pupils_slips(node)]
-        for kind, name, operator in mutation_operators:
-            if isinstance(node, kind) and name not in _REDUNDANT:
-                changed += operator(node)
-        for replacement in changed:
-            if isinstance(replacement, cst.Call) and (
-                _technical_arguments(replacement) != _technical_arguments(node)
-            ):
-                continue
-            text = cst.ensure_type(module.deep_replace(node, replacement), cst.Module).code
-            if _is_python(text):
+    operators = Operators(statement)
+    for node in _walk(ast.parse(statement), given_methods, operators):
+        for edit in operators.edits(node):
+            if _parsed(text := operators.applied(edit)):
                 yield text
 
 
-def _walk(node: cst.CSTNode, given_methods: set[str]) -> Iterator[cst.CSTNode]:
-    is_given = isinstance(node, cst.FunctionDef) and node.name.value in given_methods
-    if not is_given and not m.matches(node, _LEFT_ALONE):
-        yield node
-        for child in _parts_to_change(node):
-            yield from _walk(child, given_methods)
-
-
-def _parts_to_change(node: cst.CSTNode) -> Sequence[cst.CSTNode]:
-    if isinstance(node, cst.ComparisonTarget) and m.matches(node, _AMONG_LETTERS):
-        return [node.operator]  # mutmut would add an "X", which only an input with an "X" shows.
-    return () if isinstance(node, cst.Raise) else node.children
-
-
-def _pupils_slips(node: cst.CSTNode) -> Iterator[cst.CSTNode]:
-    """Beginners' mistakes for which mutmut has no operator.
-
-    A loop that gives up after a few turns stands for any answer that only suits small inputs.
-    """
+def _walk(node: ast.AST, given_methods: set[str], operators: Operators) -> Iterator[ast.AST]:
     match node:
-        case cst.Integer() if node.evaluated_value > 0:
-            yield node.with_changes(value=str(node.evaluated_value - 1))
-        case cst.Call(func=cst.Name(value=name)) if name in _OPPOSITES:
-            yield node.with_changes(func=cst.Name(_OPPOSITES[name]))
-        case cst.Call(func=cst.Name(value=name), args=[first, *_]) if name in _FORGETTABLE:
-            yield first.value.with_changes(lpar=[cst.LeftParen()], rpar=[cst.RightParen()])
-        case cst.Expr(value=cst.Call() | cst.Yield()) | cst.Raise():
-            yield cst.Pass()
-        case cst.Return(value=cst.BaseExpression()):
-            yield node.with_changes(value=cst.Name("None"))
-        case cst.ComparisonTarget(comparator=cst.SimpleString() as letters):
-            if m.matches(node, _AMONG_LETTERS):
-                all_but_one = cst.SimpleString(repr(letters.evaluated_value[:-1]))
-                yield node.with_changes(comparator=all_but_one)
-        case cst.For() | cst.CompFor() if m.matches(node.iter, m.Call(m.Name("range"))):
-            yield node.with_changes(iter=cst.parse_expression(f"{_code(node.iter)}[:{_FEW_TURNS}]"))
-        case cst.While(body=cst.IndentedBlock() as block):
-            stop = cst.parse_statement(f"if not ({_code(node.test)}): break")
-            turns = cst.parse_expression(f"range({_FEW_TURNS})")
-            yield cst.For(cst.Name("_"), turns, block.with_changes(body=[stop, *block.body]))
+        case ast.Expr(ast.Constant(str())) | ast.Assert() | ast.Call(ast.Name("input")):
+            return
+        case ast.FunctionDef(name=name) if name in given_methods:
+            return
+    if not is_technical(node):
+        yield node
+        for child in _parts_to_change(node, operators):
+            yield from _walk(child, given_methods, operators)
 
 
-def _code(node: cst.CSTNode) -> str:
-    return cst.Module([]).code_for_node(node)
+def _parts_to_change(node: ast.AST, operators: Operators) -> Iterator[ast.AST]:
+    if isinstance(node, ast.JoinedStr):
+        # Before Python 3.12, the place given for what an f-string holds may be wrong.
+        for part in node.values:
+            if isinstance(part, ast.FormattedValue):
+                found = _parsed(f"({operators.text(part.value)})")
+                if found and ast.unparse(found) == ast.unparse(part.value):
+                    yield part.value
+    elif not isinstance(node, ast.Raise):  # The wording of an error is not graded.
+        for field, value in ast.iter_fields(node):
+            children = value if isinstance(value, list) else [value]
+            if field not in _NOT_GRADED:
+                # A letter added to "aeiou" would show only on an input that has it.
+                yield from (
+                    c for c in children if isinstance(c, ast.AST) and c is not letters_in(node)
+                )
 
 
-def _technical_arguments(node: cst.CSTNode) -> list[cst.BaseExpression]:
-    return [arg.value for arg in getattr(node, "args", ()) if m.matches(arg, _TECHNICAL)]
-
-
-def _is_python(text: str) -> bool:
+def _parsed(text: str) -> ast.Module | None:
     try:
-        ast.parse(text)
+        return ast.parse(text)
     except SyntaxError:
-        return False
-    return True
+        return None
