@@ -17,6 +17,7 @@ jobs:
           - { os: ubuntu-latest, python: "3.11" }
           - { os: windows-latest, python: "3.13" }
           - { os: macos-latest, python: "3.12" }
+          - { os: macos-15-intel, python: "3.14" }
     runs-on: ${{ matrix.os }}
     timeout-minutes: 45
     env:
@@ -42,7 +43,7 @@ jobs:
         uses: actions/cache@v5
         with:
           path: ${{ runner.temp }}/grader
-          key: wasm-${{ runner.os }}-${{ runner.arch }}-${{ hashFiles('uv.lock', 'grader/sandbox/wasm/*.*', 'grader/wire/*.py', 'grader/worker/*.py') }}
+          key: wasm-${{ runner.os }}-${{ runner.arch }}-${{ hashFiles('uv.lock', 'grader/sandbox/wasm/*.*', 'grader/**/*.py') }}
       - run: uv run pytest -n auto
         env:
           GRADER_CACHE: ${{ runner.temp }}/grader
