@@ -4,9 +4,10 @@ The stages are imported inside the functions, so that the judges start before th
 """
 
 import os
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -16,8 +17,8 @@ from grader.messages import Message
 if TYPE_CHECKING:
     from grader.authoring.verification import Verification
     from grader.course import Course
+    from grader.gradebook.book import Gradebook
     from grader.records import Intake, Result
-    from grader.reports.marks import Gradebook
     from grader.store.delivery import Delivery
     from grader.store.settings import Settings
 
@@ -73,6 +74,7 @@ def grade(
     roster: PathLike | None = None,
     before: str | datetime | None = None,
     late_penalty: str | float | None = None,
+    second_chance: PathLike | Sequence[PathLike] = (),
     jobs: int | None = None,
     sandbox: str = "auto",
     out: PathLike | None = None,
@@ -82,7 +84,8 @@ def grade(
     """Starts to grade copies. Each keyword is an option of `grader check`."""
     from grader.judge.pool import Pool
 
-    inputs = [os.fspath(path) for path in paths]
+    again = [second_chance] if isinstance(second_chance, str | os.PathLike) else second_chance
+    inputs, later = [os.fspath(path) for path in paths], [os.fspath(path) for path in again]
 
     def steps() -> Generator[Any, None, None]:
         with Pool(jobs) as pool:
@@ -93,15 +96,21 @@ def grade(
 
             delivery = _delivery(Settings(), out, reports)
             found = _course(course)
-            intake = gather(
+            read = partial(
+                gather,
                 inputs,
                 found,
                 exercise=exercise,
                 reading=reading,
                 roster=None if roster is None else Path(roster),
                 deadline=parse_deadline(before, late_penalty),
+                second_chance=later,
             )
-            delivery.check(intake, inputs)
+            intake = read()
+            # The teacher names a pupil, and only a first reading tells which files are theirs.
+            if settled := delivery.exercises_to_settle(intake, found.names):
+                intake = read(settled=settled)
+            delivery.check(intake, inputs + later)
             yield intake, delivery
             run = yield from grade_intake(pool, found, intake, sandbox, tell)
         delivery.write(run, tell)

@@ -1,7 +1,9 @@
 """From submissions to results: chooses the sandbox, has the inputs drawn, then grades."""
 
 import platform
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
@@ -103,19 +105,46 @@ def grade_intake(
 ) -> Generator[Result, None, Run]:
     """Yields each result as it comes, and returns the whole run."""
     submissions, tools = intake.submissions, _tool_versions()
-    exercises = [course.exercise(n) for n in dict.fromkeys(s.exercise for s in submissions) if n]
+    # A copy that may answer another version of its exercise is tried as each.
+    trials = [
+        (index, replace(submission, exercise=name))
+        for index, submission in enumerate(submissions)
+        for name in (submission.exercise, *submission.rivals)
+    ]
+    tried = [submission for _, submission in trials]
+    exercises = [course.exercise(name) for name in dict.fromkeys(s.exercise for s in tried) if name]
     ready: Iterable[tuple[int, Result]]
     if exercises:
-        copies = len(set(map(_work, submissions)) - {None})
+        copies = len(set(map(_work, tried)) - {None})
         grading = Grading(pool, exercises, copies=copies, sandbox=sandbox, tell=tell)
-        ready, sandbox = grading.as_ready(submissions), grading.sandbox
+        ready, sandbox = grading.as_ready(tried), grading.sandbox
     else:
-        ready, sandbox = enumerate(result_of(s, None, None, "") for s in submissions), ""
-    results = {}
-    for index, result in ready:
-        results[index] = result
-        yield result
-    return Run(intake, tuple(_in_order(results)), sandbox, tools)
+        ready, sandbox = enumerate(result_of(s, None, None, "") for s in tried), ""
+    results: dict[int, Result] = {}
+    by_exercise: dict[int, dict[str | None, Result]] = defaultdict(dict)
+    for trial, result in ready:
+        index, submission = trials[trial]
+        by_exercise[index][submission.exercise] = result
+        if len(by_exercise[index]) > len(submission.rivals):
+            results[index] = _among_versions(submissions[index], by_exercise.pop(index))
+            yield results[index]
+    ordered = tuple(_in_order(results))
+    intake = replace(intake, submissions=tuple(result.submission for result in ordered))
+    names = (name for assignment in intake.assignments for name in assignment.exercises)
+    return Run(intake, ordered, sandbox, tools, {n: course.exercise(n).max_score for n in names})
+
+
+def _among_versions(submission: Submission, results: Mapping[str | None, Result]) -> Result:
+    """The mark is firm only if the doubt about the version can't have cost or given points."""
+    own, names = results[submission.exercise], (submission.exercise, *submission.rivals)
+    shares = {name: round((r.score or 0) / r.max_score, 6) for name, r in results.items()}
+    best = max(names, key=shares.__getitem__)
+    marks = ", ".join(f"{name} {shares[name]:.0%}" for name in names)
+    if submission.is_guess and len(set(shares.values())) > 1:
+        return results[best].flagged(Message("intake.which_version", best=best, marks=marks))
+    if best != submission.exercise:
+        return own.flagged(Message("intake.better_as", exercise=names[0], other=best, marks=marks))
+    return own
 
 
 def _in_order(results: dict[int, Result]) -> list[Result]:

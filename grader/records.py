@@ -1,8 +1,9 @@
 """The frozen records that pass between the stages: copies in, results out."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from functools import cached_property
 
 from grader.messages import Message
 
@@ -51,6 +52,11 @@ class Submission:
     moodle_folder: str = ""  # The folder name under which Moodle takes feedback back.
     commit: str = ""
     late_penalty: float = 0.0  # Points taken off the total.
+    attempt: int = 1  # 2 for a second chance.
+    # Other versions of the exercise, which ask for the same names. It is graded against them too.
+    rivals: tuple[str, ...] = ()
+    is_guess: bool = False  # Nothing says that it answers `exercise` rather than one of them.
+    is_settled: bool = False  # The teacher said which exercise this very copy answers.
     review: tuple[Message, ...] = ()  # Why a person must look.
     notes: tuple[Message, ...] = ()  # Shown to the pupil too, so they name nobody else.
 
@@ -62,6 +68,21 @@ class Ignored:
 
 
 @dataclass(frozen=True)
+class Assignment:
+    """What makes one mark. A pupil answers one version, whose exercises' points add up."""
+
+    versions: tuple[tuple[str, ...], ...]
+
+    @cached_property
+    def name(self) -> str:
+        return "/".join("+".join(version) for version in self.versions)
+
+    @cached_property
+    def exercises(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(name for version in self.versions for name in version))
+
+
+@dataclass(frozen=True)
 class Intake:
     """What the input held, in the order of the reports."""
 
@@ -69,6 +90,15 @@ class Intake:
     is_class: bool
     submissions: tuple[Submission, ...]
     ignored: tuple[Ignored, ...] = ()
+    assignment: Assignment | None = None  # As the teacher gave it.
+
+    @property
+    def assignments(self) -> list[Assignment]:
+        """Each exercise is one, unless the teacher has put it with others."""
+        given = [self.assignment] if self.assignment else []
+        grouped = self.assignment.exercises if self.assignment else ()
+        names = dict.fromkeys(submission.exercise for submission in self.submissions)
+        return given + [Assignment(((name,),)) for name in names if name and name not in grouped]
 
 
 class CopyStatus(StrEnum):
@@ -166,11 +196,19 @@ class Result:
 
     @property
     def score(self) -> float | None:
-        """Without the floats' noise, and not yet rounded for a report."""
+        """At most `max_score`, without the floats' noise, and not yet rounded for a report."""
         if self.status is CopyStatus.MISSING or not self.questions:
             return None
-        total = sum(question.score for question in self.questions)
-        return round(max(0.0, total - self.submission.late_penalty), 9)
+        total = self.less_penalty(sum(question.score for question in self.questions))
+        return round(min(max(0.0, total), self.max_score), 9)
+
+    def less_penalty(self, points: float) -> float:
+        """A bonus doesn't make up for lateness."""
+        penalty = self.submission.late_penalty
+        return min(points, self.max_score) - penalty if penalty else points
+
+    def flagged(self, *reasons: Message) -> "Result":
+        return replace(self, status=CopyStatus.REVIEW, review=(*self.review, *reasons))
 
 
 @dataclass(frozen=True)
@@ -181,3 +219,4 @@ class Run:
     results: tuple[Result, ...]
     sandbox: str
     tools: Mapping[str, str] = field(default_factory=dict)  # The version of each.
+    maxima: Mapping[str, float] = field(default_factory=dict)  # Each exercise's points.

@@ -15,7 +15,7 @@ AREAS = sorted(path.stem for path in (PACKAGE / "messages" / "en").glob("*.toml"
 LAYERS = """
     cache messages text workbooks processes wire
     moodle_names records tables worker
-    course sandbox
+    course gradebook sandbox
     handout intake judge reports
     grading store
     authoring starter plugin

@@ -17,9 +17,12 @@ def add_options(parser: argparse.ArgumentParser, lang: str) -> None:
     parser.add_argument("--roster", type=Path, metavar="FILE", help=text("roster"))
     parser.add_argument("--before", metavar="DATE", help=text("before"))
     parser.add_argument("--late-penalty", metavar="POINTS", help=text("late_penalty"))
+    parser.add_argument(
+        "--second-chance", action="append", default=[], metavar="PATH", help=text("second_chance")
+    )
 
 
 def options(args: argparse.Namespace) -> dict[str, Any]:
     """As keywords for the API."""
-    names = ("exercise", "reading", "roster", "before", "late_penalty")
+    names = ("exercise", "reading", "roster", "before", "late_penalty", "second_chance")
     return {name: getattr(args, name) for name in names}

@@ -36,8 +36,9 @@ def _lines(exercise: "Exercise", lang: str) -> Iterator[Message]:
     from grader.handout.stub import statement
     from grader.reports.wording import Words
 
-    number, title = Words(lang).number, statement(exercise).partition("\n")[0]
-    points = number(exercise.max_score)
+    words, title = Words(lang), statement(exercise).partition("\n")[0]
+    points = words.number(exercise.max_score)
     yield Message("authoring.exercise", name=exercise.name, points=points, title=title)
     for question in exercise.questions:
-        yield Message("authoring.question", name=question.name, points=number(question.points))
+        points = "+" * question.is_bonus + words.number(question.points)
+        yield Message("authoring.question", name=words.question_name(question), points=points)

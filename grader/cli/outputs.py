@@ -5,11 +5,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from grader.gradebook.scale import KEEP, ROUNDINGS, is_hundredths
 from grader.messages import GraderError, Message, say
-from grader.reports.scale import ROUNDINGS, is_hundredths
 from grader.text import parse_number
 
-_SETTINGS = ("scale", "round", "rounding", "moodle_worksheet")
+_SETTINGS = ("scale", "round", "rounding", "keep", "moodle_worksheet")
 _FILES = ("json", "junit", "gradescope")
 
 
@@ -29,6 +29,7 @@ def add_options(parser: argparse.ArgumentParser, lang: str, *, with_out: bool) -
         group.add_argument("--scale", type=number(0.01), metavar="N"),
         group.add_argument("--round", type=number(0.01), metavar="STEP"),
         group.add_argument("--rounding", choices=list(ROUNDINGS)),
+        group.add_argument("--keep", choices=KEEP),
         group.add_argument("--moodle-worksheet", type=Path, metavar="FILE"),
         *(group.add_argument(f"--{kind}", metavar="FILE") for kind in _FILES),
         group.add_argument("--fail-under", type=number(0), metavar="MARK"),

@@ -8,17 +8,17 @@ from pathlib import Path
 from typing import TextIO
 
 from grader.cli.outputs import printed_files
+from grader.gradebook.book import Gradebook
 from grader.messages import Message
-from grader.records import CopyStatus
-from grader.reports import folder, screen, terminal
-from grader.reports.marks import Gradebook
+from grader.reports import screen, terminal
 from grader.reports.wording import Words
 from grader.reports.writing import explained
+from grader.store import folder
 from grader.store.delivery import single_file
 
 
 def show_marks(args: argparse.Namespace, book: Gradebook) -> None:
-    screen.show(terminal.report(book.run, book.copies, Words(book.lang)), _stream(args))
+    screen.show(terminal.report(book, Words(book.lang)), _stream(args))
 
 
 def conclude(args: argparse.Namespace, book: Gradebook, notices: Sequence[Message]) -> int:
@@ -29,8 +29,8 @@ def conclude(args: argparse.Namespace, book: Gradebook, notices: Sequence[Messag
         _tell_github(book, _stream(args))
     if args.fail_under is None:
         return 0
-    copies = book.copies
-    return int(not copies or any(c.mark is None or c.mark < args.fail_under for c in copies))
+    marks = [entry.mark for entry in book.handed_in]
+    return int(not marks or any(mark is None or mark < args.fail_under for mark in marks))
 
 
 def _stream(args: argparse.Namespace) -> TextIO:
@@ -41,7 +41,10 @@ def _closing(
     out: Path | None, book: Gradebook, notices: Sequence[Message]
 ) -> Iterator[screen.Line]:
     messages = [(notice, "yellow") for notice in notices]
-    if any(copy.status is CopyStatus.REVIEW for copy in book.copies):
+    if book.run.intake.is_class and book.columns[1:] and not book.run.intake.assignment:
+        first, second = (column.assignment.name for column in book.columns[:2])
+        messages.append((Message("outputs.several_marks", first=first, second=second), ""))
+    if book.to_review:
         how = Message("outputs.how_to_confirm_without_out")
         if out:
             how = Message("outputs.how_to_confirm", path=out / folder.OVERRIDES, folder=out)
@@ -56,10 +59,10 @@ def _closing(
 def _tell_github(book: Gradebook, stream: TextIO) -> None:
     from grader.reports import github
 
-    words, is_class = Words(book.lang), book.run.intake.is_class
-    for command in github.annotations(book.copies, is_class, words):
+    words = Words(book.lang)
+    for command in github.annotations(book, words):
         print(screen.encodable(command, stream), file=stream)
     if name := os.environ.get("GITHUB_STEP_SUMMARY"):
         with explained(Path(name)), open(name, "ab") as file:
             room = github.SUMMARY_BYTES - file.tell()
-            file.write(github.summary(book.copies, is_class, words, room))
+            file.write(github.summary(book, words, room))

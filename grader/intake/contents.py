@@ -27,6 +27,7 @@ class Script:
     code: Outline
     prose: dict[int, Outline]  # The text cells that hold something like an answer.
     recognised: Recognised
+    handout_lines: frozenset[str]  # Those that tell which version of a test it began as.
 
 
 @dataclass
@@ -149,13 +150,16 @@ def _script(
     stem, folder = filenames.stem(node), folders[-1] if folders else ""
     code = outline(source.cells)
     pasted = {n: _pasted_code(text, recogniser) for n, text in prose.items() if "def " in text}
-    recognised = recogniser.recognise(stem, folder, code)
+    lines = recogniser.handout_lines([*source.cells, *prose.values()])
+    recognised = recogniser.recognise(stem, folder, code, lines)
     if not recognised.possible and pasted:
         names = {name for cell in pasted.values() for name in cell.definitions}
-        recognised = Recognised(recogniser.recognise(stem, folder, Outline(names)).exercises)
+        recognised = Recognised(recogniser.recognise(stem, folder, Outline(names), lines).exercises)
     if not recognised.possible:
         recognised = recogniser.by_title([*source.cells[:1], prose.get(1, "")])
-    return Script(folders, stem, node.origin, source, code, pasted, recognised)
+    if not recognised.possible and code.has_code:
+        recognised = recogniser.any_program(code, lines)
+    return Script(folders, stem, node.origin, source, code, pasted, recognised, lines)
 
 
 def _pasted_code(text: str, recogniser: Recogniser) -> Outline:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from grader.intake.contents import Contents, OverLimit, Script, read_contents
 from grader.intake.outline import essence
 from grader.intake.own_files import own_files
-from grader.intake.recognise import Recogniser
+from grader.intake.recognise import Recognised, Recogniser
 from grader.intake.tree import Node
 from grader.messages import Message
 from grader.records import Ignored, Submission
@@ -53,6 +53,7 @@ def read_copy(
 
 
 def _choose_answers(blank: Submission, contents: Contents, recogniser: Recogniser) -> Copy:
+    contents.scripts = [_as_settled(script, blank, recogniser) for script in contents.scripts]
     copy, scripts = Copy([], blank.origin), contents.scripts
     modules = {script: own_modules(script, scripts + contents.supplied) for script in scripts}
     used: set[Script] = set()
@@ -79,6 +80,7 @@ def _choose_answers(blank: Submission, contents: Contents, recogniser: Recognise
             if not recogniser.supplies(exercise, f"{name}.py", module.source.text)
         }
         answer = replace(blank, exercise=exercise, source=script.source, origin=script.origin)
+        answer = _with_rivals(answer, exercise, script, done, recogniser)
         copy.submissions.append(replace(answer, helpers=helpers, files=files, review=review))
         if done:
             copy.answered.add(exercise)
@@ -92,6 +94,32 @@ def _choose_answers(blank: Submission, contents: Contents, recogniser: Recognise
     copy.accounted |= {node.origin for node, _ in contents.damaged + contents.unusable}
     doubts, copy.ignored = _leftovers(contents, used, recogniser, answered=bool(copy.answered))
     return copy.flagged(*doubts[:_MOST_LISTED])
+
+
+def _as_settled(script: Script, blank: Submission, recogniser: Recogniser) -> Script:
+    """The teacher's word is about the file that was graded, or the copy in which none was."""
+    found = script.recognised.exercises
+    name = recogniser.settled.get(script.origin)
+    if name is None and not found and script.code.has_code:
+        name = recogniser.settled.get(blank.origin)
+    if name is None:
+        return script
+    # A file that answers several exercises goes on answering the others.
+    kept = [e for e in found if found[1:] and e not in (name, *recogniser.twins[name])]
+    tied = script.recognised.tied if kept else ()
+    return replace(script, recognised=Recognised((name, *kept), tied, settled=name))
+
+
+def _with_rivals(
+    answer: Submission, exercise: str, script: Script, done: set[str], recogniser: Recogniser
+) -> Submission:
+    if script.recognised.settled == exercise:
+        return replace(answer, is_settled=True)
+    rivals = recogniser.rivals(exercise, script.code, script.handout_lines) if done else ()
+    undecided = tuple(name for name in rivals if name in script.recognised.tied)
+    if undecided and not recogniser.forced:
+        return replace(answer, rivals=undecided, is_guess=True)
+    return replace(answer, rivals=rivals)
 
 
 def _leftovers(
@@ -112,7 +140,11 @@ def _leftovers(
             ignored.append(Ignored(script.origin, Message("intake.no_answer_inside")))
     for script in left:
         if any(recogniser.answered(name, script.code) for name in script.recognised.exercises):
-            ignored.append(Ignored(script.origin, Message("intake.other_exercise")))
+            if answered or recogniser.forced:
+                ignored.append(Ignored(script.origin, Message("intake.other_exercise")))
+            else:
+                names = ", ".join(script.recognised.exercises)
+                doubts.append(_about(script.source.name, Message("intake.not_asked", names=names)))
     for node, cause in contents.unusable:
         if answered:
             ignored.append(Ignored(node.origin, node.problem or Message("intake.not_python")))
@@ -145,9 +177,11 @@ def own_modules(script: Script, scripts: Iterable[Script]) -> dict[str, Script]:
 
 def _candidates(scripts: list[Script], recogniser: Recogniser) -> dict[str, list[Script]]:
     forced = recogniser.forced
-    if forced is None:
-        names = sorted({name for script in scripts for name in script.recognised.exercises})
-        return {name: [s for s in scripts if name in s.recognised.exercises] for name in names}
+    settled = {script.recognised.settled for script in scripts} - {""}
+    if forced is None or settled:
+        names = {name for script in scripts for name in script.recognised.exercises}
+        asked = sorted(names & {*recogniser.wanted, *settled} if recogniser.wanted else names)
+        return {name: [s for s in scripts if name in s.recognised.exercises] for name in asked}
     fitting = [s for s in scripts if forced in s.recognised.possible]
     unknown = [script for script in scripts if not script.recognised.possible]
     if recogniser.profiles[forced].program:
@@ -206,7 +240,7 @@ def _in_prose(
 def _wrong_exercise(exercise: str, script: Script, recogniser: Recogniser) -> Iterator[Message]:
     doubt = script.recognised.doubt
     if exercise not in script.recognised.exercises:  # It was forced on this file.
-        doubt = recogniser.doubt(exercise, script.code)
+        doubt = recogniser.doubt(exercise, script.code, script.handout_lines)
     if doubt:
         yield _about(script.source.name, doubt)
 

@@ -25,12 +25,38 @@ _CLOCK = re.compile(
     r" ?(?P<zone>(?:z\b|utc|gmt)?(?:(?P<sign>[+-])(?P<hours>\d\d?):?(?P<minutes>\d\d)?)?)"
 )
 _END_OF_DAY = time(23, 59, 59)
+_MOST_DAYS = 1000  # A commit's date is whatever was typed.
+
+
+@dataclass(frozen=True)
+class Penalty:
+    amount: float
+    is_percentage: bool = False  # Of the exercise's points.
+    is_daily: bool = False  # For each day begun.
 
 
 @dataclass(frozen=True)
 class Deadline:
     moment: datetime  # The last second that is on time.
-    penalty: float | None = None  # With one, late work is graded, less these points.
+    penalty: Penalty | None = None  # With one, late work is graded.
+
+    @property
+    def zone(self) -> tzinfo | None:
+        """None for this computer's, whose offset may change with the season."""
+        is_local = self.moment.tzname() == self.moment.astimezone().tzname()
+        return None if is_local and isinstance(self.moment.tzinfo, timezone) else self.moment.tzinfo
+
+    def later(self, delay: timedelta) -> datetime:
+        """By the clock on the wall."""
+        moment = self.moment.replace(tzinfo=self.zone) + delay
+        return moment if moment.tzinfo else moment.astimezone()
+
+    def days_late(self, timestamp: float) -> int:
+        """Each day begun counts."""
+        days = min(max(0, int(timestamp - self.moment.timestamp()) // 86_400 - 1), _MOST_DAYS)
+        while days < _MOST_DAYS and self.later(timedelta(days)).timestamp() < timestamp:
+            days += 1
+        return days
 
     def show(self, timestamp: float | None = None) -> str:
         """The deadline, or another time in the same zone."""
@@ -43,15 +69,15 @@ class Deadline:
         return moment.strftime("%Y-%m-%d %H:%M UTC%z")
 
 
-def parse_moment(text: str) -> datetime:
-    """Without a time, the end of that day; without a zone, this computer's."""
+def parse_moment(text: str, zone: tzinfo | None = None) -> datetime:
+    """Without a time, the end of that day; without a zone, `zone` or this computer's."""
     try:
-        return _moment(text)
+        return _moment(text, zone)
     except (ValueError, KeyError, OverflowError, OSError):
         raise GraderError(Message("git.bad_date", text=text)) from None
 
 
-def _moment(typed: str) -> datetime:
+def _moment(typed: str, usual_zone: tzinfo | None) -> datetime:
     text = " ".join(unicodedata.normalize("NFKC", typed).split())
     zone: tzinfo | None = None
     if named := _NAMED_ZONE.search(text):
@@ -68,8 +94,8 @@ def _moment(typed: str) -> datetime:
             zone = timezone(-offset if clock["sign"] == "-" else offset)
     if zone is None and re.search(r"\b(?:utc|gmt)$", text):
         zone, text = UTC, text[:-3]
-    local = datetime.combine(_date(typed, words(text)), moment, zone)
-    return local if zone else local.astimezone()
+    local = datetime.combine(_date(typed, words(text)), moment, zone or usual_zone)
+    return local if local.tzinfo else local.astimezone()
 
 
 def _time(clock: re.Match[str]) -> time:

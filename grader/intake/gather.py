@@ -1,7 +1,7 @@
 """From the PATHs of a command to an `Intake`."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import reduce
 from pathlib import Path
@@ -12,6 +12,8 @@ from grader.intake.deadline import Deadline
 from grader.intake.folders import Found
 from grader.intake.paths import PathReader, existing, is_table, is_url
 from grader.intake.recognise import Recogniser
+from grader.intake.second_chance import with_second_chance
+from grader.intake.versions import read_assignment
 from grader.messages import GraderError, Message
 from grader.records import Intake, Submission
 from grader.text import words
@@ -27,20 +29,51 @@ def gather(
     reading: str | None = None,
     roster: Path | None = None,
     deadline: Deadline | None = None,
+    second_chance: Sequence[str] = (),
+    settled: Mapping[tuple[int, str], str] | None = None,
 ) -> Intake:
-    """`reading` is "copy" or "class", to force how folders are read."""
-    reader = PathReader(Recogniser(course, exercise), deadline)
+    """`reading` is "copy" or "class", to force how folders are read.
+
+    `settled` gives the exercise of some copies, by their attempt and origin.
+    """
+    assignment = read_assignment(exercise, course) if exercise else None
+
+    def reader(attempt: int, deadline: Deadline | None) -> PathReader:
+        own = {origin: name for (n, origin), name in (settled or {}).items() if n == attempt}
+        return PathReader(Recogniser(course, assignment, own), deadline)
+
+    first, roster = _gather(paths, course, reader(1, deadline), reading, roster)
+    if not second_chance:
+        return first
+    second, _ = _gather(second_chance, course, reader(2, None), reading, roster, is_second=True)
+    return with_second_chance(first, second, has_roster=roster is not None)
+
+
+def _gather(
+    paths: Sequence[str],
+    course: Course,
+    reader: PathReader,
+    reading: str | None,
+    roster: Path | None,
+    *,
+    is_second: bool = False,
+) -> tuple[Intake, Path | None]:
+    """Also returns the class list, which may have been the only PATH."""
+    deadline, assignment = reader.deadline, reader.recogniser.assignment
     urls = list(dict.fromkeys(filter(is_url, paths)))
     places = existing([path for path in paths if not is_url(path)])
     if roster is None and len(places) == 1 and is_table(places[0]) and not urls:
         roster = places.pop()
     class_list = None
     if roster:
+        from grader.intake.matching import Extensions, assign, with_versions
         from grader.intake.roster import read_roster
 
         class_list = read_roster(roster)
         if not (places or urls or class_list.has_repositories):
             raise GraderError(Message("roster.no_repositories", path=roster))
+        if deadline:
+            reader.extensions = Extensions(class_list, deadline, course.names)
         if len(places) == 1:
             reading = reading or "class"
     elif not paths:
@@ -60,9 +93,11 @@ def gather(
 
     readings, listed = _readings(found), 0
     if class_list:
-        from grader.intake.matching import assign
-
-        copies = assign(copies, ignored, class_list, fetched, course.names)
+        copies = assign(
+            copies, ignored, class_list, fetched, course.names, is_second_chance=is_second
+        )
+        if assignment and assignment.versions[1:] and not is_second:
+            copies = with_versions(copies, class_list, assignment)
         ignored += class_list.ignored
         listed = len(class_list.pupils)
         readings.append(Message("roster.read", path=class_list.path.name, count=listed))
@@ -71,12 +106,17 @@ def gather(
     if deadline:
         readings.append(Message("git.deadline", deadline=deadline.show()))
     only = reader.recogniser.forced or (course.names[0] if len(course.names) == 1 else None)
-    return Intake(
+    submissions = tuple(_named_apart(copies, listed))
+    if not (assignment and assignment.exercises[1:]):
+        submissions = _with_class_exercise(submissions, only)
+    intake = Intake(
         reading=_joined(readings[-_MOST_READINGS:]),
         is_class=len(copies) > 1 or bool(class_list) or any(each.is_class for each in found),
-        submissions=_with_class_exercise(_named_apart(copies, listed), only),
+        submissions=submissions,
         ignored=tuple(ignored),
+        assignment=assignment,
     )
+    return intake, roster
 
 
 def _exercises_folder(course: Course) -> Path:
@@ -118,9 +158,11 @@ def _named_apart(copies: list[Copy], listed: int) -> list[Submission]:
     return submissions
 
 
-def _with_class_exercise(submissions: list[Submission], only: str | None) -> tuple[Submission, ...]:
+def _with_class_exercise(
+    submissions: Sequence[Submission], only: str | None
+) -> tuple[Submission, ...]:
     """Files an empty or unreadable copy under the exercise that all the others answer."""
-    found = {submission.exercise for submission in submissions} - {None}
+    found = {s.exercise for s in submissions if not s.is_settled} - {None}
     exercise = only or (found.pop() if len(found) == 1 else None)
     rows = Counter(submission.student for submission in submissions)
     return tuple(

@@ -5,10 +5,13 @@ from dataclasses import replace
 from pathlib import PurePath
 
 from grader.intake.copies import Copy
+from grader.intake.deadline import Deadline
+from grader.intake.lateness import extensions
 from grader.intake.names import NameIndex
 from grader.intake.roster import Pupil, Roster
+from grader.intake.versions import as_given, version_named
 from grader.messages import GraderError, Message
-from grader.records import Ignored, Submission
+from grader.records import Assignment, Ignored, Submission
 from grader.text import squash
 
 _LARGEST_TEAM = 6
@@ -21,9 +24,11 @@ def assign(
     roster: Roster,
     fetched: dict[Pupil, Copy],
     exercises: list[str],
+    *,
+    is_second_chance: bool = False,
 ) -> list[Copy]:
     """A copy for each pupil in the list's order, then the copies that found no pupil."""
-    index = NameIndex(roster.pupils, exercises)
+    index = NameIndex(roster.pupils, exercises, knows_copies=not is_second_chance)
     owned = {pupil: [fetched[pupil]] if pupil in fetched else [] for pupil in roster.pupils}
     suspects: dict[Copy, list[Pupil]] = {}
     for copy in copies:
@@ -38,6 +43,7 @@ def assign(
             owned[pupil] = []
             doubted.add(pupil)
     placed = {copy for theirs in owned.values() for copy in theirs}
+    handed_in = {pupil: list(theirs) for pupil, theirs in owned.items()}
     for team in _teams(roster, index):
         doubted.update(_share(team, owned))
 
@@ -52,9 +58,12 @@ def assign(
             for copy in theirs
             for submission in copy.submissions
         ]
-        mine = Copy(submissions or [Submission("", None)]).renamed(names[pupil])
+        answered = {name for copy in theirs for name in copy.answered}
+        mine = Copy(submissions or [Submission("", None)], answered=answered).renamed(names[pupil])
         if not theirs and pupil in unread:
             mine = mine.flagged(Message("roster.unread_file", file=unread[pupil]))
+        if is_second_chance and theirs != handed_in[pupil]:
+            mine = mine.flagged(Message("roster.partners_second_chance"))
         if pupil in doubted:
             mine = mine.flagged(Message("roster.may_have_a_copy"))
         result.append(mine)
@@ -64,6 +73,36 @@ def assign(
             key = "roster.uncertain" if possible else "roster.stranger"
             result.append(copy.flagged(Message(key, names=possible)))
     return result
+
+
+def with_versions(copies: list[Copy], roster: Roster, assignment: Assignment) -> list[Copy]:
+    """Applies the list's column of versions to what `assign` returned."""
+    copies = list(copies)
+    for index, pupil in enumerate(roster.pupils):
+        if pupil.version:
+            if (version := version_named(pupil.version, assignment)) is None:
+                where = {"path": roster.path, "row": pupil.row, "text": pupil.version}
+                raise GraderError(Message("roster.unknown_version", **where, known=assignment.name))
+            copy, parts = copies[index], set(assignment.exercises)
+            given = [as_given(s, version, copy.answered & parts) for s in copy.submissions]
+            copies[index] = replace(copy, submissions=given)
+    return copies
+
+
+class Extensions:
+    """Partners hand in together, so they have the longest of their extensions."""
+
+    def __init__(self, roster: Roster, deadline: Deadline, exercises: list[str]) -> None:
+        self._index = NameIndex(roster.pupils, exercises)
+        self._own = extensions(roster, deadline)
+        self._partners = {pupil: team for team in _teams(roster, self._index) for pupil in team}
+
+    def of(self, pupils: list[Pupil]) -> Deadline | None:
+        team = (partner for pupil in pupils for partner in self._partners.get(pupil, [pupil]))
+        return max(filter(None, map(self._own.get, team)), key=lambda d: d.moment, default=None)
+
+    def of_copy(self, blank: Submission) -> Deadline | None:
+        return self.of(self._index.owners(blank)[0]) if self._own else None
 
 
 def _distinct_names(roster: Roster) -> dict[Pupil, str]:

@@ -20,7 +20,11 @@ _MOST_NAMES_TO_GUESS_FROM = 5_000
 class NameIndex:
     """The pupils, by each way of writing their names."""
 
-    def __init__(self, pupils: list[Pupil], exercises: list[str]) -> None:
+    def __init__(
+        self, pupils: list[Pupil], exercises: list[str], *, knows_copies: bool = True
+    ) -> None:
+        """`knows_copies` says that the list's files and Moodle ids are those of these copies."""
+        self._knows_copies = knows_copies
         self._filler = {*_FILLER.split(), *(word for name in exercises for word in words(name))}
         self._by_full_name: dict[str, list[Pupil]] = {}
         self._by_part: dict[str, list[Pupil]] = {}
@@ -57,7 +61,7 @@ class NameIndex:
         if len(namesakes) == 1:
             return namesakes, []
         # A pupil whose copy the list names, or who has another Moodle id, didn't write this one.
-        for pupil in certain:
+        for pupil in certain if self._knows_copies else ():
             if pupil.copy or (is_moodle and squash(pupil.login).startswith("participant")):
                 return [], certain
         if certain or possible:

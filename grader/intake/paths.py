@@ -19,9 +19,10 @@ from grader.intake.platforms import Group
 from grader.intake.recognise import Recogniser
 from grader.intake.tree import Node, from_path
 from grader.messages import GraderError, Message
-from grader.records import Ignored
+from grader.records import Ignored, Submission
 
 if TYPE_CHECKING:
+    from grader.intake.matching import Extensions
     from grader.intake.repositories import Repositories
     from grader.intake.roster import Pupil, Roster
 
@@ -54,6 +55,7 @@ def existing(paths: list[str]) -> list[Path]:
 class PathReader:
     recogniser: Recogniser
     deadline: Deadline | None
+    extensions: "Extensions | None" = None
     found_repository: bool = False
 
     @cached_property
@@ -61,7 +63,10 @@ class PathReader:
         from grader.intake.repositories import Repositories
 
         self.found_repository = True
-        return Repositories(self.recogniser, self.deadline)
+        return Repositories(self.recogniser, self.deadline, self._extension)
+
+    def _extension(self, blank: Submission) -> Deadline | None:
+        return self.extensions.of_copy(blank) if self.extensions else None
 
     def place(self, path: Path, reading: str | None, *, alone: bool) -> Found:
         node = from_path(path)
@@ -86,12 +91,15 @@ class PathReader:
             return []
         from grader.intake.git import without_secrets
 
-        found = []
-        for url, copy in self.repositories.fetch(urls).items():
-            shown = without_secrets(url).rstrip("/").removesuffix(".git")
-            name = re.split(r"[/:\\]", shown.rstrip("/"))[-1] or shown
-            found.append(one_copy(Message("intake.the_repository", path=shown), copy.renamed(name)))
-        return found
+        shown = {url: without_secrets(url).rstrip("/").removesuffix(".git") for url in urls}
+        names = {
+            url: re.split(r"[/:\\]", text.rstrip("/"))[-1] or text for url, text in shown.items()
+        }
+        longer = {url: self._extension(Submission(name, None)) for url, name in names.items()}
+        return [
+            one_copy(Message("intake.the_repository", path=shown[url]), copy.renamed(names[url]))
+            for url, copy in self.repositories.fetch(longer).items()
+        ]
 
     def listed(self, roster: "Roster") -> dict["Pupil", Copy]:
         """The repositories of a class list. Partners give the same one, which is fetched once."""
@@ -100,7 +108,13 @@ class PathReader:
             for pupil in roster.pupils
             if (text := pupil.repository)
         }
-        copies = self.repositories.fetch(list(dict.fromkeys(addresses.values())))
+        authors: dict[str, list[Pupil]] = {}
+        for pupil, url in addresses.items():
+            authors.setdefault(url, []).append(pupil)
+        longer = self.extensions
+        copies = self.repositories.fetch(
+            {u: longer.of(own) if longer else None for u, own in authors.items()}
+        )
         return {pupil: copies[url] for pupil, url in addresses.items()}
 
     def _needs_history(self, folder: Node, reading: str | None) -> bool:

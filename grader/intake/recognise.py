@@ -1,7 +1,7 @@
 """Which exercise a file answers: by its name, then by the names that it defines."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cached_property, lru_cache
@@ -9,7 +9,9 @@ from typing import NamedTuple
 
 from grader.course import Course, Exercise, Kind, Question
 from grader.intake.outline import Outline, essence, outline
+from grader.intake.versions import are_alternatives, prose_lines, statement_lines
 from grader.messages import GraderError, Message
+from grader.records import Assignment
 from grader.text import decode, squash, words
 from grader.worker.names import SELF_CHECK
 
@@ -21,8 +23,9 @@ _DOCSTRING = re.compile(r'""".*?"""', re.DOTALL)
 @dataclass(frozen=True)
 class Recognised:
     exercises: tuple[str, ...] = ()
-    tied: tuple[str, ...] = ()  # Those that fit equally, when none could be chosen.
+    tied: tuple[str, ...] = ()  # Those that fit equally, when none could be chosen for sure.
     doubt: Message | None = None
+    settled: str = ""  # The one that the teacher chose for this very file.
 
     @property
     def possible(self) -> tuple[str, ...]:
@@ -50,6 +53,7 @@ class Profile:
         given = outline(statement.text for statement in exercise.given)
         self.given_functions, self.given_lines = given.definitions, given.statements
         statement = "\n".join(_DOCSTRING.findall(exercise.source))
+        self.prose = prose_lines(_DOCSTRING.findall(exercise.source))
         self.statement_lines = {line.strip() for line in statement.split("\n")}
 
     @cached_property
@@ -58,8 +62,15 @@ class Profile:
 
 
 class Recogniser:
-    def __init__(self, course: Course, forced: str | None) -> None:
-        self.forced = course.exercise(forced).name if forced else None
+    def __init__(
+        self, course: Course, assignment: Assignment | None, settled: Mapping[str, str]
+    ) -> None:
+        """`settled` gives the exercise of some files or copies, by their origin."""
+        self.assignment, self.settled = assignment, settled
+        self.wanted = assignment.exercises if assignment else ()
+        self.forced = self.wanted[0] if len(self.wanted) == 1 else None
+        for name in settled.values():
+            course.exercise(name)  # A broken one stops the run.
         self._by_own_name = {squash(name): name for name in course.names}
         self.profiles: dict[str, Profile] = {}
         self._broken: dict[str, GraderError] = {}
@@ -76,6 +87,40 @@ class Recogniser:
         self._given = {name for p in self.profiles.values() for name in p.given_functions}
         self._meanings = lru_cache(maxsize=64)(self._find_meanings)
         self._seen: dict[bytes, bytes] = {}
+        self.twins = {
+            name: [
+                other for other in self.profiles if other != name and self._are_twins(name, other)
+            ]
+            for name in self.profiles
+        }
+        self._prose = {line for n, p in self.profiles.items() if self.twins[n] for line in p.prose}
+
+    def _are_twins(self, first: str, second: str) -> bool:
+        """Could their names fail to tell them apart, as with two versions of a test?"""
+        a, b = self.profiles[first], self.profiles[second]
+        shared = len({a.questions[key].name for key in a.questions.keys() & b.questions.keys()})
+        if are_alternatives(first, second, self.assignment):
+            return bool(shared or (a.program and b.program))
+        return 2 * shared > max(a.named_questions, b.named_questions)
+
+    def handout_lines(self, texts: Iterable[str]) -> frozenset[str]:
+        """Those of the texts' lines that come from the statement of a twin."""
+        return statement_lines(texts) & self._prose if self._prose else frozenset()
+
+    def rivals(self, name: str, code: Outline, lines: frozenset[str]) -> tuple[str, ...]:
+        """The twins that the code may answer as well, going by its names and its statement."""
+        if not self.twins.get(name):
+            return ()
+        own = self.profiles[name]
+        fit = self._fit(own, code)
+        return tuple(
+            twin
+            for twin in self.twins[name]
+            if self._fit(self.profiles[twin], code) >= fit and not self._shows(lines, name, twin)
+        )
+
+    def _shows(self, lines: frozenset[str], name: str, twin: str) -> bool:
+        return lines & self.profiles[name].prose > lines & self.profiles[twin].prose
 
     def shared(self, data: bytes) -> bytes:
         """Equal contents are held once for the whole class."""
@@ -92,32 +137,68 @@ class Recogniser:
         """The exercise that the file is named after, with nothing added."""
         return self._by_own_name.get(squash(stem))
 
-    def recognise(self, stem: str, folder: str, code: Outline) -> Recognised:
+    def recognise(self, stem: str, folder: str, code: Outline, lines: frozenset[str]) -> Recognised:
         named = self.own_name(stem)
-        if self._broken and not self.forced and named not in self.profiles:
+        if self._broken and not (self.forced or self.wanted) and named not in self.profiles:
             raise self._broken.get(named or "") or next(iter(self._broken.values()))
         if named in self._broken:
             return Recognised((named,))
         leaders = self._best_fits(code)
+        if not self.forced:
+            leaders = [name for name in leaders if name in self.wanted] or leaders
         hinted = self._mentioned(stem) or self._mentioned(folder)
         if hinted and not named and (not leaders or hinted in leaders or self._is_program(hinted)):
             named = hinted
         if named is None and not leaders:
             return Recognised()
-        first = named or leaders[0]
-        also = [name for name in self.profiles if self._also_answers(name, first, code)]
+        first = named or self._likeliest(leaders[0], code, lines)
+        also: list[str] = []
+        for name in (name for name in self.profiles if self._also_answers(name, first, code)):
+            if not any(name in (other, *self.twins[other]) for other in also):
+                also.append(self._likeliest(name, code, lines))
         found = (first, *also)
-        if named is None and not set(leaders) <= set(found):
+        alike = {twin for name in found for twin in self.twins[name]}
+        if named is None and not set(leaders) <= {*found, *alike}:
             return Recognised(tied=tuple(leaders))
         # A file named after one exercise may hold only another, which shares a name with it.
         shared = {key for name in also for key in self.profiles[name].questions}
         own = {squash(m.spelling) for m in self._matches(self.profiles[first], code)} - shared
-        if also and (own or self._is_program(first)):
-            return Recognised(found)
-        doubt = self.doubt(first, code)
-        if not (doubt or named or self.forced):
-            doubt = self._coincidence(self.profiles[first], code)
-        return Recognised((first,), doubt=doubt)
+        doubt = None
+        if not (also and (own or self._is_program(first))):
+            found, doubt = (first,), self.doubt(first, code, lines)
+            if not (doubt or named or self.forced or self.wanted):
+                doubt = self._coincidence(self.profiles[first], code)
+        return Recognised(found, self._undecided(set(found) - {named}, code, lines), doubt)
+
+    def any_program(self, code: Outline, lines: frozenset[str]) -> Recognised:
+        """Where every version is one program, any script answers one of them."""
+        versions = self.assignment.versions if self.assignment else ()
+        if len(versions) < 2 or not all(
+            len(v) == 1 and self.profiles[v[0]].program for v in versions
+        ):
+            return Recognised()
+        name = self._likeliest(self.wanted[0], code, lines)
+        return Recognised((name,), self._undecided([name], code, lines))
+
+    def _likeliest(self, name: str, code: Outline, lines: frozenset[str]) -> str:
+        """That exercise, or one of its twins."""
+
+        def evidence(twin: str) -> tuple[object, ...]:
+            profile = self.profiles[twin]
+            return self._fit(profile, code), len(lines & profile.prose), twin in self.wanted
+
+        return max((name, *self.twins[name]), key=evidence)
+
+    def _undecided(
+        self, names: Iterable[str], code: Outline, lines: frozenset[str]
+    ) -> tuple[str, ...]:
+        """The twins that nothing rules out: neither the code nor the teacher's choice."""
+        return tuple(
+            twin
+            for name in sorted(names)
+            for twin in self.rivals(name, code, lines)
+            if twin in self.wanted or name not in self.wanted
+        )
 
     def by_title(self, texts: Iterable[str]) -> Recognised:
         """A program defines no name, but a copy of its handout still has the title."""
@@ -125,8 +206,11 @@ class Recogniser:
         names = [name for name, p in self.profiles.items() if p.title and p.title in lines]
         return Recognised(tuple(names)) if len(names) == 1 else Recognised()
 
-    def doubt(self, name: str, code: Outline) -> Message | None:
+    def doubt(self, name: str, code: Outline, lines: frozenset[str]) -> Message | None:
         """Why this code may not be meant for that exercise."""
+        for twin in self.rivals(name, code, lines):
+            if self._shows(lines, twin, name):
+                return Message("intake.other_statement", exercise=name, other=twin)
         fits = {other: self._fit(profile, code)[0] for other, profile in self.profiles.items()}
         better = max(fits, key=lambda other: fits[other])
         if fits[better] > fits[name] and not self._is_program(name):

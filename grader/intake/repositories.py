@@ -3,9 +3,10 @@
 import re
 import tempfile
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 from threading import Event, Lock
 from typing import TypeVar
@@ -28,14 +29,16 @@ T = TypeVar("T")
 class Repositories:
     recogniser: Recogniser
     deadline: Deadline | None
+    extension: Callable[[Submission], Deadline | None]  # For the pupils of that copy.
     _stop: Event = field(default_factory=Event)
     _signing_in: Lock = field(default_factory=Lock)
     _refusals: Counter[str] = field(default_factory=Counter)
 
-    def fetch(self, urls: Sequence[str]) -> dict[str, Copy]:
-        """The copy at each URL, with no pupil's name yet."""
+    def fetch(self, urls: Mapping[str, Deadline | None]) -> dict[str, Copy]:
+        """The copy at each URL, with no pupil's name yet. A URL may come with an extension."""
         find_git()
-        return dict(zip(urls, self._in_parallel(self._fetch, urls), strict=True))
+        copies = self._in_parallel(lambda url: self._fetch(url, urls[url]), list(urls))
+        return dict(zip(urls, copies, strict=True))
 
     def read_clones(self, clones: Sequence[tuple[Submission, Node, Path]]) -> list[Copy]:
         """A copy for each folder on the disk, given with its git folder."""
@@ -52,11 +55,11 @@ class Repositories:
                 pool.shutdown(cancel_futures=True)
                 raise
 
-    def _fetch(self, url: str) -> Copy:
+    def _fetch(self, url: str, extension: Deadline | None) -> Copy:
         blank = Submission("", None, origin=without_secrets(url), platform="git")
         # Gone before any worker starts: its settings hold the URL, with any token.
         with tempfile.TemporaryDirectory(prefix="grader-", ignore_cleanup_errors=True) as folder:
-            return self._read(blank, Repository(Path(folder), self._stop), url)
+            return self._read(blank, Repository(Path(folder), self._stop), extension, url)
 
     def _download(self, repository: Repository, url: str) -> None:
         """A sign-in window opens for one repository at a time, and then serves them all."""
@@ -74,7 +77,8 @@ class Repositories:
 
     def _read_clone(self, blank: Submission, node: Node, folder: Path) -> Copy:
         repository = Repository(folder, self._stop)
-        committed = self._read(replace(blank, platform=blank.platform or "git"), repository)
+        in_git = replace(blank, platform=blank.platform or "git")
+        committed = self._read(in_git, repository, self.extension(blank))
         if self.deadline or node.path == folder:
             return committed
         # What lies in the folder is what was handed in, whether or not it was committed.
@@ -90,12 +94,18 @@ class Repositories:
             return present.flagged(Message("git.not_checked_out"))
         return present.noted(Message("git.uncommitted"))
 
-    def _read(self, blank: Submission, repository: Repository, url: str | None = None) -> Copy:
+    def _read(
+        self,
+        blank: Submission,
+        repository: Repository,
+        extension: Deadline | None,
+        url: str | None = None,
+    ) -> Copy:
         try:
             if url is not None:
                 self._download(repository, url)
             history = repository.history()
-            deadline = self.deadline
+            deadline = extension or self.deadline
             limit = deadline.moment.timestamp() if deadline else history[0].timestamp
             on_time = next((commit for commit in history if commit.timestamp <= limit), None)
             commits = dict.fromkeys(filter(None, (history[0], on_time)))
@@ -104,17 +114,70 @@ class Repositories:
         except GraderError as error:
             return Copy([blank], blank.origin).flagged(error.message)
 
+        @cache
         def at(commit: Commit) -> Copy:
-            return read_copy(replace(blank, commit=commit.id), [trees[commit]], self.recogniser)
+            tree = trees.get(commit) or repository.tree(commit, blank.origin)
+            return read_copy(replace(blank, commit=commit.id), [tree], self.recogniser)
 
         copy = at(history[0])
         if deadline and on_time != history[0]:
             earlier = at(on_time) if on_time else Copy([blank], blank.origin)
             copy = _with_deadline(earlier, copy, history[0], deadline)
+            try:
+                copy = self._penalised(copy, deadline, history, at)
+            except GraderError as error:
+                copy = copy.flagged(error.message)
+        if extension:
+            copy = copy.noted(Message("git.extension", deadline=extension.show()))
         if elsewhere:
             branch = Message("git.other_branch")
             copy = copy.noted(branch) if copy.answered else copy.flagged(branch)
         return copy
+
+    def _penalised(
+        self,
+        copy: Copy,
+        deadline: Deadline,
+        history: Sequence[Commit],
+        at: Callable[[Commit], Copy],
+    ) -> Copy:
+        """Sets what each late answer loses. Those of one mark lose a number of points only once."""
+        penalty, assignment = deadline.penalty, self.recogniser.assignment
+        late = [s for s in copy.submissions if s.commit == history[0].id and s.exercise]
+        if penalty is None or not late:
+            return copy
+        days = [_days_late(s, deadline, history, at) if penalty.is_daily else 1 for s in late]
+        in_one_mark = [bool(assignment and s.exercise in assignment.exercises) for s in late]
+        joint = [count for count, is_part in zip(days, in_one_mark, strict=True) if is_part]
+        submissions = list(copy.submissions)
+        for submission, count, is_part in zip(late, days, in_one_mark, strict=True):
+            points, notes = penalty.amount * count, submission.notes
+            if penalty.is_percentage:
+                points *= (
+                    self.recogniser.profiles[submission.exercise or ""].exercise.max_score / 100
+                )
+            elif is_part:
+                points *= max(joint) / sum(joint)
+            if penalty.is_daily:
+                notes += (Message("git.days_late", count=count),)
+            penalised = replace(submission, late_penalty=round(points, 9), notes=notes)
+            submissions[submissions.index(submission)] = penalised
+        return replace(copy, submissions=submissions)
+
+
+def _days_late(
+    answer: Submission, deadline: Deadline, history: Sequence[Commit], at: Callable[[Commit], Copy]
+) -> int:
+    """Up to the day on which the answer last changed: a later commit may only touch a README."""
+    days = deadline.days_late(history[0].timestamp)
+    for commit in history[1:]:
+        earlier = deadline.days_late(commit.timestamp)
+        if 0 < earlier < days:  # The last commit of an earlier day.
+            same = (s for s in at(commit).submissions if s.exercise == answer.exercise)
+            if _work(answer) not in map(_work, same):
+                break
+            days = earlier
+    return days
 
 
 def _with_deadline(on_time: Copy, latest: Copy, last: Commit, deadline: Deadline) -> Copy:
@@ -132,7 +195,7 @@ def _with_deadline(on_time: Copy, latest: Copy, last: Commit, deadline: Deadline
                 chosen[name] = replace(kept, review=(*kept.review, *late.review))
         elif deadline.penalty is not None:
             note = Message("git.penalty", **dates)
-            chosen[name] = replace(late, late_penalty=deadline.penalty, notes=(note,))
+            chosen[name] = replace(late, notes=(note,))
         elif name in on_time.answered:
             chosen[name] = replace(kept, notes=(Message("git.later_work", **dates),))
         else:

@@ -21,6 +21,7 @@ _CAPTION_WORDS = set(
     sur trimestre semestre annee scolaire liste fin generale""".split()
 )
 _STAMP = re.compile(r"(?:(?:edite|imprime|exporte|genere)e? le|(?:printed|exported) on)\b")
+_SHARED = ("group", "version", "extension")  # These may be filled down past the last pupil.
 _NOTHING = {"", "na", "non", "no", "aucun", "aucune", "none", "seul", "seule", "alone"}
 
 
@@ -36,6 +37,8 @@ class Pupil:
     pair: str = ""  # A label that partners share, or the partner's name.
     group: str = ""  # In a Moodle worksheet, the team that hands in together.
     repository: str = ""
+    version: str = ""  # Of the test.
+    extension: str = ""  # A date, or a number of days.
 
 
 @dataclass(frozen=True)
@@ -81,7 +84,7 @@ def _pupil(path: Path, number: int, row: list[str], columns: Columns) -> Pupil |
     else:
         name, surname, first_name = full_name or surname or first_name, "", ""
     is_summary = _SUMMARY.match(" ".join(words(name))) and not first_name.istitle()
-    if is_summary or not (name or any(text for role, text in cells.items() if role != "group")):
+    if is_summary or not (name or any(text for role, text in cells.items() if role not in _SHARED)):
         return None
     if not squash(name):
         raise GraderError(Message("roster.nameless", path=path, row=number))

@@ -23,6 +23,8 @@ _HEADINGS = {
     "copy": "copie fichier dossier copy file folder",
     "pair": "binome trinome equipe pair partner team",
     "group": "groupe group",
+    "version": "version sujet",
+    "extension": "extension delai prolongation delaisupplementaire",
     "repository": "depot depotgit urldudepot lien liendudepot url git repo repourl repository"
     " repositoryurl studentrepositoryurl",
 }

@@ -4,20 +4,21 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
+from grader.gradebook.book import Column, Gradebook
+from grader.gradebook.marks import MarkedCopy
 from grader.records import CopyStatus, QuestionResult
 from grader.reports.harmless import one_line, plain
-from grader.reports.marks import Copy, Sheet, sheets
 from grader.reports.wording import Words
 
 SUMMARY_BYTES = 1_000_000  # GitHub drops a step's summary that is over 1 MiB.
 MAX_ANNOTATIONS = 10
 
 
-def summary(copies: Sequence[Copy], is_class: bool, words: Words, room: int) -> bytes:
+def summary(book: Gradebook, words: Words, room: int) -> bytes:
     """Markdown that fits in `room` bytes."""
     ending = f"\n{words('summary_cut')}\n".encode()
     data = bytearray()
-    for line in _summary_lines(copies, is_class, words):
+    for line in _summary_lines(book, words):
         encoded = f"{line}\n".encode()
         if len(data) + len(encoded) + len(ending) > room:
             return bytes(data + ending)
@@ -25,36 +26,43 @@ def summary(copies: Sequence[Copy], is_class: bool, words: Words, room: int) -> 
     return bytes(data)
 
 
-def _summary_lines(copies: Sequence[Copy], is_class: bool, words: Words) -> Iterator[str]:
-    alerts = [words.labelled(c.student, alert) for c in copies for alert in words.alerts(c)]
-    if alerts:
-        yield from ["", f"## {words('to_review')}", ""]
-        yield from (f"- {_literal(alert)}" for alert in alerts)
-    for sheet in sheets(copies):
-        yield from _table(sheet, words)
-        if not is_class:
-            yield from _findings(sheet, words)
+def _summary_lines(book: Gradebook, words: Words) -> Iterator[str]:
+    for title, entries in (("to_review", book.to_review), ("changed", book.changed)):
+        if entries:
+            yield from ["", f"## {words(title)}", ""]
+        for entry in entries:
+            alerts = (words.labelled(words.pupil(book, entry), a) for a in words.alerts(entry))
+            yield from (f"- {_literal(alert)}" for alert in alerts)
+    for column in book.columns:
+        yield from _table(column, words)
+        if not book.run.intake.is_class:
+            yield from _findings(column, words)
 
 
-def _table(sheet: Sheet, words: Words) -> Iterator[str]:
-    yield from ["", f"## {_literal(words.title(sheet))}", "", words.statistics(sheet), ""]
-    names = [_literal(question.name) for question in sheet.questions]
+def _table(column: Column, words: Words) -> Iterator[str]:
+    yield from ["", f"## {_literal(words.title(column))}", "", words.statistics(column), ""]
+    names = [_literal(column.label(*key)) for key in column.questions]
     yield _table_row([words("student"), words("mark"), *names])
     yield _table_row(["---", *["--:"] * (len(names) + 1)])
-    for copy in sheet.copies:
-        mark = words.outcome(copy) if copy.mark is None else words.fraction(copy.mark, copy.out_of)
-        star = "\\*" if copy.adjusted else ""
-        points = [words.fraction(copy.points(q), q.max_score) for q in copy.result.questions]
-        yield _table_row([_literal(copy.student), mark + star, *points])
-    if sheet.adjusted:
+    for entry in column.entries:
+        mark = (
+            words.outcome(entry) if entry.mark is None else words.fraction(entry.mark, entry.out_of)
+        )
+        star = "\\*" if entry.adjusted else ""
+        points = {
+            k: words.fraction(c.points(q), q.max_score) for k, (c, q) in entry.answers.items()
+        }
+        cells = [points.get(key, "") for key in column.questions]
+        yield _table_row([_literal(entry.student), mark + star, *cells])
+    if column.adjusted:
         yield from ["", _literal(words("star"))]
 
 
-def _findings(sheet: Sheet, words: Words) -> Iterator[str]:
-    for copy in sheet.copies:
-        for question in copy.result.questions:
+def _findings(column: Column, words: Words) -> Iterator[str]:
+    for entry in column.entries:
+        for key, (copy, question) in entry.answers.items():
             if text := words.question_text(copy, question):
-                yield from ["", f"### {_literal(question.name)}", ""]
+                yield from ["", f"### {_literal(column.label(*key))}", ""]
                 yield from (f"    {line}" for line in plain(text).split("\n"))
 
 
@@ -66,26 +74,25 @@ def _literal(text: str) -> str:
     return re.sub(r"[\\`*_\[\]<>|&~#$@:!]|^[-+]", r"\\\g<0>", one_line(text))
 
 
-def annotations(copies: Sequence[Copy], is_class: bool, words: Words) -> list[str]:
+def annotations(book: Gradebook, words: Words) -> list[str]:
     """A warning for each copy to review and, for a single copy, an error for each failure."""
-    return list(islice(_annotations(copies, is_class, words), MAX_ANNOTATIONS))
+    return list(islice(_annotations(book, words), MAX_ANNOTATIONS))
 
 
-def _annotations(copies: Sequence[Copy], is_class: bool, words: Words) -> Iterator[str]:
-    for copy in copies:
-        if alerts := words.alerts(copy):
-            title = words.labelled(words("to_review"), copy.student)
-            yield _command("warning", "\n".join(alerts), title=title)
-    for copy in copies:
-        if is_class or copy.status is CopyStatus.MISSING:
-            continue
-        for question in copy.result.questions:
-            if question.finding and not copy.succeeded(question):
+def _annotations(book: Gradebook, words: Words) -> Iterator[str]:
+    for heading, entries in (("to_review", book.to_review), ("changed", book.changed)):
+        for entry in entries:
+            title = words.labelled(words(heading), words.pupil(book, entry))
+            yield _command("warning", "\n".join(words.alerts(entry)), title=title)
+    for entry in () if book.run.intake.is_class else book.entries:
+        for copy, question in entry.answers.values():
+            is_owed = copy.status is not CopyStatus.MISSING and not question.is_bonus
+            if is_owed and question.finding and not copy.succeeded(question):
                 text = words.finding_text(question, copy.source)
                 yield _command("error", text, **_place(copy, question), title=question.name)
 
 
-def _place(copy: Copy, question: QuestionResult) -> dict[str, object]:
+def _place(copy: MarkedCopy, question: QuestionResult) -> dict[str, object]:
     if copy.source is None or copy.source.cell_numbers:  # A notebook's lines are not its file's.
         return {}
     definition = question.lines[0] if question.lines else 1

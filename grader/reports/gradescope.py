@@ -1,39 +1,47 @@
 """Gradescope's results.json for one pupil."""
 
 import json
-from collections.abc import Sequence
 
-from grader.records import CopyStatus
+from grader.gradebook.book import Gradebook
+from grader.gradebook.marks import MarkedCopy
+from grader.gradebook.scale import hundredths
+from grader.records import QuestionResult
 from grader.reports.harmless import visible
-from grader.reports.marks import Copy
-from grader.reports.scale import hundredths
 from grader.reports.wording import Words
 
 
-def gradescope_json(copies: Sequence[Copy], words: Words) -> bytes:
-    marks = [copy.mark for copy in copies if copy.mark is not None]
-    # Gradescope adds up whatever scores it finds, so a copy without a mark gets none at all.
-    scored = bool(marks) and all(copy.status is not CopyStatus.REVIEW for copy in copies)
-    output = [] if scored else [words("no_mark_yet")]
-    tests = []
-    for copy in copies:
-        output += [words.labelled(words.title(copy), words.outcome(copy)), *words.copy_text(copy)]
-        prefix = f"{copy.exercise} - " if len(copies) > 1 else ""
-        for question in copy.result.questions:
-            test: dict[str, object] = {
-                "name": prefix + question.name,
-                "status": "passed" if copy.succeeded(question) else "failed",
-                "output": visible(words.question_text(copy, question)),
-                "output_format": "text",
-            }
-            if scored:
-                test["score"] = hundredths(copy.points(question))
-                test["max_score"] = hundredths(question.max_score)
-            tests.append(test)
+def gradescope_json(book: Gradebook, words: Words) -> bytes:
+    """The format has no way to withhold a score, so one that isn't final says so first."""
+    entries = book.handed_in
+    is_final = any(entry.mark is not None for entry in entries) and not book.to_review
+    output = [] if is_final else [words("no_mark_yet")]
+    for entry in entries:
+        for copy in entry.copies:
+            title = words.labelled(words.copy_title(entry, copy), words.outcome(entry, copy))
+            output += [title, *words.copy_text(entry, copy)]
+        if entry.is_composite:
+            title = words.labelled(words.title(entry), words.outcome(entry))
+            output += [title, *words.entry_text(entry)]
+    answers = [answer for entry in entries for answer in entry.answers.values()]
+    several = len({copy.exercise for copy, _ in answers}) > 1
     results = {
         "output_format": "text",
         "output": visible("\n".join(output)),
-        **({"score": hundredths(sum(marks))} if scored else {}),
-        "tests": tests,
+        "score": hundredths(sum(entry.provisional or 0 for entry in entries)),
+        "extra_data": {"provisional": not is_final},
+        "tests": [_test(copy, question, several, words) for copy, question in answers],
     }
     return json.dumps(results, indent=1).encode()
+
+
+def _test(
+    copy: MarkedCopy, question: QuestionResult, with_exercise: bool, words: Words
+) -> dict[str, object]:
+    return {
+        "name": f"{copy.exercise} - " * with_exercise + words.question_name(question),
+        "status": "passed" if copy.succeeded(question) else "failed",
+        "output": visible(words.question_text(copy, question)),
+        "output_format": "text",
+        "score": hundredths(copy.points(question)),
+        "max_score": 0 if question.is_bonus else hundredths(question.max_score),
+    }

@@ -10,16 +10,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from grader.gradebook.book import Column
+from grader.gradebook.entry import Entry
 from grader.messages import GraderError, Message
 from grader.moodle_names import ANONYMOUS, group_key, may_be_same_person, name_in
-from grader.records import Submission
-from grader.reports.folder import State
+from grader.records import Intake, Submission
 from grader.reports.harmless import inert_cell, visible
-from grader.reports.marks import Copy
-from grader.reports.scale import Scale, parse_number
 from grader.reports.wording import Words
 from grader.tables import column_roles, read_table
-from grader.text import sorted_words
+from grader.text import parse_number, sorted_words
 
 WORKSHEET = "moodle-worksheet.csv"
 FEEDBACK = "moodle-feedback.zip"
@@ -41,8 +40,9 @@ class Worksheet:
     rows_of: Mapping[str, list[int]]  # By pupil or team.
 
 
-def read_worksheet(path: Path, submissions: Sequence[Submission]) -> Worksheet:
-    exercises = sorted({submission.exercise for submission in submissions if submission.exercise})
+def read_worksheet(path: Path, intake: Intake) -> Worksheet:
+    submissions = intake.submissions
+    exercises = [assignment.name for assignment in intake.assignments]
     if len(exercises) > 1:
         raise GraderError(Message("outputs.moodle_exercises", exercises=", ".join(exercises)))
     lines = enumerate(read_table(path).rows, 1)
@@ -128,20 +128,20 @@ def _is_theirs(row: Mapping[str, str], account: Submission) -> bool:
 
 
 def fill(
-    sheet: Worksheet, copies: Sequence[Copy], words: Words, state: State
+    sheet: Worksheet, column: Column, words: Words, proposals: dict[str, list[float]]
 ) -> tuple[bytes, list[Message]]:
-    """The worksheet with our marks. The grades that we propose are remembered in `state`."""
+    """The worksheet with our marks. The grades that we propose are added to `proposals`."""
     rows, columns = [list(row) for row in sheet.rows], sheet.columns
     notices, zeros = [], []
-    for copy in copies:
-        if copy.student not in sheet.rows_of and copy.mark is not None:
-            notices.append(Message("outputs.moodle_unlisted", name=copy.student))
-        for index in sheet.rows_of.get(copy.student, ()):
+    for entry in column.entries:
+        if entry.student not in sheet.rows_of and entry.mark is not None:
+            notices.append(Message("outputs.moodle_unlisted", name=entry.student))
+        for index in sheet.rows_of.get(entry.student, ()):
             row = rows[index]
             before = parse_number(row[columns["grade"]])
-            notices += _fill_row(row, columns, copy, words, state)
+            notices += _fill_row(row, columns, entry, words, proposals)
             if parse_number(row[columns["grade"]]) == 0 != before:
-                zeros.append(copy.student)
+                zeros.append(entry.student)
     if zeros:
         notices.append(Message("moodle.zeros", names=", ".join(dict.fromkeys(zeros))))
     notices.append(Message("moodle.how_to_upload", worksheet=WORKSHEET, feedback=FEEDBACK))
@@ -149,19 +149,23 @@ def fill(
 
 
 def _fill_row(
-    row: list[str], columns: Mapping[str, int], copy: Copy, words: Words, state: State
+    row: list[str],
+    columns: Mapping[str, int],
+    entry: Entry,
+    words: Words,
+    proposals: dict[str, list[float]],
 ) -> list[Message]:
     if "comment" in columns:
-        row[columns["comment"]] = _with_comments(row[columns["comment"]], copy, words)
-    grade = _grade(copy, parse_number(row[columns["maximum"]]) or copy.out_of)
+        row[columns["comment"]] = _with_comments(row[columns["comment"]], entry, words)
+    grade = entry.mark_out_of(parse_number(row[columns["maximum"]]) or entry.out_of)
     if grade is None:
         return []
-    proposed = state.moodle.setdefault(_identifier(row[columns["id"]]), [])
+    proposed = proposals.setdefault(_identifier(row[columns["id"]]), [])
     typed = row[columns["grade"]].strip()
     # An `ok` only confirms our mark: it doesn't outrank one that the teacher typed in Moodle.
-    chosen = any(isinstance(override.points, float) for override in copy.overrides.values())
+    chosen = any(override.changes_points for override in entry.all_overrides)
     if typed and parse_number(typed) not in [grade, *proposed] and not chosen:
-        name = (row[columns["name"]] if "name" in columns else "") or copy.student
+        name = (row[columns["name"]] if "name" in columns else "") or entry.student
         return [Message("outputs.moodle_kept", name=name, grade=typed, ours=words.number(grade))]
     row[columns["grade"]] = f"{grade:.2f}"  # In English, Moodle reads `12,5` as 12.
     if grade not in proposed:
@@ -181,17 +185,9 @@ def _csv_bytes(rows: Iterable[Sequence[str]], comment_column: int | None) -> byt
     return text.getvalue().encode("utf-8-sig")
 
 
-def _grade(copy: Copy, maximum: float) -> float | None:
-    if copy.mark is None or copy.total is None:
-        return None
-    if copy.scale.step == Scale.step:  # No rounding was chosen, so round only once.
-        return Scale(maximum).convert(copy.total, copy.max_score)
-    return Scale(maximum).convert(copy.mark, copy.out_of)
-
-
-def _with_comments(existing: str, copy: Copy, words: Words) -> str:
+def _with_comments(existing: str, entry: Entry, words: Words) -> str:
     """Moodle's comment, which is HTML, followed by those of overrides.csv that it lacks."""
-    for name, override in copy.overrides.items():
+    for name, override in (item for layer in entry.layers for item in layer.overrides.items()):
         text = visible(words.labelled(name, override.comment) if name else override.comment)
         if override.comment and text not in html.unescape(existing):
             existing += f"<p>{html.escape(text, quote=False)}</p>"

@@ -4,8 +4,10 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from grader.gradebook.book import Column
+from grader.gradebook.entry import Entry
+from grader.gradebook.marks import MarkedCopy
 from grader.records import QuestionResult, Status
-from grader.reports.marks import Copy, Sheet
 
 BINS = 10
 
@@ -23,45 +25,51 @@ class Success(NamedTuple):
         return self.full + self.some + self.none
 
 
+class Member(NamedTuple):
+    entry: Entry
+    copy: MarkedCopy
+    question: QuestionResult
+
+
 @dataclass(frozen=True)
 class Group:
     """Pupils whose answer to a question goes wrong in the same way."""
 
-    members: list[tuple[Copy, QuestionResult]]
+    members: list[Member]
 
     @property
-    def example(self) -> tuple[Copy, QuestionResult]:
+    def example(self) -> Member:
         """The shortest answer, as the easiest to project."""
 
-        def length(member: tuple[Copy, QuestionResult]) -> float:
-            lines = member[1].lines
+        def length(member: Member) -> float:
+            lines = member.question.lines
             return lines[1] - lines[0] if lines else float("inf")
 
         return min(self.members, key=length)
 
 
-def histogram(sheet: Sheet) -> list[int]:
+def histogram(column: Column) -> list[int]:
     counts = [0] * BINS
-    for mark in sheet.marks:
-        counts[min(BINS - 1, int(round(mark * BINS / sheet.out_of, 6)))] += 1
+    for mark in column.marks:
+        counts[min(BINS - 1, int(round(mark * BINS / column.out_of, 6)))] += 1
     return counts
 
 
-def successes(sheet: Sheet) -> list[Success]:
-    counts = {question.name: {"full": 0, "some": 0, "none": 0} for question in sheet.questions}
-    for copy in sheet.copies:
-        if copy.mark is not None:
-            for question in copy.result.questions:
-                counts[question.name][copy.share(question)] += 1
-    return [Success(name, **count) for name, count in counts.items()]
+def successes(column: Column) -> list[Success]:
+    counts = {key: {"full": 0, "some": 0, "none": 0} for key in column.questions}
+    for entry in column.entries:
+        if entry.mark is not None:
+            for key, (copy, question) in entry.answers.items():
+                counts[key][copy.share(question)] += 1
+    return [Success(column.label(*key), **count) for key, count in counts.items()]
 
 
-def mistakes(sheet: Sheet) -> list[Group]:
+def mistakes(column: Column) -> list[Group]:
     """Largest first. No answer is no mistake, nor is one that the teacher accepted."""
     groups = defaultdict(list)
-    for copy in sheet.copies:
-        for question in copy.result.questions:
+    for entry in column.entries:
+        for key, (copy, question) in entry.answers.items():
             answered = question.status is not Status.MISSING
             if answered and question.finding and not copy.succeeded(question):
-                groups[question.name, question.behaviour or copy].append((copy, question))
+                groups[key, question.behaviour or copy].append(Member(entry, copy, question))
     return [Group(members) for members in sorted(groups.values(), key=len, reverse=True)]

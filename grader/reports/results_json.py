@@ -1,15 +1,17 @@
 """results.json, format 1. Later releases may add keys, and never change or drop one."""
 
 import json
-from collections.abc import Sequence
 
-from grader.records import CopyStatus, QuestionResult, Run
-from grader.reports.marks import WHOLE, Copy, version
+from grader.gradebook.book import Gradebook
+from grader.gradebook.entry import Entry
+from grader.gradebook.marks import WHOLE, Marked, MarkedCopy
+from grader.records import CopyStatus, QuestionResult
 from grader.reports.wording import Words
 
 
-def results_json(run: Run, copies: Sequence[Copy], words: Words) -> bytes:
-    """ASCII only, so that any stream or reader takes it. One line a copy."""
+def results_json(book: Gradebook, words: Words) -> bytes:
+    """ASCII only, so that any stream or reader takes it. One line a copy, and one a mark."""
+    run = book.run
     ignored = [{"origin": i.origin, "reason": words.render(i.reason)} for i in run.intake.ignored]
     head = {
         "format": 1,
@@ -19,41 +21,63 @@ def results_json(run: Run, copies: Sequence[Copy], words: Words) -> bytes:
         "tools": run.tools,
         "ignored": ignored,
     }
-    lines = ",\n".join(json.dumps(_copy(copy, words)) for copy in copies)
-    text = f'{json.dumps(head).removesuffix("}")}, "submissions": [\n{lines}\n]}}\n'
+    copies = ",\n".join(json.dumps(_copy(entry, copy, words)) for entry, copy in book.copies)
+    marks = ",\n".join(json.dumps(_entry(entry)) for entry in book.entries)
+    lists = f'"submissions": [\n{copies}\n], "gradebook": [\n{marks}\n]'
+    text = f"{json.dumps(head).removesuffix('}')}, {lists}}}\n"
     # The same JSON, in which a CI log finds no `##[command]`.
     return text.replace("##", "#\\u0023").encode()
 
 
-def _copy(copy: Copy, words: Words) -> dict[str, object]:
-    result, submission = copy.result, copy.result.submission
+def _entry(entry: Entry) -> dict[str, object]:
+    return {
+        "student": entry.student,
+        "assignment": entry.assignment.name or None,
+        "status": entry.status,
+        "mark": entry.mark,
+        "mark_out_of": entry.out_of,
+        "override": _override(entry.whole, WHOLE, entry.whole.automatic_score),
+    }
+
+
+def _copy(entry: Entry, copy: MarkedCopy, words: Words) -> dict[str, object]:
+    result, submission, status = copy.result, copy.result.submission, entry.status_of(copy)
     return {
         "student": copy.student,
-        "exercise": submission.exercise,
-        "status": copy.status,
-        "score": copy.score,
+        "exercise": submission.exercise or (copy.overrides and copy.exercise) or None,
+        "status": status,
+        "score": None if status is CopyStatus.MISSING else copy.score,
         "max_score": copy.max_score,
-        "mark": copy.mark,
-        "mark_out_of": copy.out_of,
+        "mark": entry.mark if status is CopyStatus.GRADED else None,
+        "mark_out_of": entry.out_of,
+        "attempt": copy.attempt,
         "origin": submission.origin,
-        "version": version(submission),
+        "version": copy.version,
         "platform_id": submission.platform_id,
         "commit": submission.commit,
         "late_penalty": submission.late_penalty,
         "sandbox": result.sandbox,
-        "review": [words.render(r) for r in result.review if copy.status is not CopyStatus.GRADED],
+        "review": _reasons(entry, copy, words),
         "notes": list(words.notes(copy)),
         "override": _override(copy, WHOLE, copy.automatic_score),
         "questions": [_question(copy, question, words) for question in result.questions],
     }
 
 
-def _question(copy: Copy, question: QuestionResult, words: Words) -> dict[str, object]:
+def _reasons(entry: Entry, copy: MarkedCopy, words: Words) -> list[str]:
+    if entry.status_of(copy) is CopyStatus.GRADED:
+        return []
+    own = [words.render(reason) for reason in copy.result.review]
+    return own or (words.alerts(entry) if entry.status is CopyStatus.REVIEW else [])
+
+
+def _question(copy: MarkedCopy, question: QuestionResult, words: Words) -> dict[str, object]:
     return {
         "name": question.name,
         "status": question.status,
         "score": copy.points(question),
         "max_score": question.max_score,
+        "bonus": question.is_bonus,
         "message": words.finding_text(question, copy.source),
         "line": question.finding.line if question.finding else None,
         "replaced": question.replaced,
@@ -61,11 +85,12 @@ def _question(copy: Copy, question: QuestionResult, words: Words) -> dict[str, o
     }
 
 
-def _override(copy: Copy, name: str, automatic: float | None) -> dict[str, object] | None:
-    if (override := copy.overrides.get(name)) is None:
+def _override(marked: Marked, name: str, automatic: float | None) -> dict[str, object] | None:
+    if (override := marked.overrides.get(name)) is None:
         return None
     return {
         "automatic_score": automatic,
+        "adjustment": override.adjustment,
         "comment": override.comment,
         "outdated": override.outdated,
     }

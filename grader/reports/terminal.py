@@ -1,45 +1,43 @@
 """The report in a terminal or a log: a table for a class, the findings for one copy."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
-from grader.records import Run
+from grader.gradebook.book import Gradebook
+from grader.gradebook.entry import Entry
+from grader.gradebook.marks import MarkedCopy
 from grader.reports.harmless import one_line
-from grader.reports.marks import Copy, sheets
 from grader.reports.screen import BLANK, SHARE_STYLES, STATUS_STYLES, Line, paragraph
 from grader.reports.wording import Words
 
 
-def report(run: Run, copies: Sequence[Copy], words: Words) -> Iterator[Line]:
+def report(book: Gradebook, words: Words) -> Iterator[Line]:
+    run = book.run
     yield from paragraph(words.render(run.intake.reading))
     yield from paragraph(words.sandbox(run.sandbox), "yellow" if run.sandbox == "none" else "dim")
-    for sheet in sheets(copies):
+    for column in book.columns:
         if run.intake.is_class:
             from grader.reports.class_table import class_table  # One copy needs no Rich.
 
-            yield from class_table(sheet, words)
+            yield from class_table(column, words)
         else:
-            for copy in sheet.copies:
-                yield from _copy(copy, words)
-        reminders = [words.labelled(*reminder) for reminder in sheet.to_read.items()]
+            for entry in column.entries:
+                yield from _entry(entry, words)
+        reminders = [words.labelled(*reminder) for reminder in column.to_read.items()]
         yield from _section(words("to_read"), reminders)
 
-    several = len({copy.exercise for copy in copies} - {""}) > 1
+    def about(entries: Sequence[Entry], say: Callable[[Entry], list[str]]) -> list[str]:
+        return [words.labelled(one_line(words.pupil(book, e)), t) for e in entries for t in say(e)]
 
-    def about(copy: Copy, text: str) -> str:
-        name = f"{copy.student} ({copy.exercise})" if several and copy.exercise else copy.student
-        return words.labelled(one_line(name), text)
+    def handing_in(entry: Entry) -> list[str]:
+        return [" ".join(said)] if (said := words.handing_in(entry)) else []
 
     if run.intake.is_class:
-        remarks = [
-            about(copy, " ".join(said)) for copy in copies if (said := words.handing_in(copy))
-        ]
-        yield from _section(words("handing_in"), remarks)
-        changes = [about(copy, text) for copy in copies for text in words.teacher_summary(copy)]
-        yield from _section(words("your_changes"), changes)
+        yield from _section(words("handing_in"), about(book.entries, handing_in))
+        yield from _section(words("your_changes"), about(book.entries, words.teacher_summary))
     ignored = [words.labelled(i.origin, words.render(i.reason)) for i in run.intake.ignored]
     yield from _section(words("ignored"), ignored, "dim")
-    alerts = [about(copy, text) for copy in copies for text in words.alerts(copy)]
-    yield from _section(words("to_review"), alerts, "yellow")
+    yield from _section(words("changed"), about(book.changed, words.alerts), "yellow")
+    yield from _section(words("to_review"), about(book.to_review, words.alerts), "yellow")
 
 
 def _section(title: str, items: Sequence[str], style: str = "") -> Iterator[Line]:
@@ -50,16 +48,26 @@ def _section(title: str, items: Sequence[str], style: str = "") -> Iterator[Line
         yield from paragraph(item, first="- ", indent=2)
 
 
-def _copy(copy: Copy, words: Words) -> Iterator[Line]:
-    title = one_line(f"{copy.student} - {words.title(copy)}")
+def _entry(entry: Entry, words: Words) -> Iterator[Line]:
+    for copy in entry.copies:
+        yield from _copy(entry, copy, words)
+    if entry.is_composite:
+        yield BLANK
+        total = words.labelled(words.title(entry), words.outcome(entry))
+        yield [(total, STATUS_STYLES[entry.status])]
+        for remark in words.entry_remarks(entry):
+            yield from paragraph(remark)
+
+
+def _copy(entry: Entry, copy: MarkedCopy, words: Words) -> Iterator[Line]:
     yield BLANK
-    yield [(title, "bold")]
-    name_width = max((len(question.name) for question in copy.result.questions), default=0)
+    yield [(one_line(f"{copy.student} - {words.copy_title(entry, copy)}"), "bold")]
+    name_width = max(map(len, map(words.question_name, copy.result.questions)), default=0)
     for question in copy.result.questions:
         points = words.fraction(copy.points(question), question.max_score)
-        status = words(f"question_{question.status}")
+        status = words.question_status(copy, question)
         yield [
-            (f"  {question.name:<{name_width}}  ", "bold"),
+            (f"  {words.question_name(question):<{name_width}}  ", "bold"),
             (f"{points:>9}  {status}", SHARE_STYLES[copy.share(question)]),
         ]
         if question.finding:
@@ -71,8 +79,9 @@ def _copy(copy: Copy, words: Words) -> Iterator[Line]:
             yield BLANK
     for note in words.notes(copy):
         yield from paragraph(note, first="- ", indent=2)
-    yield [(words.labelled(words("total"), words.outcome(copy)), STATUS_STYLES[copy.status])]
-    for remark in words.copy_remarks(copy):
+    total = words.labelled(words("total"), words.outcome(entry, copy))
+    yield [(total, STATUS_STYLES[entry.status_of(copy)])]
+    for remark in words.copy_remarks(entry, copy):
         yield from paragraph(remark)
 
 

@@ -11,13 +11,13 @@ from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
 
+from grader.gradebook.book import Gradebook, Layout
 from grader.messages import GraderError, Message
 from grader.records import Intake, Run
-from grader.reports import folder
-from grader.reports.marks import Copy, Gradebook
 from grader.reports.results_json import results_json
 from grader.reports.wording import Words
 from grader.reports.writing import Batch, check_writable, explained
+from grader.store import folder
 from grader.store.run_file import RUN, encode, read_run
 from grader.store.settings import Settings
 
@@ -66,15 +66,14 @@ def open_gradebook(run: Run, settings: Settings, out: Path | None) -> Gradebook:
 def _with_overrides(
     run: Run, settings: Settings, out: Path | None
 ) -> tuple[Gradebook, folder.State, folder.State]:
-    old, new, changes = folder.State(), folder.State(), {}
-    if out:
-        from grader.reports import overrides, overrides_csv
+    layout = Layout(run, settings.lang, settings.marks, settings.keep)
+    if out is None:
+        return layout.gradebook(), folder.State(), folder.State()
+    from grader.store import overrides, overrides_csv
 
-        old = folder.read_state(out)
-        new.moodle = old.moodle
-        changes = overrides.resolve(overrides_csv.read_rows(out), run.results, old, new)
-    copies = [Copy(r, settings.marks, changes.get(i, {})) for i, r in enumerate(run.results)]
-    return Gradebook(run, copies, settings.lang), old, new
+    old = folder.read_state(out)
+    new = folder.State(moodle=old.moodle)
+    return overrides.apply(overrides_csv.read_rows(out), layout, old, new), old, new
 
 
 @dataclass
@@ -84,6 +83,15 @@ class Delivery:
     files: Mapping[str, Path] = field(default_factory=dict)  # By kind of single-file report.
     # Set before anything is written, so that a full disk doesn't hide the marks.
     gradebook: Gradebook | None = None
+
+    def exercises_to_settle(
+        self, intake: Intake, known: Sequence[str]
+    ) -> dict[tuple[int, str], str]:
+        if self.out is None:
+            return {}
+        from grader.store import overrides, overrides_csv
+
+        return overrides.exercises_to_settle(overrides_csv.read_rows(self.out), intake, known)
 
     def check(self, intake: Intake, inputs: Sequence[str] = ()) -> None:
         """Refuse now what would otherwise be refused after the grading. Nothing is written."""
@@ -115,7 +123,8 @@ class Delivery:
 
     def _check_folder(self, out: Path, intake: Intake, inputs: Sequence[str]) -> set[str]:
         """Check `--out` and what the teacher put in it, and return the paths that it will use."""
-        from grader.reports import moodle, overrides, overrides_csv
+        from grader.reports import moodle
+        from grader.store import addressing, overrides_csv
 
         for given in inputs:
             source = Path(os.path.realpath(given))
@@ -124,12 +133,15 @@ class Delivery:
                 raise GraderError(Message("outputs.inside_input", path=out, input=given))
         names = list(_ALWAYS_WRITTEN)
         if self.settings.moodle_worksheet:
-            moodle.read_worksheet(self.settings.moodle_worksheet, intake.submissions)
+            moodle.read_worksheet(self.settings.moodle_worksheet, intake)
             names.append(moodle.WORKSHEET)
         with locked(out if out.is_dir() else None):
             state = folder.read_state(out)
             folder.check_free(out, names, state)
-            overrides.locate(overrides_csv.read_rows(out), intake.submissions, state)
+            rows = overrides_csv.read_rows(out)
+        pupils = addressing.Pupils(intake.submissions)
+        for row in rows:
+            pupils.of(row)
         return {os.path.abspath(out / name) for name in [*names, folder.OVERRIDES, folder.STATE]}
 
     def _single_files(self) -> dict[str, Path]:
@@ -143,20 +155,21 @@ class Delivery:
     def _fill_folder(
         self, batch: Batch, out: Path, book: Gradebook, old: folder.State, new: folder.State
     ) -> list[Message]:
-        from grader.reports import bundle, moodle, overrides_csv
+        from grader.reports import moodle
+        from grader.store import bundle, overrides_csv
 
-        run, copies, words = book.run, book.copies, Words(book.lang)
-        files = chain(bundle.files(run, copies, words), [(RUN, encode(run, self.settings))])
+        run, words = book.run, Words(book.lang)
+        files = chain(bundle.files(book, words), [(RUN, encode(run, self.settings))])
         notices: list[Message] = []
         if self.settings.moodle_worksheet:
-            sheet = moodle.read_worksheet(self.settings.moodle_worksheet, run.intake.submissions)
-            data, notices = moodle.fill(sheet, copies, words, new)
+            sheet = moodle.read_worksheet(self.settings.moodle_worksheet, run.intake)
+            data, notices = moodle.fill(sheet, book.columns[0], words, new.moodle)
             files = chain(files, [(moodle.WORKSHEET, [data])])
         if old.overrides and not new.overrides:  # The file may have been lost, not emptied.
             notices.append(Message("outputs.overrides_gone", count=len(old.overrides)))
         notices += folder.replace_reports(batch, out, files, old, new)
         if not os.path.lexists(path := out / folder.OVERRIDES):
-            batch.write(path, overrides_csv.template(run.intake.submissions, words))
+            batch.write(path, overrides_csv.template(book, words))
         return notices
 
 
@@ -165,13 +178,13 @@ def single_file(kind: str, book: Gradebook) -> bytes:
     if kind == "junit":
         from grader.reports.junit import junit_xml
 
-        return junit_xml(book.copies, words)
+        return junit_xml(book, words)
     if kind == "gradescope":
         from grader.reports.gradescope import gradescope_json
 
         _check_one_pupil(book.run.intake)
-        return gradescope_json(book.copies, words)
-    return results_json(book.run, book.copies, words)
+        return gradescope_json(book, words)
+    return results_json(book, words)
 
 
 def _check_one_pupil(intake: Intake) -> None:

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from grader.gradebook.scale import KEEP, ROUNDINGS, Scale, is_hundredths
 from grader.messages import LANGUAGES, GraderError, Message, system_language
-from grader.reports.scale import ROUNDINGS, Scale, is_hundredths
 
 
 @dataclass(frozen=True)
@@ -15,6 +15,7 @@ class Settings:
     scale: float | None = None
     round: float = Scale.step
     rounding: str = Scale.rounding
+    keep: str = "best"
     moodle_worksheet: Path | None = None
 
     def __post_init__(self) -> None:
@@ -22,6 +23,7 @@ class Settings:
             "lang": self.lang in LANGUAGES,
             "scale": self.scale is None or (self.scale > 0 and is_hundredths(self.scale)),
             "round": self.round > 0 and is_hundredths(self.round),
+            "keep": self.keep in KEEP,
             "rounding": self.rounding in ROUNDINGS,
         }
         for name, is_valid in valid.items():

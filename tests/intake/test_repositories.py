@@ -5,12 +5,14 @@ import random
 import socket
 import subprocess
 import threading
+from datetime import datetime
 
 import pytest
 from intake_support import RIGHT, STUB, WRONG, rows, take
 from support import check_json, keys, write_files
 
 from grader.intake import limits
+from grader.intake.lateness import parse_deadline
 from grader.messages import GraderError
 
 DEADLINE = ("--before", "15 mars 2027 18h UTC")
@@ -183,7 +185,7 @@ def test_a_silent_server_is_given_up(course, monkeypatch):
     [
         (DEADLINE, "none of these copies is a git repository"),
         (("--late-penalty", "2"), "needs a deadline"),
-        ((*DEADLINE, "--late-penalty", "10%"), "not a number of points"),
+        ((*DEADLINE, "--late-penalty", "110%"), "not a penalty"),
     ],
 )
 def test_a_deadline_that_cannot_apply_is_refused(hand_in, options, cause):
@@ -226,3 +228,69 @@ def test_a_clones_data_counts_even_if_git_ignores_it(course, tmp_path):
     write_files(tmp_path / "in" / "a", {"notes.csv": b"1"})
     [found] = take(course, tmp_path / "in", "--as", "class").submissions
     assert (found.commit, found.files) == (commit, {"notes.csv": b"1"})
+
+
+@pytest.fixture(scope="module")
+def late_clones(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("late")
+    histories = {
+        "un": [(LATE, RIGHT)],
+        "deux": [(LATE, WRONG), ("2027-03-17T18:00:01Z", RIGHT)],
+        "trois": [("2027-03-17T18:00:00Z", RIGHT), ("2027-03-25T10:00:00Z", {"README": "x"})],
+    }
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+        for name, history in histories.items():
+            repository(folder / name, *history)
+    return folder
+
+
+def penalties(course, *arguments):
+    return {s.student: s.late_penalty for s in take(course, *arguments, *DEADLINE).submissions}
+
+
+@pytest.mark.parametrize(
+    ("penalty", "lost"),
+    [("10%", (2, 2, 2)), ("1,5/jour", (1.5, 4.5, 3)), ("5 % per day", (1, 3, 2))],
+)
+def test_a_penalty_in_percent_or_by_the_day(course, late_clones, penalty, lost):
+    found = penalties(course, late_clones, "--late-penalty", penalty)
+    assert (found["un"], found["deux"], found["trois"]) == lost
+
+
+@pytest.mark.parametrize("is_listed", [False, True])
+@pytest.mark.parametrize("extension", ["2", "2 jours", "48h", "17/03/2027 18h"])
+def test_an_extension(course, late_clones, tmp_path, extension, is_listed):
+    lines = [
+        f"{n};{'' if n == 'un' else extension};{late_clones / n}" for n in ("un", "deux", "trois")
+    ]
+    roster = (
+        write_files(tmp_path, {"list.csv": "\n".join(["Nom;Délai;Dépôt", *lines])}) / "list.csv"
+    )
+    paths = [roster] if is_listed else [late_clones, "--roster", roster]
+    assert penalties(course, *paths, "--late-penalty", "1/day") == {"un": 1, "deux": 1, "trois": 0}
+
+
+def test_partners_share_an_extension(course, late_clones, tmp_path):
+    write_files(tmp_path, {"list.csv": "Nom;Binôme;Délai\nun;B1;\nquatre;B1;1\ndeux;;\ntrois;;"})
+    found = penalties(course, late_clones, "--roster", tmp_path / "list.csv", "--late-penalty", 2)
+    assert found == {"un": 0, "quatre": 0, "deux": 2, "trois": 2}
+
+
+@pytest.mark.parametrize("extension", ["oui", "2026-03-17", "04/05/2027"])
+def test_an_unclear_extension_is_refused(course, late_clones, tmp_path, extension):
+    write_files(tmp_path, {"list.csv": f"Nom;Délai\nun;{extension}"})
+    with pytest.raises(GraderError, match="row 2: the extension"):
+        penalties(course, late_clones, "--roster", tmp_path / "list.csv")
+
+
+def test_one_mark_pays_for_lateness_once(course, tmp_path):
+    repository(tmp_path / "a", (LATE, {"double.py": RIGHT, "vitesse.py": "km_h = 3.6"}))
+    intake = take(course, tmp_path / "a", "-e", "double+vitesse", *DEADLINE, "--late-penalty", 2)
+    assert [submission.late_penalty for submission in intake.submissions] == [1, 1]
+
+
+def test_days_follow_the_clock_when_summer_time_begins():
+    deadline = parse_deadline("2027-03-27 18:00 Europe/Paris", None)
+    moments = ("2027-03-28T18:00:00+02:00", "2027-03-28T18:00:01+02:00")
+    assert [deadline.days_late(datetime.fromisoformat(m).timestamp()) for m in moments] == [1, 2]

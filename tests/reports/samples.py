@@ -9,6 +9,7 @@ from unittest.mock import patch
 from grader.cli import check
 from grader.messages import Message
 from grader.records import (
+    Assignment,
     Change,
     CopyStatus,
     Finding,
@@ -62,25 +63,34 @@ def unreadable(student, **submission):
 
 
 def missing(student, **submission):
-    return Result(Submission(student, "lists", **submission), CopyStatus.MISSING, 20.0)
+    return Result(
+        Submission(student, **{"exercise": "lists", **submission}), CopyStatus.MISSING, 20.0
+    )
 
 
-def deliver(results, *options, lang="en", is_class=True, ignored=(), paths=()):
+def run_of(results, is_class=True, ignored=(), versions=None):
+    """`versions` is an assignment, as `-e` spells it."""
+    assignment = versions and Assignment(tuple(tuple(v.split("+")) for v in versions.split("/")))
+    submissions = tuple(result.submission for result in results)
+    intake = Intake(text("Read as a sample."), is_class, submissions, ignored, assignment)
+    return Run(intake, tuple(results), "native")
+
+
+def deliver(results, *options, lang="en", paths=(), **intake):
     """Runs `grader check`, with these results in place of reading and grading copies."""
     parser = argparse.ArgumentParser()
     check.add_options(parser, lang)
     args = parser.parse_args([*map(str, paths), *map(str, options)])
     args.lang = lang
-    submissions = tuple(result.submission for result in results)
-    intake = Intake(text("Read as a sample."), is_class, submissions, ignored)
+    run = run_of(results, **intake)
 
     def grade_intake(*_):
         yield from results
-        return Run(intake, tuple(results), "native")
+        return run
 
     with (
         patch("grader.judge.pool.Pool", nullcontext),
-        patch("grader.intake.gather", return_value=intake),
+        patch("grader.intake.gather", return_value=run.intake),
         patch("grader.grading.grade_intake", grade_intake),
     ):
         return check.run(args)

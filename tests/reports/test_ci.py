@@ -8,6 +8,10 @@ from reports.samples import FINDING, deliver, graded, missing, to_review, unread
 from grader.reports import github
 
 HOSTILE = "a|b\n::error::<script>\x1b[2J##[error]100%"
+# As docs/specs.md of gradescope/autograder_samples lists them. It requires a `score`.
+_EITHER = {"score", "output", "output_format", "visibility", "extra_data"}
+RESULT_KEYS = _EITHER | {"tests", "execution_time", "stdout_visibility", "leaderboard"}
+TEST_KEYS = _EITHER | {"max_score", "status", "name", "number", "tags"}
 
 
 @pytest.fixture
@@ -66,8 +70,12 @@ def test_gradescope(capsys):
     ]
 
 
-@pytest.mark.parametrize("result", [unreadable("a"), to_review("a"), missing("a")])
-def test_gradescope_gets_no_score_without_a_mark(capsys, result):
+@pytest.mark.parametrize(
+    ("result", "score"), [(unreadable("a"), 0), (to_review("a"), 15), (missing("a"), 0)]
+)
+def test_gradescope_gets_a_score_that_says_it_is_provisional(capsys, result, score):
     results = gradescope(capsys, result)
-    assert not any("score" in part for part in [results, *results["tests"]])
-    assert "not a zero" in results["output"]
+    assert (results["score"], results["extra_data"]) == (score, {"provisional": True})
+    assert results["output"].startswith("PROVISIONAL SCORE")
+    assert results.keys() <= RESULT_KEYS
+    assert all({"score"} < test.keys() <= TEST_KEYS for test in results["tests"])

@@ -9,7 +9,7 @@ from reports.samples import deliver, graded, saved
 from support import DOUBLE, ROOT, grader, write_course
 
 from grader.messages import GraderError
-from grader.reports.pages import page_names
+from grader.reports.page_names import page_names
 
 BEFORE = [graded("ana", 2), graded("gone")]
 AFTER = [graded("ana"), graded("new")]

@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from openpyxl import load_workbook
-from reports.samples import deliver, graded, missing, saved, to_review, unreadable
+from reports.samples import deliver, graded, missing, run_of, saved, to_review, unreadable
 
-from grader.reports.marks import Copy
-from grader.reports.scale import ROUNDINGS, Scale
+from grader.gradebook.book import Layout
+from grader.gradebook.scale import ROUNDINGS, Scale
 
 CLASS = [graded("Zoé", 2.5), missing("=1+1"), to_review("cy"), unreadable("di"), graded("007", 0)]
 
@@ -80,7 +80,9 @@ def test_rounding(scale, points, mark):
 @settings(derandomize=True, database=None, deadline=None)
 @given(st.floats(0, 10), st.sampled_from(list(ROUNDINGS)))
 def test_by_default_the_mark_is_the_score(points, rounding):
-    copy = Copy(graded("ana", points), Scale(rounding=rounding))
+    [copy] = (
+        Layout(run_of([graded("ana", points)]), scale=Scale(rounding=rounding)).gradebook().entries
+    )
     assert copy.mark == copy.score == pytest.approx(10 + points, abs=0.00501)
 
 

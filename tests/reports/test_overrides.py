@@ -1,8 +1,11 @@
 import os
+import shutil
+from pathlib import Path
 
 import pytest
 from openpyxl import Workbook
 from reports.samples import CODE, deliver, graded, missing, saved, to_review, unreadable
+from support import grader
 
 from grader.messages import GraderError
 
@@ -113,7 +116,20 @@ def test_a_percentage_in_a_workbook_is_not_taken_for_points(regrade, tmp_path):
         ("cy;;odds;2", "row 2: there is no question “odds”"),
         ("cy;;;20,5", "row 2: 20,5 is impossible"),
         ("cy;;evens;11", "row 2: .* between 0 and 10"),
-        ("cy;;;-1", "row 2: -1 is impossible"),
+        ("cy;;;-21", "row 2: -21 is impossible"),
+        ("cy;;evens;-6", "row 2: this question has 5 points"),
+        ("ed;;;+1", "row 2: there is no mark here"),
+        ("cy;;;+1\ncy;;;+1", "row 3: overrides.csv, row 2, is already"),
+        ("cy;;;12\ncy;;evens;3", "row 3: these points would change nothing"),
+        ("cy;12", "row 2: “12” in the “exercise” column"),
+        ("di;loops", "row 2: .* “grade as”"),
+        ("cy;;12", "row 2: “12” is in the “question” column"),
+        ("cy;;;;12,5", "row 2: the comment “12,5” looks like a mark"),
+        ("cy;;;;;12", "row 2: “12” is in the “version” column"),
+        ("cy;;;12;Good; but slow", "row 2: “but slow” is in the “version” column"),
+        ('"cy;;;12"', "row 2: “cy;;;12” is all in one cell"),
+        ("cy,12", "row 2: “cy,12” is all in one cell"),
+        ("cy 12", "row 2: “cy 12” is all in one cell"),
         ("cy;;;nan", "row 2: “nan” is not a number"),
         ("cy;;;3/0", "row 2: “3/0” is not a number"),
         ("cy;;evens;ok", "row 2: “ok” is not a number"),
@@ -138,6 +154,7 @@ def test_a_wrong_row_is_named_and_nothing_changes(regrade, tmp_path, rows, probl
         ("student,questoin,points\ncy,evens,5", "“evens” is in an unknown"),
         ("student,points,note\ncy,12,13", "“13” is in an unknown or repeated"),
         ("cy,12", "no header row"),
+        ("student,question,points,comment,mine\ncy,,,,12", "“12” is in an unknown"),
     ],
 )
 def test_ambiguous_files_are_refused(regrade, contents, problem):
@@ -197,3 +214,111 @@ def test_the_first_state_format_still_opens(regrade, tmp_path, points, key):
     copies = regrade(f"ana;;;{points}", [graded("ana", code="changed")])
     assert copies["ana"]["override"]["outdated"]
     assert not regrade(None, [graded("ana")])["ana"]["override"]["outdated"]
+
+
+WIDE = "élève;exercice;question;points;commentaire;version;plus ou moins;corriger comme\n"
+
+
+@pytest.mark.parametrize(
+    ("row", "mark"),
+    [
+        ("Élève Un;;;+1", 13),
+        ("Élève Un;;;-2,5", 9.5),
+        ("Élève Un;;;;;;1", 13),
+        ("Élève Un;;;15;;;−1", 14),
+        ("Élève Un;;evens;+3", 15),
+        ("Élève Un;;;+9", 20),
+        ("Élève Un;;;-15", 0),
+        ("Élève Un;;;+1\nÉlève Un;;evens;5", 16),
+    ],
+)
+def test_points_more_or_less(regrade, row, mark):
+    assert regrade(row, header=WIDE)["Élève Un"]["mark"] == mark
+
+
+def test_a_relative_change_follows_the_regrade_and_confirms_nothing(regrade):
+    assert regrade("ana;;;+1", [graded("ana", 2)])["ana"]["mark"] == 13
+    assert regrade(None, [graded("ana", 5)])["ana"]["mark"] == 16
+    assert regrade("cy;;;+1")["cy"]["mark"] is None
+    assert regrade("cy;;;ok;;;1", header=WIDE)["cy"]["mark"] == 16
+
+
+def test_a_plus_sign_that_a_spreadsheet_dropped_is_noticed(regrade):
+    regrade("Élève Un;;;+1,5")
+    with pytest.raises(GraderError, match=r"row 2: this row said \+1,5"):
+        regrade("Élève Un;;;1,5")
+
+
+def test_a_bare_number_under_another_scale_is_never_guessed(regrade):
+    with pytest.raises(GraderError, match="row 2: “9” may be out of 10"):
+        regrade("cy;;;9", CLASS, "--scale", 10)
+    for typed, mark in [("9 sur 10", 9), ("9 out of 20", 4.5), ("14", 7), ("0", 0)]:
+        assert regrade(f"cy;;;{typed}", CLASS, "--scale", 10)["cy"]["mark"] == mark
+    regrade("cy;;;9")
+    assert regrade(None, CLASS, "--scale", 10)["cy"]["mark"] == 4.5
+
+
+PAIR = [graded(name, 2, origin="ana+ben.py") for name in ("ana", "ben")] + [
+    graded("cy", 2, origin="cy.py")
+]
+
+
+@pytest.mark.parametrize(
+    ("rows", "marks"),
+    [
+        ("ana;;;15", [15, 15, 12]),
+        ("ana;;evens;5\nben;;double;9", [14, 14, 12]),
+        ("ana;;;15\nben;;;;Well done", [15, 15, 12]),
+        ("ana;;;15\nben;;;13", [15, 13, 12]),
+        ("ana;;;15\nben;;;ok", [15, 12, 12]),
+        ("ana;;evens;5\nben;;evens;+0", [15, 12, 12]),
+        ("ana;;;abs", [None, 12, 12]),
+        ("ana;;;abs\nben;;evens;5", [None, 15, 12]),
+    ],
+)
+def test_a_change_to_a_shared_copy_reaches_both_unless_told_otherwise(regrade, rows, marks):
+    assert [copy["mark"] for copy in regrade(rows, PAIR).values()] == marks
+
+
+def test_another_overrides_file_is_not_passed_over(regrade, tmp_path):
+    (tmp_path / "overrides (1).csv").write_text(HEADER + "cy;;;12")
+    (tmp_path / "~$overrides.xlsx").write_bytes(b"\0")
+    with pytest.raises(GraderError, match=r"overrides \(1\)\.csv, row 2: this row is not in"):
+        regrade()
+    assert regrade("cy;;;12,0")["cy"]["mark"] == 12
+
+
+def test_a_row_that_sorting_put_above_the_header(regrade):
+    assert regrade("ed;;;3", header="cy;;;12\n" + HEADER)["cy"]["mark"] == 12
+
+
+def test_names_alone_say_nothing(regrade):
+    regrade(None, [graded("ana"), graded("GONE, Pupil")])
+    assert regrade(None, [graded("ana", exercise="loops")])["ana"]["mark"] == 20
+
+
+def test_a_changed_copy_is_not_called_out_of_the_gradebook(regrade, tmp_path, capsys):
+    regrade("ana;;;13", [graded("ana")])
+    capsys.readouterr()
+    regrade(None, [graded("ana", code="changed")])
+    for report in (capsys.readouterr().out, (tmp_path / "index.html").read_text("utf-8")):
+        assert "Its mark is in the gradebook" in " ".join(report.split())
+        assert "out of the gradebook" not in report
+
+
+def test_a_folder_written_by_the_first_release_gives_the_same_marks(tmp_path):
+    room = shutil.copytree(Path(__file__).parent / "from_0_1", tmp_path / "room")
+
+    def marks():
+        return {
+            name: (c["status"], c["mark"], c["version"]) for name, c in saved(room / "out").items()
+        }
+
+    before, typed = marks(), (room / "out" / "overrides.csv").read_bytes()
+    check = "check class --roster class.csv --out out --scale 10 --jobs 1"
+    for command in (check, "report out"):
+        done = grader(*command.split(), cwd=room)
+        assert done.returncode == 0, done.stderr
+        assert marks() == before
+        assert "changed" not in done.stdout and "edited" not in done.stdout
+    assert (room / "out" / "overrides.csv").read_bytes() == typed

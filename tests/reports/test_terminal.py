@@ -115,7 +115,6 @@ def test_each_exercise_has_its_table(capsys):
     assert [line for line in out.splitlines() if line.startswith(("l", "Ex"))] == [
         "lists",
         "loops",
-        "Exercise not recognised",
     ]
 
 

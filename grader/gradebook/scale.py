@@ -4,8 +4,7 @@ import math
 from dataclasses import dataclass
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_UP, Decimal
 
-from grader.text import parse_number as parse_number
-
+KEEP = ("best", "last")  # Which of two chances counts.
 ROUNDINGS = {"nearest": ROUND_HALF_UP, "up": ROUND_CEILING, "down": ROUND_FLOOR}
 
 
@@ -26,8 +25,8 @@ class Scale:
     step: float = 0.01
     rounding: str = "nearest"
 
-    def convert(self, points: float, maximum: float) -> float:
-        out_of = self.out_of or maximum
+    def convert(self, points: float, maximum: float, out_of: float | None = None) -> float:
+        out_of = self.out_of or out_of or maximum
         # Hundredths first, as shown, so that 12.000000001 is never rounded up to 12.5.
         shown = Decimal(str(hundredths(points * (out_of / maximum))))
         step = Decimal(str(self.step))

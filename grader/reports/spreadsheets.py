@@ -4,50 +4,40 @@ import csv
 import io
 from collections.abc import Iterable, Sequence
 
+from grader.gradebook.book import Column, Gradebook
+from grader.gradebook.entry import Entry
+from grader.gradebook.scale import hundredths
 from grader.records import CopyStatus
 from grader.reports.harmless import inert_cell, visible
-from grader.reports.marks import Copy, Sheet, sheets
-from grader.reports.scale import hundredths
 from grader.reports.wording import Words
 
 Cell = str | float | None
 
 
-def rows(copies: Sequence[Copy], words: Words) -> list[list[Cell]]:
+def rows(book: Gradebook, words: Words) -> list[list[Cell]]:
     header: list[Cell] = [words("student")]
-    table: dict[str, list[Cell]] = {copy.student: [copy.student] for copy in copies}
-    unrecognised = {copy.student for copy in copies if not copy.exercise and copy.mark is None}
-    all_sheets = sheets(copies)
-    for sheet in all_sheets:
-        titles = _titles(sheet, words)
-        several = len(all_sheets) > 1
-        header += [words.labelled(words.title(sheet), t) if several else t for t in titles]
-        by_student = {copy.student: copy for copy in sheet.copies}
-        for student, row in table.items():
-            if student in by_student:
-                row += _cells(by_student[student], sheet, words)
-            else:
-                status = words("copy_review" if student in unrecognised else "copy_missing")
-                row += [None, status if sheet.exercise else None, *[None] * (len(titles) - 2)]
-    return [header, *table.values()]
+    table: list[list[Cell]] = [[student] for student in book.rows]
+    for column in book.columns:
+        titles = _titles(column, words)
+        header += [
+            words.labelled(words.title(column), t) if book.columns[1:] else t for t in titles
+        ]
+        for row, entry in zip(table, column.entries, strict=True):
+            row += _cells(entry, column, words)
+    return [header, *table]
 
 
-def _titles(sheet: Sheet, words: Words) -> list[str]:
-    mark = f"{words('mark')} /{words.number(sheet.out_of)}"
-    questions = [f"{q.name} /{words.number(q.max_score)}" for q in sheet.questions]
+def _titles(column: Column, words: Words) -> list[str]:
+    mark = f"{words('mark')} /{words.number(column.out_of)}"
+    questions = [f"{column.label(*key)} {words.worth(q)}" for key, q in column.questions.items()]
     return [mark, words("state"), *questions, words("comment")]
 
 
-def _cells(copy: Copy, sheet: Sheet, words: Words) -> list[Cell]:
-    counted = copy.result.questions if copy.status is CopyStatus.GRADED else ()
-    points = {question.name: hundredths(copy.points(question)) for question in counted}
-    remarks = [*words.alerts(copy), *words.handing_in(copy), *words.teacher_summary(copy)]
-    return [
-        copy.mark,
-        words.status(copy),
-        *(points.get(question.name) for question in sheet.questions),
-        " ".join(remarks),
-    ]
+def _cells(entry: Entry, column: Column, words: Words) -> list[Cell]:
+    counted = entry.answers if entry.status is CopyStatus.GRADED else {}
+    points = {key: hundredths(copy.points(question)) for key, (copy, question) in counted.items()}
+    remarks = [*words.alerts(entry), *words.handing_in(entry), *words.teacher_summary(entry)]
+    return [entry.mark, words.status(entry), *map(points.get, column.questions), " ".join(remarks)]
 
 
 def csv_bytes(table: Iterable[Sequence[Cell]], words: Words) -> bytes:

@@ -10,6 +10,7 @@ from itertools import count
 from pathlib import Path
 
 from grader.messages import GraderError, Message
+from grader.reports.page_names import PAGES
 from grader.reports.writing import STAGING_PREFIX, Batch, check_writable, digest, explained
 
 RESULTS = "results.json"
@@ -18,7 +19,6 @@ MARKS_XLSX = "marks.xlsx"
 INDEX = "index.html"
 OVERRIDES = "overrides.csv"
 STATE = "grader-state.json"
-PAGES = "feedback"
 EDITED = "edited"
 _OUR_NAMES = re.compile(rf"({PAGES}/)?[^/\\:]+\.(html|json|csv|xlsx|zip)")
 
@@ -36,6 +36,10 @@ class State:
     overrides: dict[str, list[str]] = field(default_factory=dict)
     # By Moodle identifier: the grades that we proposed, which we may therefore replace.
     moodle: dict[str, list[float]] = field(default_factory=dict)
+    # By pupil: what their `exercise` cell has held with no other meaning than to name a copy.
+    exercises: dict[str, list[str]] = field(default_factory=dict)
+    # The rows that 0.1 applied, which keep the meaning that they had.
+    first_release_rows: list[str] = field(default_factory=list)
 
     def encode(self) -> bytes:
         return json.dumps(vars(self)).encode()
@@ -47,6 +51,7 @@ def read_state(folder: Path) -> State:
         return State()
     try:
         stored = json.loads(path.read_bytes())
+        stored = {"exercises": {}, "first_release_rows": list(stored["overrides"])} | stored
         state = State(**{key: stored[key] for key in vars(State())})
         if state.format == 1 and all(map(_OUR_NAMES.fullmatch, state.files)):
             return state

@@ -1,0 +1,193 @@
+"""A copy's points once the teacher has had the last word."""
+
+import hashlib
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import Enum
+from functools import cached_property
+
+from grader.gradebook.scale import hundredths
+from grader.records import CopyStatus, QuestionResult, Result, Source, Status, Submission
+
+WHOLE = ""  # In place of a question's name: the whole copy, or the whole mark.
+
+
+class Decision(Enum):
+    """A word in place of points."""
+
+    CONFIRMED = 1
+    ABSENT = 2
+
+    def __repr__(self) -> str:
+        return f"<Verdict.{self.name}: {self.value}>"  # It is in the keys of grader-state.json.
+
+
+@dataclass(frozen=True)
+class Override:
+    points: float | Decision | None = None
+    adjustment: float | None = None  # Added to the points, whether automatic or the teacher's.
+    comment: str = ""
+    outdated: bool = False  # The copy has changed since the teacher wrote this.
+    sets_exercise: bool = False  # The teacher said which exercise the copy answers.
+
+    @property
+    def changes_points(self) -> bool:
+        return isinstance(self.points, float) or bool(self.adjustment)
+
+
+NO_OVERRIDE = Override()
+
+
+def version(submission: Submission) -> str:
+    """A short name for the copy's contents."""
+    text = submission.source.text if submission.source else ""
+    return code_for((text, sorted(submission.helpers.items()), bool(submission.review)))
+
+
+def code_for(contents: object) -> str:
+    """The letter stops spreadsheets reading a number."""
+    return "v" + hashlib.sha256(ascii(contents).encode()).hexdigest()[:8]
+
+
+def within(points: float, maximum: float) -> float:
+    return min(max(0.0, points), maximum)
+
+
+class Marked(ABC):
+    """What a row of overrides.csv can be about: one copy, or a mark made of several."""
+
+    overrides: Mapping[str, Override]  # By question, or WHOLE.
+    student: str
+
+    @property
+    @abstractmethod
+    def place(self) -> str:
+        """Tells it from the pupil's others, in the saved state too."""
+
+    @property
+    @abstractmethod
+    def version(self) -> str: ...
+
+    @property
+    @abstractmethod
+    def max_score(self) -> float: ...
+
+    @property
+    @abstractmethod
+    def found(self) -> CopyStatus:
+        """The status without the teacher's word on the whole."""
+
+    @property
+    @abstractmethod
+    def earned(self) -> float | None:
+        """The points without the teacher's word on the whole. A bonus may exceed the maximum."""
+
+    def override(self, name: str = WHOLE) -> Override:
+        return self.overrides.get(name, NO_OVERRIDE)
+
+    @cached_property
+    def status(self) -> CopyStatus:
+        whole = self.override()
+        if whole.points is Decision.ABSENT:
+            return CopyStatus.MISSING
+        if isinstance(whole.points, float):
+            return CopyStatus.GRADED
+        # These vouch for the copy that the teacher saw, not for a later one.
+        if whole.points is Decision.CONFIRMED and not whole.outdated:
+            return CopyStatus.GRADED
+        return CopyStatus.REVIEW if whole.sets_exercise and whole.outdated else self.found
+
+    @cached_property
+    def unbounded(self) -> float | None:
+        """What it brings to a mark of several exercises, where one can make up for another."""
+        whole = self.override()
+        points = whole.points if isinstance(whole.points, float) else self.earned
+        if points is None or self.status is CopyStatus.MISSING:
+            return None
+        return within(points, self.max_score) + whole.adjustment if whole.adjustment else points
+
+    @property
+    def total(self) -> float | None:
+        """Unrounded points, provisional while there is something to review."""
+        return None if self.unbounded is None else within(self.unbounded, self.max_score)
+
+    @property
+    def score(self) -> float | None:
+        return None if self.total is None else hundredths(self.total)
+
+    @property
+    def automatic_score(self) -> float | None:
+        return None if self.earned is None else hundredths(within(self.earned, self.max_score))
+
+    @property
+    def outdated(self) -> bool:
+        return any(override.outdated for override in self.overrides.values())
+
+
+@dataclass(frozen=True, eq=False)
+class MarkedCopy(Marked):
+    """A result with the teacher's overrides."""
+
+    result: Result
+    student: str
+    exercise: str  # "" if no copy of the run was recognised.
+    overrides: Mapping[str, Override] = field(default_factory=dict)
+
+    @property
+    def is_recognised(self) -> bool:
+        """Otherwise it holds the place of a copy that is missing, or that could not be read."""
+        return self.result.submission.exercise is not None
+
+    @property
+    def source(self) -> Source | None:
+        return self.result.submission.source
+
+    @property
+    def attempt(self) -> int:
+        return self.result.submission.attempt
+
+    @property
+    def place(self) -> str:
+        return place_of(self.exercise, self.attempt)
+
+    @property
+    def version(self) -> str:
+        return version(self.result.submission)
+
+    @property
+    def max_score(self) -> float:
+        return self.result.max_score
+
+    @property
+    def found(self) -> CopyStatus:
+        return self.result.status
+
+    @property
+    def earned(self) -> float | None:
+        if self.result.score is None:
+            return None
+        return self.result.less_penalty(sum(map(self.points, self.result.questions)))
+
+    @property
+    def automatic_score(self) -> float | None:
+        """Without any override, not even a question's."""
+        return None if self.result.score is None else hundredths(self.result.score)
+
+    def points(self, question: QuestionResult) -> float:
+        override = self.override(question.name)
+        points = override.points if isinstance(override.points, float) else question.score
+        return within(points + (override.adjustment or 0), question.max_score)
+
+    def succeeded(self, question: QuestionResult) -> bool:
+        if not self.override(question.name).changes_points:
+            return question.status is Status.PASSED
+        return hundredths(self.points(question)) >= hundredths(question.max_score)
+
+    def share(self, question: QuestionResult) -> str:
+        """How much of the question's points the copy earned: "full", "some" or "none"."""
+        return "full" if self.succeeded(question) else "some" if self.points(question) else "none"
+
+
+def place_of(exercise: str, attempt: int) -> str:
+    return exercise if attempt == 1 else f"{exercise} ({attempt})"

@@ -1,0 +1,123 @@
+"""overrides.csv as a file: we create it, then only ever read it. No cell is passed over."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from grader.gradebook.book import Gradebook
+from grader.messages import GraderError, Message
+from grader.reports.spreadsheets import csv_bytes
+from grader.reports.wording import Words
+from grader.store.override_row import Row, reads_as_a_mark
+from grader.tables import column_roles, read_table
+from grader.text import fold
+
+# Teachers' files use these words for good: add to them, never take one away.
+_HEADINGS = {
+    "student": "student pupil name eleve etudiant nom",
+    "exercise": "exercise exercice",
+    "question": "question",
+    "points": "points mark score grade note",
+    "comment": "comment comments commentaire commentaires appreciation",
+    "version": "version",
+    "adjustment": "plusorminus plusoumoins adjustment ajustement",
+    "grade_as": "gradeas corrigercomme",
+    "class": "class classe",  # It only helps the teacher to find a pupil.
+}
+_MAIN = re.compile(r"overrides(\.csv)?\.(csv|xlsx)", re.IGNORECASE)
+# As `Save as`, a download or a synchronised folder names it. `~$` and `.` begin a program's own.
+_ALIKE = re.compile(r"(?![.~]).*overrides.*\.(csv|tsv|txt|xls[xmb]?|f?ods|numbers)", re.IGNORECASE)
+_VERSION = re.compile(r"v[0-9a-f]{8}")
+
+
+def template(book: Gradebook, words: Words) -> bytes:
+    header = words("overrides_columns").split(", ")
+    blanks = [""] * (len(header) - 2)
+    rows = [
+        [pupil, name, *blanks] for pupil in book.rows for name in offered_exercises(book, pupil)
+    ]
+    return csv_bytes([header, *rows], words)
+
+
+def offered_exercises(book: Gradebook, student: str) -> list[str]:
+    """What we write in the `exercise` column, on each of the pupil's rows."""
+    names = (
+        entry.assignment.name if copy.is_recognised or len(book.columns) == 1 else ""
+        for entry, copy in book.copies_of(student)
+    )
+    return list(dict.fromkeys(names))
+
+
+def read_rows(folder: Path) -> list[Row]:
+    """All those that aren't empty. A spreadsheet readily saves the file as a workbook."""
+    paths = [path for path in sorted(folder.glob("*")) if _ALIKE.fullmatch(path.name)]
+    for path in paths:
+        if path.suffix.lower() not in (".csv", ".xlsx"):
+            raise GraderError(Message("outputs.overrides_format", path=path))
+    rows = [row for path in paths if _MAIN.fullmatch(path.name) for row in _rows(path)]
+    # Another file may hold the latest marks, or be a backup of some that were since withdrawn.
+    for path in paths:
+        if not _MAIN.fullmatch(path.name):
+            known = {row.key for row in rows}
+            for row in _rows(path):
+                if row.says_something and row.key not in known:
+                    raise row.error("elsewhere")
+    return rows
+
+
+def _rows(path: Path) -> Iterator[Row]:
+    table = read_table(path)
+    rows = [[cell.strip() for cell in row] for row in table.rows]
+    if not any(map(any, rows)):
+        return
+    start, columns = _header(path, rows)
+    header = rows[start]
+    for number, cells in enumerate(rows, 1):
+        if not any(cells) or cells == header:
+            continue
+        named = {role: cell for role, cell in zip(columns, cells, strict=False) if role and cell}
+        # Above the header is a title, unless sorting the sheet has put a pupil's row there.
+        if number <= start and not ("student" in named and len(named) > 1):
+            continue
+        row = _filled(Row(path, number), cells, header, columns)
+        if table.delimiter == ",":
+            _refuse_cut_numbers(row, cells, columns)
+        yield row
+
+
+def _header(path: Path, rows: Sequence[Sequence[str]]) -> tuple[int, list[str | None]]:
+    for index, row in enumerate(rows):
+        columns = column_roles(row, _HEADINGS)
+        if "student" in columns and {"points", "comment", "adjustment", "grade_as"} & set(columns):
+            return index, columns
+    raise GraderError(Message("outputs.overrides_header", path=path))
+
+
+def _filled(
+    row: Row, cells: Sequence[str], header: Sequence[str], columns: Sequence[str | None]
+) -> Row:
+    fields: dict[str, str] = {}
+    for index, cell in enumerate(cells):
+        column = columns[index] if index < len(header) else None
+        if not cell or (column == "class" and not reads_as_a_mark(cell)):
+            continue
+        if not column or column == "class" or column in fields:
+            raise row.error("column", text=cell)
+        fields[column] = cell
+    row = replace(row, **fields)  # type: ignore[arg-type]
+    if row.version and not _VERSION.fullmatch(fold(row.version)):
+        raise row.error("version", text=row.version)
+    if row.question and not row.says_something:
+        raise row.error("no_points", text=row.question)
+    if row.question and row.grade_as:
+        raise row.error("grade_as_question")
+    return row
+
+
+def _refuse_cut_numbers(row: Row, cells: Sequence[str], columns: Sequence[str | None]) -> None:
+    """`12,5` typed without quotes between commas would read as 12, and a comment of 5."""
+    for role, cell, following in zip(columns, cells, cells[1:], strict=False):
+        joined = f"{cell},{following}"
+        if role in ("points", "adjustment") and re.fullmatch(r"[-+]?\d+,\d+( ?(/|sur).*)?", joined):
+            raise row.error("split", text=joined)

@@ -1,0 +1,2 @@
+def autre():
+    return 0

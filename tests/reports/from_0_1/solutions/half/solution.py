@@ -1,0 +1,3 @@
+def half(x):
+    """Renvoie la moitié de x."""
+    return x / 2
