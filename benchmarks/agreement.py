@@ -10,8 +10,8 @@ import lesson
 from grading import Results
 from peers import Passed
 
-from grader.judge.checks import EXAMPLES
-from grader.judge.scoring import share_earned
+from grader.judge.mark import share_earned
+from grader.judge.suite import EXAMPLES
 from grader.messages import say, system_language
 
 

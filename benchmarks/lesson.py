@@ -8,6 +8,7 @@ from pathlib import Path
 from copies import LESSON
 from measure import ROOT
 
+from grader.compare import same
 from grader.course import Course
 from grader.course.examples import examples_of, try_example
 from grader.course.exercise import owner
@@ -32,6 +33,7 @@ def write_kit(folder: Path) -> Path:
     shutil.copytree(Path(__file__).with_name("kit"), kit, ignore=shutil.ignore_patterns("__*"))
     shutil.copy(EXERCISE.checks_path, kit)
     shutil.copy(EXERCISE.solution_path, kit)
-    examples = f"{inspect.getsource(try_example)}\nBY_TEST = {EXAMPLES!r}\n"
+    shared = inspect.getsource(same) + inspect.getsource(try_example)
+    examples = f"from typing import Any\n{shared}\nBY_TEST = {EXAMPLES!r}\n"
     (kit / "examples.py").write_text(examples, encoding="utf-8")
     return kit

@@ -70,7 +70,7 @@ def agree(
 
     import pytest
 
-    from grader.authoring.agreement import ask_pupil, ask_reference, same, same_output
+    from grader.agreement import ask_pupil, ask_reference, same, same_output
 
     own, right = deepcopy(args), deepcopy(args)
     try:

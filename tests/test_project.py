@@ -13,9 +13,10 @@ PACKAGE = ROOT / "grader"
 AREAS = sorted(path.stem for path in (PACKAGE / "messages" / "en").glob("*.toml"))
 # A package may import only those on earlier lines.
 LAYERS = """
-    cache messages text workbooks processes wire
-    moodle_names records tables worker
+    cache compare messages source text workbooks processes wire
+    agreement moodle_names records tables worker
     course gradebook sandbox
+    feedback
     handout intake judge reports
     grading store
     authoring starter plugin

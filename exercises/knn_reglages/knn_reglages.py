@@ -82,8 +82,9 @@ def auto_verification(*questions):
     """Essaie ton travail sur les exemples de l'énoncé. Ne modifie pas cette fonction."""
     # Pour le cas où tu aurais réutilisé l'un de ces noms.
     from builtins import (
-        Exception, SyntaxError, ValueError, all, bool, compile, dict, eval, float, globals, int,
-        isinstance, len, list, map, print, repr, tuple, type, zip
+        Exception, SyntaxError, ValueError, all, bool, compile, complex, dict, eval, float,
+        globals, hasattr, int, len, list, map, max, print, repr, set, sorted, str, tuple, type,
+        zip
     )
     import os
     import traceback
@@ -108,22 +109,37 @@ def auto_verification(*questions):
     }
     qui_affichent = []
 
+    def same(got, expected, relative=1e-09, absolute=1e-12):
+        import cmath
+        import re
+
+        def all_same(own, right):
+            pairs = zip(own, right)
+            return len(own) == len(right) and all((same(*pair, relative, absolute) for pair in pairs))
+        if hasattr(type(expected), 'tolist'):
+            return all_same([got.tolist() if hasattr(type(got), 'tolist') else got], [expected.tolist()])
+        match (got, expected):
+            case [int(), int()]:
+                pass
+            case [int() | float() | complex(), int() | float() | complex()]:
+                both_nan = got != got and expected != expected
+                return both_nan or cmath.isclose(got, expected, rel_tol=relative, abs_tol=absolute)
+            case [str(), str()]:
+                own, right = (re.split('(-?\\d+\\.\\d+(?:e[-+]\\d+)?)', t) for t in (got, expected))
+                return own[::2] == right[::2] and all((all_same([float(a)], [float(b)]) and (len(a.lstrip('-')) == len(b.lstrip('-')) or max(len(a), len(b)) > 11) for a, b in zip(own[1::2], right[1::2])))
+            case [list(), list()] | [tuple(), tuple()]:
+                return all_same(got, expected)
+            case [dict(), dict()] if got.keys() == expected.keys():
+                return all_same([got[key] for key in expected], [*expected.values()])
+            case [set(), set()] if {*map(type, got | expected)} <= {int, float}:
+                return all_same(sorted(got), sorted(expected))
+        return bool(got == expected)
+
     def try_example(source, wanted, scope, prints):
         import ast
         import contextlib
         import io
-        import math
         import re
-
-        def same(a, b):
-            if isinstance(a, list | tuple) and isinstance(b, list | tuple) and (type(a) is type(b)):
-                return len(a) == len(b) and all(map(same, a, b))
-            if isinstance(a, dict) and isinstance(b, dict):
-                return a.keys() == b.keys() and all((same(a[key], b[key]) for key in b))
-            if isinstance(a, int | float) and isinstance(b, int | float):
-                are_exact = isinstance(a, int) and isinstance(b, int)
-                return a == b if are_exact else math.isclose(a, b, abs_tol=1e-12)
-            return bool(a == b)
 
         def words(text):
             found = re.findall('(\\d+\\.?\\d*)|(\\w+|[^\\s…])', text)

@@ -10,9 +10,9 @@ from grader.authoring.palettes import numbers_in
 from grader.authoring.probes import Exploration
 from grader.authoring.wording import speaks_of_changes
 from grader.course import Exercise, Kind, Question
-from grader.judge.calls import Call, Label, read_calls
+from grader.feedback.calls import Call, Label, read_calls
 from grader.messages import Message
-from grader.worker.names import Names
+from grader.source.names import Names
 
 _IMPORTS = {
     "from copy import {}\n": ("deepcopy",),

@@ -8,7 +8,7 @@ import ast
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from grader.worker.names import Reach
+from grader.source.names import Reach
 
 # By the depth of the reference's loops. A right answer may nest one more, or recurse at each turn.
 _LARGEST_BY_DEPTH = (400, 400, 130, 40)

@@ -13,8 +13,8 @@ from grader.authoring.usage import Usage
 from grader.authoring.wording import Promises
 from grader.course import Exercise, Kind, Question
 from grader.course.reader import is_public
+from grader.source.names import Names, Reach
 from grader.text import words
-from grader.worker.names import Names, Reach
 
 _CONSTRUCTOR = "__init__"
 _ENOUGH_TO_BE_DELIBERATE = 20

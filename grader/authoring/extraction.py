@@ -15,9 +15,9 @@ from grader.course.markers import MARKER
 from grader.course.reader import is_public
 from grader.messages import Message
 from grader.records import Source
-from grader.worker.imports import INERT_MODULES
-from grader.worker.names import DEFINITIONS, IMPORTS, Names, Reach, bound_by, is_main_guard
-from grader.worker.statements import Statement, split
+from grader.source.names import DEFINITIONS, IMPORTS, Names, Reach, bound_by, is_main_guard
+from grader.source.statements import Statement, split
+from grader.worker.withheld import INERT_MODULES
 
 _LIBRARIES = ("numpy", "pandas")
 _CHANCE = re.compile(r"(numpy\.)?random\b|secrets\b|time\b")
@@ -43,7 +43,7 @@ def extract(source: Source, folder: Path) -> Extract:
     lines = source.text.split("\n")
     notices, requests = _syntax_errors(statements, source)
     readable = {statement.node: statement for statement in statements if statement.node}
-    nodes = _without_overwritten(list(readable))
+    nodes = _without_overwritten([node for node in readable if not readable[node].is_guarded])
     names = Names(nodes)
     asked: list[_Definition] = []
     demos = [node for node in readable if not isinstance(node, DEFINITIONS)]
@@ -65,7 +65,7 @@ def extract(source: Source, folder: Path) -> Extract:
     reach = names.reach_from(kept, set(), ())
     files = _data_files(reach, passed, folder)
     title = [_text(readable[n], lines, is_given=False) for n in nodes[:1] if _is_docstring(n)]
-    code = [_text(readable[node], lines, is_given=node in given) for node in kept]
+    code = dict.fromkeys(_text(readable[node], lines, is_given=node in given) for node in kept)
     solution = "\n\n\n".join(filter(None, [*title, _file_markers(files, reach), *code])) + "\n"
     return Extract(solution if asked else "", files, calls, notices, requests)
 

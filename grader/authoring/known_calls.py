@@ -7,7 +7,7 @@ import doctest
 from collections.abc import Iterable, Iterator
 
 from grader.authoring.domain import KnownCall, literal
-from grader.worker.names import DEFINITIONS, bound_by
+from grader.source.names import DEFINITIONS, bound_by
 
 
 def examples_in(statements: Iterable[ast.stmt]) -> Iterator[ast.stmt]:

@@ -8,7 +8,7 @@ from itertools import zip_longest
 from grader.authoring.operators import Operators, is_technical, letters_in
 from grader.course import Exercise, Kind
 from grader.course.markers import read_markers
-from grader.worker.names import IMPORTS, Names, bound_by
+from grader.source.names import IMPORTS, Names, bound_by
 
 _TRAP = "__import__('os')._exit(1)"
 _NOT_GRADED = ("annotation", "returns", "decorator_list", "type_params")  # Fields of a node.

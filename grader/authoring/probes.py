@@ -14,23 +14,23 @@ from typing import Any
 from hypothesis import given, settings, strategies
 from hypothesis.errors import Unsatisfiable
 
-from grader.authoring.agreement import MAX_YIELDED
+from grader.agreement import MAX_YIELDED
 from grader.authoring.domain import Domain, KnownCall, domain_of, literal
+from grader.compare import same
 from grader.course import Kind, Question
 from grader.course.exercise import Mistake
-from grader.judge import hypothesis_bridge
-from grader.judge.calls import Call, read_calls
-from grader.judge.examiner import CHECK_SECONDS, Examiner
-from grader.judge.findings import finding_for
-from grader.judge.known_mistakes import KnownMistakes
-from grader.judge.link import Stopped
-from grader.judge.load_findings import finding_without_running
-from grader.judge.loading import Copy
-from grader.judge.play import Failure, Play
-from grader.judge.recording import digest, fresh_start, record
-from grader.judge.session import Exchange, Session
-from grader.records import Finding
-from grader.wire.peer import Refusal, RemoteError
+from grader.feedback.calls import Call, read_calls
+from grader.feedback.findings import Failure
+from grader.feedback.loading import finding_without_running
+from grader.judge import inputs
+from grader.judge.copy import RunningCopy
+from grader.judge.examiner import CHECK_SECONDS, Examiner, digest
+from grader.judge.explain import Explainer
+from grader.judge.run_check import CheckRun
+from grader.records import Finding, Work
+from grader.sandbox.channel import Stopped
+from grader.wire.errors import Refusal, raised
+from grader.wire.frames import Exchange
 
 TIMES_MORE_INPUTS = 4
 _EXPLORED_INPUTS = 400
@@ -73,8 +73,13 @@ def is_caught(examiner: Examiner, source: str, questions: Sequence[str]) -> bool
     try:
         with _loaded(examiner, source) as session:
             return any(
-                finding_without_running(examiner.stage.exercise.question(name), session)
-                or any(outcome.failure for outcome in examiner.examine(session, name, hurried=True))
+                finding_without_running(
+                    examiner.exercise.question(name),
+                    session.outline.answers[name],
+                    True,
+                    session.lines,
+                )
+                or not examiner.passes_promptly(session, name)
                 for name in questions
             )
     except Stopped:
@@ -83,43 +88,41 @@ def is_caught(examiner: Examiner, source: str, questions: Sequence[str]) -> bool
 
 def hint_for(examiner: Examiner, mistake: Mistake) -> str | None:
     """The hint that a pupil who makes this mistake is given. None if no check fails."""
-    reference = examiner.stage.reference
-    reference.mistake = mistake
-    try:
-        outcomes = list(examiner.examine(reference, mistake.question))
-    finally:
-        reference.mistake = None
-    failure = next((outcome.failure for outcome in outcomes if outcome.failure), None)
-    behaviours = [outcome.behaviour for outcome in outcomes]
-    return KnownMistakes(examiner).hint(failure, behaviours) if failure else None
+    explainer = Explainer(examiner)
+    outcomes = explainer.outcomes_of(mistake)
+    is_caught = any(outcome.failure for outcome in outcomes)
+    return explainer.known_hint(mistake.question, outcomes) if is_caught else None
 
 
 def compare_under_check(examiner: Examiner, name: str, sources: Sequence[str]) -> Comparison:
     """Runs a check on more inputs, and holds each answer against the reference's, passed or not."""
-    suite, stage = examiner.suite, examiner.stage
+    suite = examiner.suite
     check = next(check for check in suite.checks if check.name == name)
-    question = stage.exercise.question(check.question)
-    recording = record(suite, stage, check, TIMES_MORE_INPUTS)
+    question = examiner.exercise.question(check.question)
+    recording = examiner.record(check, TIMES_MORE_INPUTS)
     if recording is None:
         return Comparison()
-    right = list(stage.reference.log)
+    right = list(examiner.reference.copy.log)
     result = Comparison(known_calls=[*map(_known, filter(_is_answered, read_calls(right)))])
-    seconds = max(TIMES_MORE_INPUTS * CHECK_SECONDS, 10 * recording.seconds)
+    seconds = max(TIMES_MORE_INPUTS * CHECK_SECONDS, recording.seconds)
     for source in sources:
         with _loaded(examiner, source) as session:
             with contextlib.suppress(Stopped):
                 session.prepare(seconds)
-                if recording.script and digest(session.fetch(recording.batch)) == recording.replies:
+                count = len(recording.requests)
+                if count and digest(session.fetch(recording.batch, count)) == recording.replies:
                     continue
-            fresh_start(suite, session, seconds)
-            play = Play(suite, check, session)
-            if failures := play.run(replay=recording.inputs, more_inputs=TIMES_MORE_INPUTS):
-                result.differences[source] = _difference(question, failures[0], session)
+            examiner.prepare(session, check, None, times=seconds / recording.seconds)
+            play = CheckRun(suite, check, session)
+            if failures := play.run(
+                replay=recording.inputs, more_inputs=TIMES_MORE_INPUTS
+            ).failures:
+                result.differences[source] = _difference(examiner, question, failures[0], session)
             elif (index := _first_difference(session.log, right)) is not None:
                 start = max((end for end in play.ends if end <= index), default=0)
                 log = tuple(session.log[start : index + 1])
-                failure = Failure(check, -1, AssertionError(), log, tuple(session.exported))
-                difference = _difference(question, failure, session)
+                failure = Failure(-1, AssertionError(), log, tuple(session.exported), check.rule)
+                difference = _difference(examiner, question, failure, session)
                 result.differences[source] = replace(difference, is_accepted=True)
     return result
 
@@ -131,7 +134,7 @@ def compare_beyond_checks(
 
     None if no such input is known, and the checks draw none either.
     """
-    question = examiner.stage.exercise.question(name)
+    question = examiner.exercise.question(name)
     exploration = explore(examiner, name, known)
     if exploration is None:
         draws = any(examiner.recordings[check.name].ends for check in examiner.checks[name])
@@ -144,16 +147,16 @@ def compare_beyond_checks(
                 if _first_difference(session.log, right) is not None and (
                     failure := _confirmed(examiner, session, name, exploration.domain, scenario)
                 ):
-                    differences[source] = _difference(question, failure, session)
+                    differences[source] = _difference(examiner, question, failure, session)
                     break
     return differences
 
 
 def _confirmed(
-    examiner: Examiner, session: Session, name: str, domain: Domain, scenario: Scenario
+    examiner: Examiner, session: RunningCopy, name: str, domain: Domain, scenario: Scenario
 ) -> Failure | None:
     """Starts both afresh, since what either remembers of earlier inputs could be the cause."""
-    reference = examiner.stage.reference
+    reference = examiner.reference.copy
     session.close()
     reference.close()
     right = _reference_on(examiner, name, domain, scenario, CHECK_SECONDS)[0]
@@ -162,12 +165,12 @@ def _confirmed(
         return None
     log = tuple(session.log[: index + 1])
     cause = error if error and len(log) == len(session.log) else AssertionError()
-    return Failure(examiner.checks[name][0], -1, cause, log, ())
+    return Failure(-1, cause, log, (), examiner.checks[name][0].rule)
 
 
 def explore(examiner: Examiner, name: str, known: list[KnownCall]) -> Exploration | None:
     """An input that the reference refuses or never finishes with is not part of the question."""
-    exercise = examiner.stage.exercise
+    exercise = examiner.exercise
     question = exercise.question(name)
     for careful in (False, True):
         domain = domain_of(exercise, question, known, careful)
@@ -190,19 +193,19 @@ def explore(examiner: Examiner, name: str, known: list[KnownCall]) -> Exploratio
 
 
 @contextlib.contextmanager
-def _loaded(examiner: Examiner, source: str) -> Iterator[Session]:
-    with contextlib.closing(Session(examiner.stage, Copy((source,)))) as session:
-        session.start()
+def _loaded(examiner: Examiner, source: str) -> Iterator[RunningCopy]:
+    with contextlib.closing(
+        examiner.reference.run(Work(examiner.exercise.name, (source,)))
+    ) as session:
+        session.load()
         yield session
 
 
 def _draw(seed: str, domain: Domain) -> list[Scenario]:
     """Smallest first."""
     strategy = eval(f"st.tuples({domain.call.as_tuple}, {domain.method_calls})", {"st": strategies})
-    drawn: list[hypothesis_bridge.Drawn] = []
-    hypothesis_bridge.driver = hypothesis_bridge.Driver(
-        seed, lambda body: None, draw_into=drawn, runs_body=False
-    )
+    drawn: list[inputs.Drawn] = []
+    inputs.driver = inputs.Driver(seed, lambda body: None, draw_into=drawn, runs_body=False)
 
     @settings(max_examples=_EXPLORED_INPUTS)
     @given(scenario=strategy)
@@ -216,14 +219,13 @@ def _draw(seed: str, domain: Domain) -> list[Scenario]:
 
 
 def _perform(
-    session: Session, name: str, domain: Domain, scenario: Scenario, seconds: float
+    session: RunningCopy, name: str, domain: Domain, scenario: Scenario, seconds: float
 ) -> BaseException | None:
     """Leaves the calls in the session's log, and returns what cut them short."""
     arguments, methods = copy.deepcopy(scenario)
     try:
         session.prepare(seconds)
-        session.forget_remotes(0)
-        session.command("begin", name, False)
+        session.request("begin", name, False)
         value = session.remote(name)(*arguments)
         if domain.is_generator:
             list(islice(value, MAX_YIELDED))
@@ -238,10 +240,10 @@ def _reference_on(
     examiner: Examiner, name: str, domain: Domain, scenario: Scenario, seconds: float
 ) -> tuple[list[Exchange], BaseException | None]:
     """Its answers, up to a stop or an exception that the docstring does not announce."""
-    reference = examiner.stage.reference
-    docstrings = " ".join(examiner.stage.exercise.question(name).docstrings)
+    reference = examiner.reference.copy
+    docstrings = " ".join(examiner.exercise.question(name).docstrings)
     error = _perform(reference, name, domain, scenario, seconds)
-    if error is None or (isinstance(error, RemoteError) and error.names[0] in docstrings):
+    if error is None or ((what := raised(error)) and what.kind in docstrings):
         return list(reference.log), None
     return reference.log[:-1], error
 
@@ -249,7 +251,7 @@ def _reference_on(
 def _first_difference(log: list[Exchange], right: list[Exchange]) -> int | None:
     unlike = [i for i, (own, theirs) in enumerate(zip(log, right, strict=False)) if own != theirs]
     for index in unlike:
-        if log[index][0] == right[index][0]:
+        if log[index].request == right[index].request:
             (own,), (theirs,) = read_calls([log[index]]), read_calls([right[index]])
             if not _mean_the_same(own, theirs):
                 return index
@@ -259,13 +261,16 @@ def _first_difference(log: list[Exchange], right: list[Exchange]) -> int | None:
 def _mean_the_same(own: Call, right: Call) -> bool:
     if right.value is None and own.printed != right.printed:
         return False
-    if type(right.value) in (dict, set, bool) and own.value == right.value:  # In another order.
+    if type(right.value) in (dict, set, bool) and same(own.value, right.value):  # In any order.
         own = replace(own, value=right.value)
     return own.behaviour == right.behaviour
 
 
-def _difference(question: Question, failure: Failure, session: Session) -> Difference:
-    return Difference(finding_for(question, failure, session, "", never_varies=False))
+def _difference(
+    examiner: Examiner, question: Question, failure: Failure, session: RunningCopy
+) -> Difference:
+    session.load(afresh=True)
+    return Difference(Explainer(examiner).finding_on(session, question, failure))
 
 
 def _is_answered(call: Call) -> bool:

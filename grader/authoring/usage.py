@@ -6,8 +6,7 @@ import math
 from typing import Any
 
 from grader.authoring.cost import names_in
-from grader.worker.names import Reach, bound_by
-from grader.worker.rules import line_of_use
+from grader.source.names import Reach, bound_by
 
 _LETTERS_FOR_METHODS = {
     ("lower", "upper", "isupper", "islower"): "AaEe",
@@ -20,7 +19,12 @@ _LEAST_THRESHOLD = 4
 class Usage:
     def __init__(self, reach: Reach) -> None:
         self._nodes = reach.nodes
-        self._is_recursive = bool(line_of_use("recursion", reach))
+        self._is_recursive = any(
+            isinstance(part, ast.Name) and part.id == node.name and isinstance(part.ctx, ast.Load)
+            for node in reach.nodes
+            if isinstance(node, ast.FunctionDef)
+            for part in ast.walk(node)
+        )
 
     def constants(self, *kinds: type) -> set[Any]:
         """Less docstrings and what is only ever shown."""

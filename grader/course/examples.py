@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from grader.compare import same
 from grader.course.exercise import Exercise, Kind, Question
 from grader.course.markers import at
 
@@ -27,24 +28,13 @@ def examples_of(exercise: Exercise, question: Question) -> list[Example]:
     ]
 
 
-# The text of this function is copied into every stub, so it stands alone and runs on Python 3.10.
+# The text of this function is copied into every stub, with `same`, so it runs on Python 3.10.
 def try_example(source: str, wanted: str, scope: dict[str, object], prints: bool) -> str | None:
     """Returns None if the example holds, else what it gave."""
     import ast
     import contextlib
     import io
-    import math
     import re
-
-    def same(a: object, b: object) -> bool:
-        if isinstance(a, list | tuple) and isinstance(b, list | tuple) and type(a) is type(b):
-            return len(a) == len(b) and all(map(same, a, b))
-        if isinstance(a, dict) and isinstance(b, dict):
-            return a.keys() == b.keys() and all(same(a[key], b[key]) for key in b)
-        if isinstance(a, int | float) and isinstance(b, int | float):
-            are_exact = isinstance(a, int) and isinstance(b, int)
-            return a == b if are_exact else math.isclose(a, b, abs_tol=1e-12)
-        return bool(a == b)
 
     def words(text: str) -> list[object]:
         found = re.findall(r"(\d+\.?\d*)|(\w+|[^\s…])", text)

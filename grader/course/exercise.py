@@ -24,19 +24,12 @@ class Question:
     docstrings: tuple[str, ...] = ()
     relies_on: frozenset[str] = frozenset()  # Questions that its reference calls, directly or not.
     prints: bool = False
-    pure: bool = True  # Its reference gives the same answer to the same arguments.
-    shares: frozenset[str] = frozenset()  # The parts of `worker.surroundings` that it uses.
     aliases: tuple[str, ...] = ()
     bans: tuple[str, ...] = ()
     requires: tuple[str, ...] = ()
     given_methods: tuple[str, ...] = ()
     is_plain_class: bool = False  # A class that derives from no other.
     to_read: str = ""
-
-    @property
-    def is_repeatable(self) -> bool:
-        """Whether one of its reference's replies can be remembered, and given again."""
-        return self.pure and not self.prints
 
 
 @dataclass(frozen=True)
@@ -70,8 +63,6 @@ class Exercise:
     libraries: tuple[str, ...]
     mistakes: tuple[Mistake, ...]
     mistakes_source: str
-    keeps_state: bool  # The reference may remember something from one call to the next.
-    variables: Mapping[str, bool]  # The public ones that can change, and whether it plainly does.
 
     @property
     def solution_path(self) -> Path:

@@ -3,18 +3,16 @@
 import ast
 import contextlib
 import math
-from collections.abc import Collection, Iterator, Mapping
+import unicodedata
 from dataclasses import replace
 from pathlib import Path
 
-from grader.course.effects import reads_the_clock, shared_by, with_star_imports
 from grader.course.exercise import Exercise, Given, Kind, Mistake, Question, owner
 from grader.course.markers import MarkedSource, Markers, at, parse, read_markers
-from grader.course.state import changeable, changed_names, keeps_state
 from grader.messages import GraderError, Message
+from grader.source.names import DEFINITIONS, Names, bound_by, is_main_guard
+from grader.source.rules import CONSTRUCTS, can_be_banned
 from grader.text import decode
-from grader.worker.names import DEFINITIONS, Names, Reach, bound_by, is_main_guard
-from grader.worker.rules import CONSTRUCTS, can_be_banned
 
 TOTAL_POINTS = 20
 
@@ -24,10 +22,8 @@ def read_exercise(root: Path, name: str) -> Exercise:
     path, mistakes_path = folder / "solution.py", folder / "mistakes.py"
     source = read_text(path)
     marked = read_markers(source, path)
-    has_state = keeps_state(marked.tree)
     files = {name: _find_file(name, root, folder) for name in marked.whole_file.items("data")}
-    variables = _variables(marked)
-    questions = _share_points(_questions(marked, path, has_state, files, variables), path)
+    questions = _share_points(_questions(marked, path), path)
     mistakes_source = read_text(mistakes_path) if mistakes_path.exists() else ""
     given = [n for n in marked.tree.body if "given" in marked.of(n) and not is_main_guard(n)]
     return Exercise(
@@ -42,8 +38,6 @@ def read_exercise(root: Path, name: str) -> Exercise:
         libraries=marked.whole_file.items("library"),
         mistakes=_mistakes(mistakes_source, mistakes_path, questions),
         mistakes_source=mistakes_source,
-        keeps_state=has_state,
-        variables=variables,
     )
 
 
@@ -52,7 +46,7 @@ def read_text(path: Path) -> str:
         raise GraderError(Message("course.file_missing", path=path))
     if (text := decode(path.read_bytes())) is None:
         raise GraderError(Message("course.not_text", path=path))
-    return text
+    return unicodedata.normalize("NFC", text)  # As a copy is: é may be typed as two characters.
 
 
 def is_question(node: ast.stmt, marked: MarkedSource) -> bool:
@@ -69,28 +63,7 @@ def docstring_below(node: ast.stmt, tree: ast.Module) -> ast.Constant | None:
     return None
 
 
-def _variables(marked: MarkedSource) -> dict[str, bool]:
-    assignments = (n for n in marked.tree.body if isinstance(n, ast.Assign | ast.AnnAssign))
-    public = (node for node in assignments if marked.of(node).texts.keys() & {"given", "question"})
-    changed, mutable = changed_names(marked.tree), changeable(marked.tree.body)
-    names = (name for node in public for name in bound_by(node))
-    return {name: name in changed for name in names if name in changed | mutable}
-
-
-def _helpers(files: Mapping[str, Path]) -> Iterator[tuple[str, Reach]]:
-    for path in files.values():
-        if path.suffix == ".py":
-            body = parse(read_text(path), path).body
-            yield path.stem, with_star_imports(Names(body).reach_from(body, set(), ()), body)
-
-
-def _questions(
-    marked: MarkedSource,
-    path: Path,
-    has_state: bool,
-    files: Mapping[str, Path],
-    variables: Collection[str],
-) -> list[Question]:
+def _questions(marked: MarkedSource, path: Path) -> list[Question]:
     found: dict[str, Question] = {}
     for node in marked.tree.body:
         markers = marked.of(node)
@@ -102,22 +75,15 @@ def _questions(
         elif markers.texts.keys() - {"given"}:
             raise at(path, markers.line, "course.not_a_question")
     names = Names(marked.tree.body)
-    helpers = dict(_helpers(files))
     for name, question in found.items():
-        reach = with_star_imports(names.reach(name), marked.tree.body)
-        shares = shared_by(reach, helpers, variables)
-        found[name] = replace(
-            question,
-            relies_on=frozenset(reach.names & found.keys() - {name}),
-            prints="print" in reach.outside,
-            pure=not (has_state or shares or reads_the_clock(reach)),
-            shares=frozenset(shares),
-        )
+        reach = names.reach(name)
+        relies_on = frozenset(reach.names & found.keys() - {name})
+        found[name] = replace(question, relies_on=relies_on, prints="print" in reach.outside)
     if marked.program is not None:
         name = marked.program.text("program") or "program"
         statement = (ast.get_docstring(marked.tree) or "",)
         program = Question(name, Kind.PROGRAM, marked.program.line, docstrings=statement)
-        program = replace(program, prints=True, pure=False, relies_on=frozenset(found))
+        program = replace(program, prints=True, relies_on=frozenset(found))
         found[name] = _with_options(program, marked.program, path)
     if not found:
         raise at(path, 1, "course.no_question")

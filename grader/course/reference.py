@@ -11,10 +11,10 @@ from types import CodeType, ModuleType
 
 from grader.course.exercise import Exercise, Kind
 from grader.course.reader import read_text
-from grader.wire.peer import SOLUTION_MODULE
+from grader.source.names import DEFINITIONS, IMPORTS
+from grader.wire.errors import SOLUTION_MODULE
 from grader.worker.console import run_here
-from grader.worker.names import DEFINITIONS, IMPORTS
-from grader.worker.scratch import LONG_AGO
+from grader.worker.scratch import LONG_AGO, open_as_saved
 
 
 def copy_data(exercise: Exercise, folder: Path) -> Path:
@@ -30,6 +30,7 @@ def load_reference(exercise: Exercise) -> ModuleType:
     path = str(exercise.solution_path)
     module = sys.modules[SOLUTION_MODULE] = ModuleType(SOLUTION_MODULE)
     module.__file__ = str(Path.cwd() / "solution.py")
+    vars(module)["open"] = open_as_saved
     for file in exercise.files.values():
         if file.suffix == ".py":
             _load_helper(file)
@@ -48,6 +49,7 @@ def load_reference(exercise: Exercise) -> ModuleType:
 
 def _load_helper(path: Path) -> None:
     module = sys.modules[path.stem] = ModuleType(path.stem)
+    vars(module)["open"] = open_as_saved
     _run_in(module, compile(read_text(path), path, "exec"))
 
 
@@ -58,4 +60,4 @@ def _run_in(module: ModuleType, code: CodeType) -> None:
 
 def _run_program(code: CodeType) -> None:
     with contextlib.suppress(SystemExit):
-        exec(code, {"__name__": "__main__"})
+        exec(code, {"__name__": "__main__", "open": open_as_saved})

@@ -9,7 +9,7 @@ import nbformat
 from grader.course import Exercise, Kind, Question
 from grader.handout.self_check import self_check
 from grader.handout.stub import checked_questions, parts, statement
-from grader.worker.names import SELF_CHECK
+from grader.source.names import SELF_CHECK
 
 _FORMAT_MINOR = 4  # The last without cell ids, which platforms on format 4.2 don't expect.
 _KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}

@@ -4,11 +4,13 @@ import ast
 import builtins
 import inspect
 import textwrap
+from collections.abc import Callable
 from functools import cache
 
+from grader.compare import same
 from grader.course import Exercise
 from grader.course.examples import examples_of, try_example
-from grader.worker.names import SELF_CHECK
+from grader.source.names import SELF_CHECK
 
 _HEAD = '''\
 def {name}(*questions):
@@ -65,7 +67,7 @@ def self_check(exercise: Exercise, questions: list[str]) -> str:
         lines += [f"{name!r}: [", *(f"    {tuple(example)!r}," for example in examples), "],"]
     body = _BODY.format(
         examples=textwrap.indent("\n".join(lines), " " * 8),
-        try_example=textwrap.indent(_comparison(), " " * 4),
+        try_example=textwrap.indent(f"{_text_of(same)}\n\n{_text_of(try_example)}", " " * 4),
         printing=[name for name in questions if exercise.question(name).prints],
     )
     # A pupil's own `max = 0` or `list = []` must not make a right answer look wrong.
@@ -80,9 +82,9 @@ def _wrapped(names: str) -> str:
 
 
 @cache
-def _comparison() -> str:
-    """The judge's own `try_example`, less its annotations and its English docstring."""
-    [function] = ast.parse(inspect.getsource(try_example)).body
+def _text_of(shared: Callable[..., object]) -> str:
+    """A function of the judge's own, less its annotations and its English docstring."""
+    [function] = ast.parse(inspect.getsource(shared)).body
     assert isinstance(function, ast.FunctionDef)
     del function.body[0]
     for node in ast.walk(function):

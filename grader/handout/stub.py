@@ -14,7 +14,7 @@ from grader.course.examples import examples_of
 from grader.course.markers import MarkedSource, at, read_markers
 from grader.course.reader import docstring_below, is_public, is_question
 from grader.handout.self_check import self_check
-from grader.worker.names import DEFINITIONS, IMPORTS, SELF_CHECK, Names, bound_by, is_main_guard
+from grader.source.names import DEFINITIONS, IMPORTS, SELF_CHECK, Names, bound_by, is_main_guard
 
 _TO_DO = "# À compléter."
 _ANNOTATION_FIELDS = ("annotation", "returns")

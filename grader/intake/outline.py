@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from grader.worker.names import SELF_CHECK
+from grader.source.names import SELF_CHECK
 
 _STRING = "|".join(
     rf"{q * 3}(?:[^{q}\\]++|\\.?|{q}(?!{q * 2}))*+(?:{q * 3})?|{q}(?:[^{q}\\\n]++|\\.?)*+{q}?"

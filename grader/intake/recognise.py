@@ -12,8 +12,8 @@ from grader.intake.outline import Outline, essence, outline
 from grader.intake.versions import are_alternatives, prose_lines, statement_lines
 from grader.messages import GraderError, Message
 from grader.records import Assignment
+from grader.source.names import SELF_CHECK
 from grader.text import decode, squash, words
-from grader.worker.names import SELF_CHECK
 
 _MOST_NAMES = 300  # Of one file, compared for near misses.
 _HANDOUT_LINE = re.compile(rf"if __name__ ==|{SELF_CHECK}\(|import |from |%|!")

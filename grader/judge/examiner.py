@@ -1,156 +1,286 @@
-"""Puts a copy through one check, as cheaply as its verdict allows.
+"""Puts a copy through a question's checks, as cheaply as their verdicts allow.
 
-Every request of the check is sent ahead in one batch, and the copy answers them all. A check's
-verdict depends on those replies alone, so pytest runs it once for each distinct series of replies.
+A check is first recorded on the reference. Its requests are then sent to each copy in one batch. A
+verdict depends on the replies alone, so pytest runs once for each distinct series of replies.
 """
 
 import contextlib
-from collections.abc import Iterator
+import hashlib
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
-from grader.judge.calls import read_calls
-from grader.judge.checks import Check
-from grader.judge.hypothesis_bridge import Drawn
-from grader.judge.link import Stopped
-from grader.judge.play import Failure, Play
-from grader.judge.pytest_run import Suite
-from grader.judge.recording import Recording, answers_to, digest, fresh_start, joined
-from grader.judge.session import Diverged, Exchange, Session
-from grader.judge.stage import Stage
+from grader.course.markers import at
+from grader.feedback.calls import read_calls
+from grader.feedback.findings import Failure
+from grader.judge.copy import FAR, Diverged, RunningCopy, Setup
+from grader.judge.inputs import Drawn, NotReplayable
+from grader.judge.reference import Reference, breaks_its_rule
+from grader.judge.run_check import SKIPS, CheckRun
+from grader.judge.suite import EXAMPLES, Check, Suite
 from grader.records import Status
-from grader.wire.peer import BETWEEN
+from grader.sandbox.base import Budget
+from grader.sandbox.channel import Stopped
+from grader.wire.codec import MAX_FRAME
+from grader.wire.errors import Refusal
+from grader.wire.frames import BOOKKEEPING, Exchange, batch
 
 CHECK_SECONDS = 1.0
-_SHORT_SECONDS = 0.06
-_TIMES_THE_REFERENCE = 10
+_REFERENCE_SECONDS, _TIMES_THE_REFERENCE = 60.0, 10
+_SLOW = FAR / 2  # Times its budget. Up to `FAR`, one machine might pass what another stops.
 _SHRINK_BUDGET, _LIVE_SHRINK_BUDGET = 360, 6000
-_MAX_REMEMBERED = 500
-_MAX_SHRINKS_REMEMBERED = 4
+_MAX_REMEMBERED, _MAX_SHRINKS_REMEMBERED = 500, 4
 
 
 @dataclass(frozen=True)
 class Outcome:
-    answers: frozenset[str]
+    """What one check saw of a copy."""
+
+    values: frozenset[tuple[str, int]] = frozenset()  # A few results, each with a few of its calls.
+    errors: frozenset[str] = frozenset()
+    ran: frozenset[str] = frozenset()  # Required constructs.
+    touched: str = ""  # Something that we had withheld.
     failure: Failure | None = None  # The first.
     behaviour: bytes = b""  # A digest of what the copy did on each input that it fails.
-    # Shrinkings of that failure: their requests, the digest of their replies, and their result.
-    shrinks: list[tuple[str, bytes, Failure]] = field(default_factory=list)
+    is_slow: bool = False
+    # Shrinkings of that failure: their exchanges, and their result.
+    shrinks: list[tuple[list[Exchange], Failure]] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Recording:
+    inputs: tuple[Drawn, ...] | None  # Smallest first. None if the check runs live.
+    requests: tuple[str, ...]  # Empty if they cannot be sent ahead.
+    ends: tuple[int, ...]  # Where each input's requests end.
+    replies: bytes  # The digest of the reference's.
+    seconds: float  # A copy's budget.
+    outcome: Outcome
+    uses: frozenset[str]  # The copy's names that it asks for.
+    operators: frozenset[tuple[str, bool]]
+    prints: bool  # What is printed is part of the answer.
+    counts_steps: bool
+    changes: frozenset[str]  # The reference's names that it leaves changed.
+
+    @cached_property
+    def batch(self) -> str:
+        return batch(self.requests, predecoded=True)
+
+
+def digest(texts: Iterable[str]) -> bytes:
+    return hashlib.blake2b("\n".join(texts).encode(errors="replace"), digest_size=20).digest()
 
 
 class Examiner:
-    def __init__(self, suite: Suite, stage: Stage, recordings: dict[str, Recording]) -> None:
-        self.suite, self.stage, self.recordings = suite, stage, recordings
-        self._known = {(name, r.replies): Outcome(r.answers) for name, r in recordings.items()}
-        self.checks = {
-            question.name: [
-                check
-                for check in suite.checks
-                if check.question == question.name and check.name in recordings
-            ]
-            for question in suite.exercise.questions
-        }
+    def __init__(self, suite: Suite, reference: Reference) -> None:
+        self.suite, self.reference, self.exercise = suite, reference, suite.exercise
+        self.recordings: dict[str, Recording] = {}
+        self.checks: dict[str, list[Check]] = {}  # By question: those that carry points.
+        self._known: dict[tuple[str, bytes], Outcome] = {}
+        self._restarting: set[str] = set()  # Questions whose every check needs a fresh start.
 
-    def examine(self, session: Session, question: str, hurried: bool = False) -> Iterator[Outcome]:
-        """`hurried` is for code whose `while` loop has already used up a whole limit: a call with
-        small inputs then gets a short one, so that the loop costs about a second in all."""
+    def record(self, check: Check, more_inputs: int = 1) -> Recording | None:
+        """None for a check that is skipped or asks nothing of the copy: it carries no points."""
+        copy, reference = self.reference.copy, self.reference
+        copy.operators, changes = set(), set[str]()
+
+        def run(**mode: object) -> CheckRun:
+            if reference.at_rest and reference.changing:
+                self.suite.reload_reference()
+            reference.reload()
+            copy.prepare(_REFERENCE_SECONDS)
+            copy.forget(0)
+            done = CheckRun(self.suite, check, copy).run(more_inputs=more_inputs, **mode)
+            if done.failures and not isinstance(done.failures[0].error, SKIPS):
+                if isinstance(ban := done.failures[0].error, Refusal) and ban.reason == "banned":
+                    raise breaks_its_rule(self.exercise, check.question, ban.detail.word)
+                raise self.suite.blame_for(check, done.failures[0])
+            changes.update(reference.changed_since_loading())
+            reference.changing |= changes
+            return done
+
+        inputs = None
+        with contextlib.suppress(NotReplayable):
+            if check.is_property:
+                run(draw_into=(drawn := list[Drawn]()), runs_body=self.suite.steers_the_draw)
+                inputs = tuple(sorted(drawn, key=lambda one: one.size))
+        # A plain test runs twice: one that uses up an iterator would then fail every copy.
+        if not (done := run(replay=inputs)).accepted:
+            done = run(replay=inputs)
+        log = copy.log
+        uses = frozenset(name for exchange in log for name in exchange.names)
+        if done.failures or not self.suite.counts(check, uses):
+            return None
+        is_too_long = sum(len(request + reply) for request, reply in log) > MAX_FRAME // 2
+        is_live = self.suite.reads_the_clock or copy.exported or is_too_long
+        prints = any(e.returned_nothing and e.detail.printed for e in log)
+        recording = Recording(
+            inputs=inputs,
+            requests=() if is_live else tuple(exchange.request for exchange in log),
+            ends=tuple(done.ends),
+            replies=digest(exchange.reply for exchange in log),
+            seconds=max(CHECK_SECONDS, _TIMES_THE_REFERENCE * copy.seconds),
+            outcome=self._outcome(check, log, [], prints),
+            uses=uses,
+            operators=frozenset(copy.operators),
+            prints=prints,
+            counts_steps=any(exchange.operation == "steps" for exchange in log),
+            changes=frozenset(changes),
+        )
+        recording.batch  # noqa: B018  # Made once, for all the judges.
+        return recording
+
+    def learn(self, recordings: dict[str, Recording]) -> None:
+        self.recordings, exercise = recordings, self.exercise
+        self._known = {(name, r.replies): r.outcome for name, r in recordings.items()}
+        counted = [check for check in self.suite.checks if check.name in recordings]
+        for question in exercise.questions:
+            checks = self.checks[question.name] = [
+                c for c in counted if c.question == question.name
+            ]
+            if all(check.test == EXAMPLES for check in checks):
+                key = "course.untested_question"
+                raise at(exercise.solution_path, question.line, key, name=question.name)
+            ran = {word for check in checks for word in recordings[check.name].outcome.ran}
+            for word in sorted({*question.requires} - ran - {"import"}):
+                raise breaks_its_rule(exercise, question.name, word)
+        self.reference.changing = {name for r in recordings.values() for name in r.changes}
+        if self.reference.at_rest and self.reference.changing:
+            self._restarting = self._depending_on_history(counted)
+
+    def _depending_on_history(self, checks: list[Check]) -> set[str]:
+        """What a reference remembers counts only if it shows in its answers."""
+        copy, found = self.reference.copy, set()
+        self.suite.reload_reference()
+        self.reference.reload()
+        for check in 2 * [
+            c for c in checks if self.recordings[c.name].uses & self.reference.changing
+        ]:
+            if check.question not in found:
+                recording = self.recordings[check.name]
+                copy.prepare(FAR * recording.seconds)
+                failures = CheckRun(self.suite, check, copy).run(replay=recording.inputs).failures
+                if failures or digest(exchange.reply for exchange in copy.log) != recording.replies:
+                    found.add(check.question)
+        self.suite.reload_reference()
+        return found
+
+    def examine(
+        self, copy: RunningCopy, question: str, setup: Setup | None = None, gives_up: bool = False
+    ) -> Iterator[Outcome]:
+        """If it `gives_up`, a check ends at its first failing input."""
         stopped: dict[str, Outcome] = {}
         for check in self.checks[question]:
             # One failed case fails its test, so the cases after a stop need not run.
-            outcome = stopped.get(check.test) or self._examine(session, check, hurried)
+            outcome = stopped.get(check.test) or self.outcome_of(copy, check, setup, gives_up)
             yield outcome
             if outcome.failure and isinstance(outcome.failure.error, Stopped):
                 stopped[check.test] = outcome
-                hurried |= session.has_while(question) and outcome.failure.error.used_up_a_limit
 
-    def passes(self, session: Session, question: str) -> bool:
-        """Stops at the first failure."""
-        outcomes = (self._examine(session, c, False, gives_up=True) for c in self.checks[question])
-        return not any(outcome.failure for outcome in outcomes)
+    def passes_promptly(self, copy: RunningCopy, question: str) -> bool:
+        """For `verify`, to which a slow mutant is as good as caught."""
+        checks = self.checks[question]
+        return not any(self.outcome_of(copy, c, None, True, patience=0.5).failure for c in checks)
 
-    def _examine(
-        self, session: Session, check: Check, hurried: bool, gives_up: bool = False
+    def outcome_of(
+        self,
+        copy: RunningCopy,
+        check: Check,
+        setup: Setup | None,
+        gives_up: bool,
+        patience: float = FAR,
     ) -> Outcome:
         recording = self.recordings[check.name]
-        overrun = None
-        if recording.batch and not hurried:
-            try:
-                self._prepare(session, check)
-                return self._from_batch(session, check, session.fetch(recording.batch), gives_up)
-            except Stopped as stop:  # Find out on which input, and whether the check goes there.
-                overrun = stop if stop.used_up_a_limit else None
-            except Diverged:
-                pass
-        failures = self._call_by_call(session, check, hurried or overrun is not None, gives_up)
-        if overrun and failures and failures[-1].status is Status.TIMEOUT:
-            failures[-1] = replace(failures[-1], error=overrun)  # The cause under the full limit.
-        return self._outcome(check, failures, session.log)
+        if recording.requests:
+            # After a stop, running call by call finds on which input, and if the check goes there.
+            with contextlib.suppress(Stopped, Diverged):
+                self.prepare(copy, check, setup, times=0.5)
+                replies = copy.fetch(recording.batch, len(recording.requests))
+                return self._from_batch(copy, check, replies, gives_up)
+        budget = self.prepare(copy, check, setup, times=patience)
+        run = CheckRun(self.suite, check, copy, gives_up=gives_up).run(replay=recording.inputs)
+        is_slow = budget.spent > budget.cpu * _SLOW / patience and not recording.counts_steps
+        outcome = self._outcome(check, copy.log, run.failures, recording.prints)
+        return replace(outcome, is_slow=is_slow and not run.failures)
 
-    def _call_by_call(
-        self, session: Session, check: Check, hurried: bool, gives_up: bool
-    ) -> list[Failure]:
-        self._prepare(session, check)
-        session.small_call_seconds = _SHORT_SECONDS if hurried else None
-        play = Play(self.suite, check, session, gives_up=gives_up)
-        return play.run(replay=self.recordings[check.name].inputs)
+    def prepare(self, copy: RunningCopy, check: Check, setup: Setup | None, times: float) -> Budget:
+        """A reference that remembers stays in step with the copy only if both start again."""
+        if afresh := check.question in self._restarting:
+            self.suite.reload_reference()
+        recordings = (self.recordings[other.name] for other in self.checks[check.question])
+        copy.operators = {operator for recording in recordings for operator in recording.operators}
+        return copy.prepare(times * self.recordings[check.name].seconds, setup, afresh)
 
-    def _prepare(self, session: Session, check: Check) -> None:
-        seconds = max(CHECK_SECONDS, _TIMES_THE_REFERENCE * self.recordings[check.name].seconds)
-        fresh_start(self.suite, session, seconds)
-
-    def _from_batch(self, session: Session, check: Check, replies: str, gives_up: bool) -> Outcome:
-        key = check.name, digest(replies)
+    def _from_batch(
+        self, copy: RunningCopy, check: Check, replies: list[str], gives_up: bool
+    ) -> Outcome:
+        key, recording = (check.name, digest(replies)), self.recordings[check.name]
         if (outcome := self._known.get(key)) is None:
-            recording = self.recordings[check.name]
-            log = list(zip(recording.script.split(BETWEEN), replies.split(BETWEEN), strict=True))
-            session.fetched, session.position = log, 0
-            play = Play(self.suite, check, session, recording.ends, gives_up=gives_up)
-            outcome = self._outcome(check, play.run(replay=recording.inputs), log)
-            is_partial = any(gives_up or isinstance(f.error, Stopped) for f in play.failures)
+            log = copy.fetched = list(map(Exchange, recording.requests, replies))
+            copy.position = 0
+            run = CheckRun(self.suite, check, copy, recording.ends, gives_up=gives_up)
+            failures = run.run(replay=recording.inputs).failures
+            outcome = self._outcome(check, log, failures, recording.prints)
+            is_partial = any(gives_up or isinstance(f.error, Stopped) for f in failures)
             if len(self._known) < _MAX_REMEMBERED + len(self.recordings) and not is_partial:
                 self._known[key] = outcome
         return outcome
 
-    def _outcome(self, check: Check, failures: list[Failure], log: list[Exchange]) -> Outcome:
-        answers = answers_to(check, self.stage, log)
+    def _outcome(
+        self, check: Check, log: list[Exchange], failures: list[Failure], prints: bool
+    ) -> Outcome:
+        others = {question.name for question in self.exercise.questions} - {check.question}
+        values: dict[str, set[int]] = {}
+        errors, ran, touched = set(), set(), ""
+        for exchange in log:
+            detail = exchange.lenient_detail
+            ran.update(detail.ran.split())
+            touched = touched or detail.touched
+            is_answer = (
+                exchange.operation not in (*BOOKKEEPING, "write") and exchange.target not in others
+            )
+            if is_answer and not exchange.returned:
+                errors.add(exchange.outcome)
+            elif is_answer and len(values) < 2 and not exchange.returned_a_handle:
+                calls = values.setdefault(exchange.outcome + detail.printed * prints, set())
+                calls.update([hash(exchange.request)] if len(calls) < 2 else ())
+        pairs = frozenset((value, call) for value, calls in values.items() for call in calls)
+        outcome = Outcome(pairs, frozenset(errors), frozenset(ran))
         if not failures:
-            return Outcome(answers)
+            return outcome
         first = next((f for f in failures if f.status is Status.FORBIDDEN), failures[0])
-        return Outcome(answers, first, digest(repr([behaviour_of(f) for f in failures])))
+        touched = touched or getattr(failures[-1].error, "touched", "")
+        behaviour = digest(repr(_behaviour_of(failure)) for failure in failures)
+        return replace(outcome, touched=str(touched), failure=first, behaviour=behaviour)
 
-    def smallest(self, session: Session, outcome: Outcome) -> Failure:
+    def smallest(self, copy: RunningCopy, check: Check, setup: Setup, outcome: Outcome) -> Failure:
         """The failure to show. It is sought once the marks are fixed, so it cannot change them."""
-        failure = outcome.failure
+        failure, recording = outcome.failure, self.recordings[check.name]
         assert failure
-        inputs = self.recordings[failure.check.name].inputs
-        drawn = inputs[failure.position] if inputs and failure.position >= 0 else None
-        if (
-            isinstance(failure.error, Stopped)
-            or failure.position < 0
-            or (drawn and not drawn.choices)
-        ):
+        drawn = (
+            recording.inputs[failure.position]
+            if recording.inputs and failure.position >= 0
+            else None
+        )
+        is_example = drawn and not drawn.choices
+        if isinstance(failure.error, Stopped) or failure.position < 0 or is_example:
             return failure
         with contextlib.suppress(Stopped):
-            for script, replies, shrunk in outcome.shrinks:
-                self._prepare(session, failure.check)
-                if digest(session.fetch(script)) == replies:
+            for log, shrunk in outcome.shrinks:
+                self.prepare(copy, check, setup, times=1)
+                if copy.fetch(batch(e.request for e in log), len(log)) == [e.reply for e in log]:
                     return shrunk
-        if (smaller := self._shrink(session, failure, drawn)) is None:
-            return failure
-        can_batch = self.recordings[failure.check.name].script
-        if can_batch and len(outcome.shrinks) < _MAX_SHRINKS_REMEMBERED:
-            requests, answers = joined(session.log)
-            outcome.shrinks.append((requests, digest(answers), smaller))
-        return smaller
-
-    def _shrink(self, session: Session, failure: Failure, drawn: Drawn | None) -> Failure | None:
-        self._prepare(session, failure.check)
-        play = Play(self.suite, failure.check, session, shrinking_to=failure.status)
+        self.prepare(copy, check, setup, times=1)
+        run = CheckRun(self.suite, check, copy, shrinking_to=failure.status)
         budget = _SHRINK_BUDGET if drawn else _LIVE_SHRINK_BUDGET
-        found = play.run(shrink_from=drawn, shrink_budget=budget)
-        return found[-1] if found and not isinstance(found[-1].error, Stopped) else None
+        found = run.run(shrink_from=drawn, shrink_budget=budget).failures
+        if not found or isinstance(found[-1].error, Stopped):
+            return failure
+        if recording.requests and len(outcome.shrinks) < _MAX_SHRINKS_REMEMBERED:
+            outcome.shrinks.append((copy.log, found[-1]))
+        return found[-1]
 
 
-def behaviour_of(failure: Failure) -> object:
+def _behaviour_of(failure: Failure) -> object:
     if isinstance(failure.error, Stopped):
         return failure.position, failure.error.cause
     return failure.position, [call.behaviour for call in read_calls(failure.log)]

@@ -7,16 +7,114 @@ import pickle
 import signal
 import sys
 import traceback
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
-from grader.judge import hypothesis_bridge
-from grader.judge.judge import Judge
-from grader.judge.link import Lost, Stopped
-from grader.judge.pytest_run import Suite, with_suites
+from grader.course import Exercise
+from grader.judge import inputs
+from grader.judge.examiner import Examiner, Recording
+from grader.judge.explain import Explainer
+from grader.judge.mark import mark
+from grader.judge.reference import Reference
+from grader.judge.suite import Suite, with_suites
 from grader.messages import GraderError, Message
 from grader.processes import exit_with, private_pipes
+from grader.records import Verdict, Work
+from grader.sandbox.base import Sandbox, UnavailableError
+from grader.sandbox.channel import Lab, Lost, Stopped, despite_kills
 from grader.sandbox.folders import remove_folder
+from grader.sandbox.self_test import prove_confinement
+from grader.sandbox.watchdog import Watchdog
+
+
+class Judge:
+    """Its public methods are what the main process may call, in the order in which it does."""
+
+    def __init__(self, folder: Path, suites: list[Suite]) -> None:
+        self._suites, self._root = {s.exercise.name: s for s in suites}, folder / "scratch"
+        self._root.mkdir()
+        self._watchdog = Watchdog()
+        self._lab: Lab | None = None
+        self._examiners: dict[str, Examiner] = {}
+        self._explainers: dict[str, Explainer] = {}
+        self._current: Examiner | None = None
+
+    def start_sandbox(self, name: str, component: Path | None) -> str:
+        """Gives "" if the back end has proved itself, else why it cannot be used."""
+        self.close()
+        exercises = [suite.exercise for suite in self._suites.values()]
+        try:
+            sandbox = _sandbox(name, component, self._root, exercises)
+            lab = self._lab = Lab(sandbox, self._watchdog, self._root)
+            if name != "none":
+                despite_kills(lambda: prove_confinement(lab, exercises[0].solution_path))
+        except (UnavailableError, Lost) as error:
+            return str(error)
+        for key, suite in self._suites.items():
+            if key not in self._examiners:
+                self._examiners[key] = Examiner(suite, Reference(lab, suite.exercise))
+                self._explainers[key] = Explainer(self._examiners[key])
+            self._examiners[key].reference.copy.channel.lab = lab
+        return ""
+
+    def list_checks(self) -> list[tuple[str, int]]:
+        """Properties first, since drawing them takes longest."""
+        found = [(s, n, c) for s in self._suites.values() for n, c in enumerate(s.checks)]
+        found.sort(key=lambda entry: not entry[2].is_property)
+        return [(suite.exercise.name, number) for suite, number, _ in found]
+
+    def record(self, exercise: str, number: int) -> bytes:
+        """Pickled here, so that the main process need not import what it is made of."""
+        examiner = self._enter(exercise)
+        check = examiner.suite.checks[number]
+        return pickle.dumps((exercise, check.name, despite_kills(lambda: examiner.record(check))))
+
+    def learn(self, recorded: list[bytes]) -> None:
+        recordings: dict[str, dict[str, Recording]] = {name: {} for name in self._suites}
+        for exercise, check, recording in map(pickle.loads, recorded):
+            if recording is not None:
+                recordings[exercise][check] = recording
+        for name, own in recordings.items():
+            despite_kills(partial(self._enter(name).learn, own))
+        gc.freeze()
+
+    def grade(self, work: Work) -> Verdict:
+        return mark(self._enter(work.exercise), self._explainers[work.exercise], work)
+
+    def apply(self, exercise: str, probe: Callable[..., Any], *args: Any) -> Any:
+        """Lets `grader.authoring` run an experiment of its own with the exercise's examiner."""
+        return despite_kills(partial(probe, self._enter(exercise), *args))
+
+    def _enter(self, exercise: str) -> Examiner:
+        if (examiner := self._examiners[exercise]) is not self._current:
+            if self._current:
+                self._current.reference.copy.close()
+            self._current = examiner
+            examiner.suite.enter()
+        return examiner
+
+    def close(self) -> None:
+        if self._current:
+            self._current.reference.copy.close()
+        if self._lab:
+            self._lab.sandbox.close()
+
+
+def _sandbox(name: str, component: Path | None, root: Path, exercises: list[Exercise]) -> Sandbox:
+    libraries = sorted({library for exercise in exercises for library in exercise.libraries})
+    if name == "native":
+        from grader.sandbox.native import Native
+
+        return Native(root, exercises[0].folder.parents[1], libraries)
+    if component:
+        from grader.sandbox.wasm.backend import Wasm
+
+        return Wasm(root, component)
+    from grader.sandbox.unconfined import Unconfined
+
+    return Unconfined(libraries)
 
 
 def main(parent_id: str, shared_folder: str, *spare_pipes: str) -> None:
@@ -24,7 +122,7 @@ def main(parent_id: str, shared_folder: str, *spare_pipes: str) -> None:
     sys.stdout = sys.stderr = open(os.devnull, "w", errors="replace")  # noqa: SIM115
     sys.dont_write_bytecode = True  # Leave nothing in the course.
     signal.signal(signal.SIGINT, _interrupt_check)
-    hypothesis_bridge.install()
+    inputs.install()
     folder = Path(shared_folder, "none")
     try:
         requests, replies = _fork(open(reader, "rb"), open(writer, "wb"), [*map(int, spare_pipes)])  # noqa: SIM115
@@ -67,9 +165,7 @@ def _fork(requests: IO[bytes], replies: IO[bytes], spare: list[int]) -> tuple[IO
 
 def _work(folder: Path, requests: IO[bytes], replies: IO[bytes]) -> GraderError | None:
     try:
-        exercises = pickle.load(requests)
-        with contextlib.closing(Judge(folder, exercises)) as judge:
-            with_suites(exercises, folder, lambda suites: _serve(judge, suites, requests, replies))
+        with_suites(pickle.load(requests), folder, partial(_serve, folder, requests, replies))
     except EOFError:  # The main process has finished with us.
         pass
     except Lost:
@@ -91,11 +187,11 @@ def _clean_up(folder: Path) -> None:
         folder.parent.rmdir()
 
 
-def _serve(judge: Judge, suites: list[Suite], requests: IO[bytes], replies: IO[bytes]) -> None:
-    judge.suites = {suite.exercise.name: suite for suite in suites}
-    while True:
-        method, args = pickle.load(requests)
-        _reply(replies, getattr(judge, method)(*args))
+def _serve(folder: Path, requests: IO[bytes], replies: IO[bytes], suites: list[Suite]) -> None:
+    with contextlib.closing(Judge(folder, suites)) as judge:
+        while True:
+            method, args = pickle.load(requests)
+            _reply(replies, getattr(judge, method)(*args))
 
 
 def _reply(replies: IO[bytes], value: Any) -> None:

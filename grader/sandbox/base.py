@@ -29,13 +29,14 @@ class Budget:
     wall: float
     waited: float = 0.0
     cpu_at_start: float | None = None
+    spent: float = 0.0  # Of the CPU's time.
+    idle: float = 0.0  # Since it last computed.
 
 
 class Worker(ABC):
     def __init__(self, pid: int, reader: IO[bytes], writer: IO[bytes]) -> None:
         self.pid, self.reader, self.writer = pid, reader, writer
         self.budget: Budget | None = None
-        self.call_budget: Budget | None = None  # For the current call alone.
         self.busy = False  # The judge is waiting for it.
         self.overrun = ""  # The limit for which the watchdog killed it.
         self._folder: tuple[Path, int] | None = None  # With the room that it may take.

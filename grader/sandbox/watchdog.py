@@ -9,6 +9,7 @@ from grader.sandbox.base import MEMORY_LIMIT, Budget, Worker
 
 _TICK = 0.02
 _PATIENCE = 2 * _TICK  # Most checks are over by then, and never need measuring.
+_MOST_IDLE = 8.0
 
 
 class Watchdog:
@@ -34,11 +35,10 @@ class Watchdog:
             time.sleep(_TICK)
             with self._lock:
                 for worker in self._workers:
-                    for budget in (worker.budget, worker.call_budget):
-                        if budget and worker.busy and not worker.overrun:
-                            worker.overrun = self._overrun(worker, budget)
-                            if worker.overrun:
-                                worker.kill()
+                    if worker.budget and worker.busy and not worker.overrun:
+                        worker.overrun = self._overrun(worker, worker.budget)
+                        if worker.overrun:
+                            worker.kill()
             if time.process_time() > self.own_deadline:
                 self.own_deadline = math.inf
                 _thread.interrupt_main()
@@ -60,6 +60,8 @@ class Watchdog:
             return "memory"
         if worker.has_written_too_much():
             return "disk"
-        if cpu - budget.cpu_at_start >= budget.cpu:
+        spent, budget.spent = budget.spent, max(budget.spent, cpu - budget.cpu_at_start)
+        budget.idle = budget.idle + _TICK if spent == budget.spent else 0.0
+        if budget.spent >= budget.cpu:
             return "timeout"
-        return "blocked" if budget.waited > budget.wall else ""
+        return "blocked" if budget.waited > budget.wall or budget.idle > _MOST_IDLE else ""

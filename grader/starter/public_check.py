@@ -20,11 +20,14 @@ from pathlib import Path
 from typing import Any
 
 from grader.reports.harmless import plain
+from grader.source.names import SELF_CHECK
+from grader.source.outline import BROKEN, WRITTEN, outline_of
+from grader.source.readings import Reading, readings
+from grader.source.script import Asked, Script
+from grader.source.statements import COPY
 from grader.worker.console import Console
-from grader.worker.frames import COPY
-from grader.worker.loader import Loader
-from grader.worker.names import SELF_CHECK
-from grader.worker.outline import Asked, Outline
+from grader.worker.endless import Loops
+from grader.worker.loader import Loader, Surround
 
 _LONGEST_REPORT = 3000
 
@@ -47,22 +50,24 @@ class Work:
     def lines(self) -> list[str]:
         return "\n".join(self.cells).split("\n")
 
-    def outline(self) -> Outline:
-        asked = [Asked(relies_on=(), bans=(), requires=(), **q) for q in self.exercise["questions"]]
+    def script(self) -> Script:
+        asked = [Asked(**question) for question in self.exercise["questions"]]
         given = [name for names, _ in self.exercise["given"] for name in names]
         # Python then quotes the pupil's lines, in a notebook too.
         linecache.cache[COPY] = (0, None, self.lines, COPY)
-        return Outline(self.cells, asked, given)
+        return Script(self.cells, asked, given)
 
     @cached_property
     def answers(self) -> dict[str, str]:
         """For each question that is begun, its syntax error or nothing."""
         answers = {}
-        for name, facts in self.outline().summary()["questions"].items():
-            if facts["state"] == "broken":
-                error, line = facts["syntax"]
-                answers[name] = f"erreur de syntaxe ({error}) : {linecache.getline(COPY, line)}"
-            elif facts["state"] == "written":
+        for name, answer in outline_of(self.script()).answers.items():
+            if answer.state == BROKEN and answer.syntax:
+                error, line = answer.syntax
+                answers[name] = (
+                    f"erreur de syntaxe ({error}) : {linecache.getline(COPY, line or 0)}"
+                )
+            elif answer.state == WRITTEN:
                 answers[name] = ""
         return answers
 
@@ -152,26 +157,49 @@ def _try_question(work: Work, name: str, skipped: list[int]) -> tuple[bool, str]
 def _run(work: Work, name: str, skipped: list[int], pipe: Connection) -> None:
     """Sends the line of each top-level statement that may hang, then 0, then the result."""
     pipe.send(0)
-    outline = work.outline()
+    script = work.script()
     os.chdir(work.path.parent)
     console = Console(give_up=partial(os._exit, 1))
     sys.stdin, sys.stdout, sys.stderr, builtins.input = console, console, Console(), console.input
     helpers = {p.stem: (_text(p), True) for p in work.path.parent.glob("*.py") if p != work.path}
-    loader = Loader(outline, "copie", work.exercise["given"], helpers, work.exercise["libraries"])
-    loader.load(skipped, False, {}, lambda line, _: pipe.send(line))
-    pipe.send(0)
+    surround = Surround(
+        work.exercise["given"],
+        helpers,
+        work.exercise["libraries"],
+        console,
+        Loops(lambda: None),  # The time limit will stop it.
+        lambda _, statement: pipe.send(statement.first),
+    )
+    hanging = {i: "" for i, statement in enumerate(script.statements) if statement.first in skipped}
+    firm = (r for r in readings(script, script.question_named[name]) if not r.is_rival)
+    results = []
+    for reading in (Reading(), *firm):  # As for the mark, the best one counts.
+        loader = Loader(script, "copie", surround)
+        loader.load(reading, hanging)
+        pipe.send(0)
+        console.keyboard = reading.keyboard
+        results.append(_try_examples(work, name, dict(loader.namespace), console))
+        if results[-1][0]:
+            break
+    pipe.send(max(results, key=lambda result: result[0]))
 
+
+def _try_examples(
+    work: Work, name: str, scope: dict[str, Any], console: Console
+) -> tuple[bool, str]:
     def type_into(program: Callable[[], None], *typed: object) -> None:
-        console.run(program, map(str, typed))
+        screen = sys.stdout
+        output = console.run(program, map(str, typed)).output
+        sys.stdout = screen
+        print(output)
 
-    scope = dict(loader.namespace)
-    for question in outline.asked:
-        if question.kind == "program":
-            scope[question.name] = partial(type_into, scope[question.name])
+    for question in work.exercise["questions"]:
+        if question["kind"] == "program":
+            scope[question["name"]] = partial(type_into, scope[question["name"]])
     exec(work.exercise["self_check"], scope)
     with redirect_stdout(io.StringIO()) as screen:
         passed = scope[SELF_CHECK](name)
-    pipe.send((passed, screen.getvalue()))
+    return passed, screen.getvalue()
 
 
 def _text(path: Path) -> str:

@@ -14,7 +14,7 @@ from grader.starter.package import requirements
 
 _ENTRY = ".grader/__main__.py"
 _WORKFLOWS = {"github": ".github/workflows/exemples.yml", "gitlab": ".gitlab-ci.yml"}
-_OUR_IMPORT = re.compile(r"^from grader\.([\w.]+) import", re.MULTILINE)
+_OUR_IMPORT = re.compile(r"^from grader\.(\w+)(?:\.| import )(\w+)", re.MULTILINE)
 _SECONDS = 5
 
 
@@ -30,7 +30,7 @@ def repository_files(
         ".gitignore": rendered("pupil/gitignore"),
         _ENTRY: rendered("pupil/main"),
     }
-    _add_module("starter.public_check", files)
+    _add_module("starter", "public_check", files)
     for exercise in exercises:
         files[f".grader/exercises/{exercise.name}.json"] = _description(exercise)
         if exercise.libraries:
@@ -38,14 +38,15 @@ def repository_files(
     return files
 
 
-def _add_module(module: str, files: dict[str, bytes]) -> None:
+def _add_module(package: str, name: str, files: dict[str, bytes]) -> None:
     """With those that it imports, so that a pupil's work is loaded as it will be for its mark."""
-    package, name = module.split(".")
+    if f".grader/grader/{package}/{name}.py" in files:
+        return
     source = (PACKAGE / package / f"{name}.py").read_bytes()
     files[".grader/grader/__init__.py"] = files[f".grader/grader/{package}/__init__.py"] = b""
     files[f".grader/grader/{package}/{name}.py"] = source
     for imported in _OUR_IMPORT.findall(source.decode()):
-        _add_module(imported, files)
+        _add_module(imported[0], imported[1], files)
 
 
 def _description(exercise: Exercise) -> bytes:

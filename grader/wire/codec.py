@@ -23,6 +23,7 @@ MAX_FRAME = 16 * 1024 * 1024
 _ATOMS = frozenset({type(None), bool, int, float, str})
 _TEXT, _TUPLE = frozenset({str}), frozenset({tuple})
 _TAGS: dict[type, str] = {list: "l", tuple: "t", dict: "d", set: "s", frozenset: "f"}
+_HANDLE_TAGS = ("h", "y", "o")
 _DEFAULT_DIGITS = sys.int_info.default_max_str_digits
 # `JSONEncoder.encode` would build this anew for each message, which doubles a small one's cost.
 to_json = json.encoder.c_make_encoder(  # type: ignore[attr-defined]
@@ -102,8 +103,9 @@ class Encoder:
         return self.register(value, tree)
 
     def _dictionary(self, value: dict[Any, Any], depth: int) -> dict[str, Any]:
-        """A record is a plain JSON object. It has no tag, so one key would be ambiguous."""
-        if type(value) is not dict or len(value) < 2 or not _TEXT.issuperset(map(type, value)):
+        """A record is a plain JSON object. It has no tag, so it must not look as if it had."""
+        is_record = type(value) is dict and len(value) > 1 and _TEXT.issuperset(map(type, value))
+        if not is_record or next(iter(value)) in _HANDLE_TAGS:
             return {"d": self._trees(chain.from_iterable(dict.items(value)), depth)}
         if self.atoms.issuperset(map(type, value.values())):
             return value
@@ -160,14 +162,19 @@ class Decoder:
 
     def __init__(self, resolve: Callable[[str, Any, Nodes], Any]) -> None:
         self._resolve = resolve
+        self._nodes: Nodes = []
+        self._known = self._room = 0
         self._scan = json.JSONDecoder(object_hook=self._build).scan_once  # type: ignore[attr-defined]
 
     def load(self, text: str, nodes: Nodes, start: int = 0) -> list[Any]:
+        outer = self._nodes, self._known, self._room  # Building a set may ask for a handle's hash.
         self._nodes, self._known, self._room = nodes, len(nodes), MAX_ITEMS
         try:
             values = self._scan(text, start)[0]
         except Exception as error:
             raise MalformedError from error
+        finally:
+            self._nodes, self._known, self._room = outer
         if type(values) is not list or not values:
             raise MalformedError
         return values

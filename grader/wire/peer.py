@@ -1,42 +1,18 @@
-"""One end of the pipe: makes requests, and serves those that come back while it waits.
+"""One end of the pipe: makes requests, and serves those that come back while it waits."""
 
-A frame is one line, whose first character gives its kind. A reply holds the outcome and the
-changed arguments, then after `DETAIL` what is incidental: printed text, an error's text and line.
-"""
-
-import builtins
 from collections.abc import Callable, Collection
 from functools import cache
-from json import dumps, loads  # Bound now, should a copy patch `json`.
+from json import dumps  # Bound now, should a copy patch `json`.
 from types import FunctionType
 from typing import Any
 
 from grader.wire import codec
 from grader.wire.codec import Decoder, Encoder, MalformedError, Nodes, TooBigError
-from grader.wire.remote import OPERATIONS, Remote, RemoteWithOperators
+from grader.wire.errors import CHECKS_MODULE, SOLUTION_MODULE, Raised, Refusal, names_of, rebuilt
+from grader.wire.frames import DETAIL, NOTICE, RAISED, REFUSED, REQUEST, RETURNED, Exchange
+from grader.wire.remote import OPERATIONS, Remote
 
-REQUEST, RETURNED, RAISED, REFUSED, BATCH, NOTICE = "?=!#*@"
-# JSON escapes both, so neither occurs inside a message.
-DETAIL, BETWEEN = "\x1f", "\t"
 _NEVER_TOO_BIG = (bool, float, type(None))
-SOLUTION_MODULE, CHECKS_MODULE = "solution", "checks"
-
-
-class Refusal(BaseException):
-    """A call that had no outcome of its own. `pytest.raises(Exception)` must not accept it."""
-
-    def __init__(self, reason: str, **detail: Any) -> None:
-        self.reason, self.detail = reason, detail
-
-
-class RemoteError(Exception):
-    """Mixed into every exception that came through the pipe."""
-
-    names: list[str]
-    detail: dict[str, Any]
-
-    def __str__(self) -> str:
-        return str(self.detail.get("text", ""))
 
 
 class Peer:
@@ -55,7 +31,7 @@ class Peer:
     def request(self, operation: str, /, *args: Any, **kwargs: Any) -> Any:
         nodes: Nodes = []
         frame = REQUEST + self._dump([operation, kwargs or 0, *args], nodes)
-        return self.outcome(self.exchange(frame), nodes)
+        return self.outcome(Exchange(frame, self.exchange(frame)), nodes)
 
     def _dump(self, values: list[Any], nodes: Nodes) -> str:
         return Encoder(nodes, self.export, self.opaque_classes).dump(values)
@@ -71,23 +47,24 @@ class Peer:
             else:
                 return frame
 
-    def outcome(self, reply: str, nodes: Nodes) -> Any:
+    def outcome(self, exchange: Exchange, nodes: Nodes) -> Any:
         """Applies a reply to the caller's arguments, then returns or raises as the callee did."""
-        value, *changed = self._decoder.load(reply, nodes, 1)
+        value, *changed = self._decoder.load(exchange.reply, nodes, 1)
         if changed:
             codec.apply_changes(nodes, changed)
-        detail = read_detail(reply)
-        if "printed" in detail:
-            self.echo(str(detail["printed"]))
-        if reply[0] == RETURNED:
+        if (detail := exchange.detail).printed:
+            self.echo(detail.printed)
+        if exchange.returned:
             return value
-        if reply[0] == REFUSED and type(value) is str:
-            refusal = Refusal(value)
-            refusal.detail = detail
-            raise refusal
-        if reply[0] != RAISED or type(value) is not str:
+        if (
+            exchange.reply[0] not in (RAISED, REFUSED)
+            or type(value) is not str
+            or not value.strip()
+        ):
             raise MalformedError
-        raise self._rebuild(value.split()[:20], detail)
+        if exchange.raised:
+            raise rebuilt(Raised(value.split()[:20], detail), self.own_class)
+        raise Refusal(value, detail)
 
     def serve(self, frame: str) -> str:
         nodes: Nodes = []
@@ -108,11 +85,9 @@ class Peer:
         try:
             kind, value = RETURNED, self.perform(operation, args, kwargs)
         except Refusal as refusal:
-            kind, value, detail = REFUSED, refusal.reason, refusal.detail
+            kind, value, detail = REFUSED, refusal.reason, refusal.detail._asdict()
         except self.catchable as error:
-            names = getattr(error, "names", None) if isinstance(error, RemoteError) else None
-            kind, value = RAISED, " ".join(names or [t.__name__ for t in type(error).__mro__])
-            detail = self.describe(error)
+            kind, value, detail = RAISED, " ".join(names_of(error)), self.describe(error)
         try:
             changed = codec.changes(nodes, before)
             if changed or type(value) not in _NEVER_TOO_BIG:
@@ -121,8 +96,7 @@ class Peer:
                 body = "".join(codec.to_json([value], 0))
         except TooBigError:
             kind, body = REFUSED, '["too_big"]'
-        if printed := self.take_printed():
-            detail["printed"] = printed
+        self.add_incidentals(detail)
         return kind + body + DETAIL + dumps(detail) if detail else kind + body
 
     def perform(self, operation: str, args: list[Any], kwargs: dict[str, Any]) -> Any:
@@ -140,8 +114,7 @@ class Peer:
 
     def remote(self, key: int | str, kind: str = "", methods: str = "") -> Remote:
         if key not in self._remotes:
-            proxy = RemoteWithOperators if self.trusts_operators(kind) else Remote
-            self._remotes[key] = proxy(self, key, kind, methods.split())
+            self._remotes[key] = Remote(self, key, kind, methods.split())
         return self._remotes[key]
 
     def forget(self, kept: int) -> None:
@@ -174,29 +147,21 @@ class Peer:
             return self.remote(*body)
         raise MalformedError
 
-    def _rebuild(self, names: list[str], detail: dict[str, Any]) -> RemoteError:
-        base = next(filter(None, map(self.exception_class, names)), Exception)
-        kind = _remote_kind(names[0] if names else "Exception", base)
-        error = kind.__new__(kind)
-        error.names, error.detail = names, detail
-        error.args = (str(error),) if str(error) else ()
-        return error
-
     # What each side fills in.
 
-    def exception_class(self, name: str) -> type[Exception] | None:
-        kind = getattr(builtins, name, None)
-        usable = isinstance(kind, type) and issubclass(kind, Exception)
-        return kind if usable and kind is not ExceptionGroup else None
+    def own_class(self, name: str) -> Any:
+        """This side's version of one of the exercise's classes, if it has one."""
+        return None
 
-    def trusts_operators(self, kind: str) -> bool:
+    def allows(self, operator: str, with_a_handle: bool) -> bool:
         return True
 
     def describe(self, error: BaseException) -> dict[str, Any]:
+        """Fields of the reply's `Detail`."""
         return {}
 
-    def take_printed(self) -> str:
-        return ""
+    def add_incidentals(self, detail: dict[str, Any]) -> None:
+        pass
 
     def echo(self, printed: str) -> None:
         print(printed, end="")
@@ -205,23 +170,9 @@ class Peer:
         raise MalformedError
 
 
-def read_detail(reply: str) -> dict[str, Any]:
-    if DETAIL not in reply:
-        return {}
-    try:
-        return {**loads(reply.partition(DETAIL)[2])}
-    except (ValueError, TypeError, RecursionError) as error:
-        raise MalformedError from error
-
-
-def _remote_kind(name: str, base: type[Exception]) -> type[RemoteError]:
-    bases = (RemoteError,) if base is Exception else (RemoteError, base)
-    return type(name if name.isidentifier() else "Exception", bases, {})
-
-
 def _list_methods(kind: type) -> str:
     members = {name: member for base in kind.__mro__[::-1] for name, member in vars(base).items()}
-    public = (name for name in members if not name.startswith("_"))
+    public = (name for name in members if not name.startswith("_") or name == "__eq__")
     return " ".join(sorted(name for name in public if type(members[name]) is FunctionType))
 
 

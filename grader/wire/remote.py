@@ -1,18 +1,34 @@
 """A handle on an object that lives on the other side of the pipe."""
 
+import contextlib
 import operator
 from collections.abc import Callable, Collection, Iterator
 from types import FrameType
 from typing import Any, Protocol
 
-_ARITHMETIC = ("add", "sub", "mul", "truediv", "floordiv", "mod", "pow")
-# A pupil's object could make `abs(x - 5) < 0.1` or `5 in x` always true, so only the classes
-# that an exercise asks for get these.
-_OPERATORS = (*_ARITHMETIC, "neg", "abs", "lt", "le", "gt", "ge", "contains")
+from grader.wire.errors import Refusal
+
+_ARITHMETIC = "add sub mul truediv floordiv mod pow matmul and or xor".split()
+# With these, a pupil's object could make `abs(x - 5) < 0.1` or `5 in x` always true. So a side
+# may refuse them: see `Requester.allows`.
+_OPERATORS = (*_ARITHMETIC, "neg", "abs", "lt", "le", "gt", "ge")
+
+
+def _equal(own: Any, other: Any) -> bool:
+    is_equal = bool(own == other)
+    with contextlib.suppress(Exception):
+        if is_equal and own == object():
+            raise Refusal("equals_anything")
+    return is_equal
+
 
 OPERATIONS: dict[str, Callable[..., Any]] = {
-    **{name: getattr(operator, name) for name in (*_OPERATORS, "getitem", "setitem", "delitem")},
-    **{f.__name__: f for f in (iter, next, len, bool, str, repr)},
+    **{
+        name: getattr(operator, f"__{name}__")
+        for name in (*_OPERATORS, "contains", "getitem", "setitem", "delitem")
+    },
+    **{f.__name__: f for f in (iter, next, len, bool, str, repr, hash, reversed)},
+    "eq": _equal,
     "instancecheck": lambda kind, value: isinstance(value, kind),
 }
 ON_OBJECTS = ("call", "method", "getattr", "setattr", *OPERATIONS)  # All that a handle can ask.
@@ -27,12 +43,13 @@ def is_a_probe(name: str) -> bool:
 class Requester(Protocol):
     def request(self, operation: str, /, *args: Any, **kwargs: Any) -> Any: ...
 
+    def allows(self, operator: str, with_a_handle: bool) -> bool: ...
+
+    def own_class(self, name: str) -> Any: ...
+
 
 class Remote:
-    """`==` and `hash` are those of identity: they never reach the other side.
-
-    `key` is a number given by the other side, or the name of one of its globals.
-    """
+    """`key` is a number given by the other side, or the name of one of its globals."""
 
     __slots__ = ("_remote_key", "_remote_kind", "_remote_methods", "_remote_peer")
     _remote_key: int | str
@@ -47,6 +64,12 @@ class Remote:
         object.__setattr__(self, "_remote_key", key)
         object.__setattr__(self, "_remote_kind", kind)
         object.__setattr__(self, "_remote_methods", methods)
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> Any:
+        """For `isinstance`, where this side has a class of the same name."""
+        kind = self._remote_peer.own_class(self._remote_kind)
+        return kind if type(kind) is type and not issubclass(kind, BaseException) else Remote
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         return self._remote_peer.request("call", self, *args, **kwargs)
@@ -64,6 +87,41 @@ class Remote:
     def __iter__(self) -> Iterator[Any]:
         iterator: Iterator[Any] = self._remote_peer.request("iter", self)
         return iterator
+
+    def __eq__(self, other: object) -> Any:
+        if "__eq__" in self._remote_methods and _allowed(self, "eq", other):
+            return self._remote_peer.request("eq", self, other)
+        return self is other or NotImplemented
+
+    def __hash__(self) -> int:
+        if "__eq__" in self._remote_methods and _allowed(self, "hash"):
+            return int(self._remote_peer.request("hash", self))
+        return id(self)
+
+    def __contains__(self, item: object) -> Any:
+        if _allowed(self, "contains", item):
+            return self._remote_peer.request("contains", self, item)
+        return item in iter(self)
+
+
+def _allowed(handle: Remote, operation: str, other: object = None) -> bool:
+    return handle._remote_peer.allows(operation, type(other) is Remote)
+
+
+def _forward(operation: str, is_reflected: bool = False) -> None:
+    def method(self: Remote, *others: Any) -> Any:
+        if operation in _OPERATORS and not _allowed(self, operation, *others):
+            return NotImplemented
+        operands = (*others, self) if is_reflected else (self, *others)
+        return self._remote_peer.request(operation, *operands)
+
+    setattr(Remote, f"__{'r' * is_reflected}{operation}__", method)
+
+
+for _operation in OPERATIONS.keys() - {"iter", "eq", "hash", "contains"}:
+    _forward(_operation)
+for _operation in _ARITHMETIC:
+    _forward(_operation, is_reflected=True)
 
 
 class RemoteMethod:
@@ -87,29 +145,3 @@ def refuse_remote_calls(frame: FrameType) -> None:
     """Counting a wrapper's lines would give every copy the same cost."""
     if frame.f_code.co_filename == __file__:
         raise NameError("steps() needs the pupil's function itself, as in steps(student.f, x)")
-
-
-class RemoteWithOperators(Remote):
-    __slots__ = ()
-
-
-def _forward(kind: type, operation: str) -> None:
-    def method(self: Remote, *args: Any) -> Any:
-        return self._remote_peer.request(operation, self, *args)
-
-    setattr(kind, f"__{operation}__", method)
-
-
-for _operation in OPERATIONS.keys() - {"iter"}:
-    _forward(RemoteWithOperators if _operation in _OPERATORS else Remote, _operation)
-
-
-def _reflect(operation: str) -> None:
-    def method(self: Remote, left: Any) -> Any:
-        return self._remote_peer.request(operation, left, self)
-
-    setattr(RemoteWithOperators, f"__r{operation}__", method)
-
-
-for _operation in _ARITHMETIC:
-    _reflect(_operation)

@@ -7,7 +7,9 @@ from collections import deque
 from collections.abc import Callable, Collection, Iterable
 from typing import Any, NamedTuple
 
-from grader.worker.frames import pupils_line
+from grader.source.readings import DROPS_LAST_LINE, ENDS, SKIPS_PAUSES
+from grader.worker.stack import pupils_line
+from grader.worker.withheld import touch
 
 MAX_OUTPUT = 100_000
 _PATIENCE = 50
@@ -17,6 +19,10 @@ class NoInputError(EOFError):
     """The code asked for a line that nobody typed."""
 
 
+class _HangUp(BaseException):
+    """Ends a run whose typed lines have all been read, as closing its window would."""
+
+
 class Transcript(NamedTuple):
     value: Any
     output: str  # What was printed, without the prompts.
@@ -24,19 +30,28 @@ class Transcript(NamedTuple):
 
 
 class Console(io.TextIOBase):
-    encoding = "utf-8"
+    encoding, errors, line_buffering = "utf-8", "strict", True
 
     def __init__(self, give_up: Callable[[], None] = lambda: None) -> None:
         self._give_up = give_up
         self._parts: list[str] = []
         self._size = self._refused = 0
+        self.buffer = _Bytes(self)
         self.typed: deque[str] = deque()
         self.prompts: list[str] = []
         # The lines whose `input()` only waits for Enter, as at the end of a script on Windows.
         self.pauses: Collection[int] = ()
+        self.keyboard: Collection[str] = ()  # That of a `Reading`.
+        self.may_hang_up = self.has_starved = False
         self._is_running = False
+        self._last_words: Transcript | None = None
+
+    def install(self) -> None:
+        sys.stdin = sys.stdout = sys.__stdin__ = sys.__stdout__ = self  # type: ignore[misc, assignment]
 
     def write(self, text: str) -> int:
+        if self._last_words:
+            raise _HangUp
         if self._size < MAX_OUTPUT:
             self._parts.append(text[:MAX_OUTPUT])
             self._size += len(text)
@@ -46,18 +61,29 @@ class Console(io.TextIOBase):
         self.typed, self.prompts = deque(typed), list(prompts)
 
     def input(self, prompt: object = "") -> str:
+        is_pause = bool(self.pauses) and pupils_line(sys._getframe()) in self.pauses
+        if is_pause and SKIPS_PAUSES in self.keyboard:
+            return ""
         if not self.typed:
             self._refused += 1
             if self._refused > _PATIENCE:  # A loop that catches the error would ask for ever.
                 self._give_up()
-            if self._is_running and pupils_line(sys._getframe()) in self.pauses:
+            if is_pause and self._is_running:
                 return ""
-            raise NoInputError
+            if not self.may_hang_up:
+                raise NoInputError
+        if self._last_words:
+            raise _HangUp
         # What `print(..., end="")` has left on the line is part of the prompt.
         lines, newline, unfinished = self.take().rpartition("\n")
-        self.write(lines + newline)
         self.prompts.append(unfinished + str(prompt))
-        return self.typed.popleft()
+        if self.typed:
+            self.write(lines + newline)
+            return self.typed.popleft()
+        if DROPS_LAST_LINE in self.keyboard and not self.prompts[-1]:
+            lines, newline, _ = lines.rpartition("\n")
+        self._last_words, self.has_starved = Transcript(None, lines + newline, self.prompts), True
+        raise _HangUp
 
     def readline(self, size: int = -1) -> str:  # type: ignore[override]
         return self.typed.popleft() + "\n" if self.typed else ""
@@ -67,6 +93,8 @@ class Console(io.TextIOBase):
 
     def take(self) -> str:
         self._refused = 0
+        if sys.stdout is not self and isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.flush()
         if not self._parts:
             return ""
         text, self._parts, self._size = "".join(self._parts), [], 0
@@ -74,12 +102,58 @@ class Console(io.TextIOBase):
 
     def run(self, call: Callable[[], Any], typed: Iterable[str]) -> Transcript:
         self.resume(typed, ())
-        self._is_running = True
+        self._is_running, self.may_hang_up = True, ENDS in self.keyboard
         try:
-            return Transcript(call(), self.take(), self.prompts)
+            value = call()
+            return self._last_words or Transcript(value, self.take(), self.prompts)
+        except BaseException:
+            if self._last_words:
+                return self._last_words
+            raise
         finally:
             self.typed.clear()
-            self._is_running = False
+            self._is_running, self.may_hang_up, self._last_words = False, False, None
+
+    def detach(self) -> Any:
+        return self.buffer
+
+    def fileno(self) -> int:
+        return 0 if self.typed else 1
+
+    def close(self, *args: Any, **options: Any) -> None:
+        pass
+
+    reconfigure = close
+
+    def __getattr__(self, name: str) -> Any:
+        if not name.startswith("_"):
+            touch("console", name)
+        raise AttributeError(name)
+
+
+class _Bytes(io.RawIOBase):
+    """`sys.stdin.buffer` and `sys.stdout.buffer`."""
+
+    def __init__(self, console: Console) -> None:
+        self._console, self._unread = console, b""
+
+    def write(self, data: Any) -> int:
+        self._console.write(bytes(data).decode(errors="replace"))
+        return len(data)
+
+    def readinto(self, room: Any) -> int:
+        data = self._unread or self._console.readline().encode()
+        size = min(len(room), len(data))
+        room[:size], self._unread = data[:size], data[size:]
+        return size
+
+    def readable(self) -> bool:
+        return True
+
+    writable = readable
+
+    def close(self) -> None:
+        pass
 
 
 def run_here(call: Callable[[], Any], typed: Iterable[str]) -> Transcript:

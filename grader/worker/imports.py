@@ -2,48 +2,14 @@
 
 import builtins
 import sys
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from types import ModuleType
 from typing import Any
 
-# They draw, open windows or talk to a notebook platform: nothing that a mark depends on.
-INERT_MODULES = frozenset(
-    "matplotlib mpl_toolkits pylab seaborn plotly folium graphviz tkinter turtle pygame pyxel p5 "
-    "IPython ipywidgets ipythonblocks basthon capytale js pyodide micropip piplite tutor "
-    "webbrowser antigravity".split()
-)
+from grader.source.names import roots
+from grader.worker.withheld import INERT_MODULES, Absent, touch
 
-
-class Inert:
-    """Accepts anything and does nothing."""
-
-    __all__: tuple[str, ...] = ()
-
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        pass
-
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("__"):
-            raise AttributeError(name)
-        return self
-
-    def __iter__(self) -> Iterator[Any]:
-        return iter((self, self))  # For `figure, axes = plt.subplots()`.
-
-    def __mro_entries__(self, bases: object) -> tuple[type]:
-        return (Inert,)
-
-    def _itself(self, *args: Any, **kwargs: Any) -> Any:
-        return self
-
-    def _nothing(self, *args: Any) -> None:
-        pass
-
-    __call__ = __getitem__ = __enter__ = __add__ = __radd__ = __sub__ = __mul__ = _itself
-    __setitem__ = __exit__ = _nothing
-
-
-INERT = Inert()
+_SECRET = ("solution", "solutions", "checks", "mistakes", "grader", "exercises")
 
 
 class Importer:
@@ -54,10 +20,12 @@ class Importer:
         own_builtins: ModuleType,
         helpers: Mapping[str, Callable[[ModuleType], None]],
         libraries: Collection[str],
+        is_ready_for_failure: Callable[[], bool],
     ) -> None:
         self._helpers, self._libraries = helpers, libraries
+        self._is_ready_for_failure = is_ready_for_failure
+        self.missing: list[str] = []
         self._modules = {"builtins": own_builtins}
-        self._roots = {name.partition(".")[0] for name in helpers}
 
     def __call__(
         self,
@@ -71,16 +39,26 @@ class Importer:
             package = str((globals or {}).get("__package__") or "").split(".")
             name = ".".join(filter(None, [*package[: len(package) - level + 1], name]))
         root = name.partition(".")[0]
-        if root in self._roots or root == "builtins":
+        if root in roots(self._helpers) or root == "builtins":
             module = self._helper(name)
             for member in fromlist or ():
                 if f"{name}.{member}" in self._helpers:
                     self._helper(f"{name}.{member}")
             return module if fromlist else self._modules[root]
-        if root in INERT_MODULES and root not in self._libraries:
-            return INERT
-        if root in sys.stdlib_module_names or root in self._libraries or root == "__main__":
-            return builtins.__import__(name, None, None, fromlist)
+        is_standard = root in sys.stdlib_module_names and root not in INERT_MODULES
+        if is_standard or root in self._libraries or root == "__main__":
+            try:
+                return builtins.__import__(name, None, None, fromlist)
+            except ModuleNotFoundError:  # Not on this system.
+                if root in sys.modules:
+                    raise
+        if root in INERT_MODULES:
+            return Absent(root)
+        self.missing.append(root)
+        if root not in _SECRET:
+            if not self._is_ready_for_failure():
+                return Absent(root)
+            touch("library", root)
         raise ModuleNotFoundError(f"No module named {root!r}", name=root)
 
     def _helper(self, name: str) -> ModuleType:

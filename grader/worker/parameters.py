@@ -1,11 +1,13 @@
-"""Tells a call that does not match a function's parameters from an error inside it."""
+"""Fits our calls to the parameters that a pupil has written."""
 
 from collections.abc import Sequence
 from inspect import signature
 from typing import Any
 
-from grader.wire.peer import Refusal
-from grader.worker.frames import line_of_error
+from grader.wire.errors import Refusal
+from grader.wire.frames import Detail
+from grader.worker.stack import line_of_error
+from grader.worker.withheld import touch
 
 
 def accepts(function: Any, args: Sequence[Any], kwargs: dict[str, Any]) -> bool | None:
@@ -30,5 +32,18 @@ def blame_the_parameters(
     function = getattr(args[0], args[1]) if operation == "method" else args[0]
     passed = args[2:] if operation in ("method", "run") else args[1:]
     if accepts(function, passed, kwargs) is False:
-        own = list(signature(function).parameters)
-        raise Refusal("parameters", own=own, passed=len(passed) + len(kwargs)) from None
+        raise Refusal("parameters", Detail(own=list(signature(function).parameters))) from None
+
+
+def instance_of(kind: type, attributes: dict[str, Any], is_edited: bool) -> Any:
+    """An object of a given class. If the pupil has added to it, their `__init__` has its say."""
+    instance: Any = object.__new__(kind)
+    if is_edited:
+        try:
+            named = signature(kind).parameters.keys() & attributes.keys()
+            instance.__init__(**{name: attributes[name] for name in named})
+        except Exception:
+            touch("replaced", kind.__name__)
+        attributes.update({k: v for k, v in vars(instance).items() if k not in attributes})
+    object.__setattr__(instance, "__dict__", attributes)  # It may be frozen.
+    return instance

@@ -1,14 +1,18 @@
 """The files of the scratch folder, which only the worker touches once a copy has run."""
 
 import contextlib
+import io
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 # Data files are dated within a day of this, each differently. One that still has its date need not
 # be read again.
 LONG_AGO = 946_684_800
 _DAY = 86_400
+_ENOUGH_TO_TELL = 10_000_000
+_open = io.open  # A worker replaces it.
 
 Contents = dict[str, bytes]  # By relative path. A folder's ends with a slash.
 
@@ -19,7 +23,7 @@ class Scratch:
         self._data = {name: (self.folder / name).read_bytes() for name in data_files}
         dates = {name: (self.folder / name).stat().st_mtime for name in self._data}
         self._dates = {name: date for name, date in dates.items() if date < LONG_AGO + _DAY}
-        self._start: Contents = self._data  # What each check finds.
+        self._start = self._contents()  # What each check finds: with the pupil's own files.
         self._touched: set[str] = set()  # By the check, through `write` and `read`.
         self._before_demos: dict[str, bytes | None] = {}
 
@@ -56,6 +60,11 @@ class Scratch:
         while self._touched:
             with contextlib.suppress(OSError):  # The copy has put a folder in its place.
                 self._put(name := self._touched.pop(), self._start.get(name))
+
+    def as_on_windows(self, path: str) -> str:
+        """The file that a path names where letter case and the slant of a slash don't matter."""
+        wanted = os.path.normpath(path.replace("\\", "/")).lower()
+        return next((name for name in self._start if name.lower() == wanted), path)
 
     def differences(self) -> dict[str, bytes | None]:
         """From the data files alone. None stands for one that is gone."""
@@ -98,6 +107,20 @@ class Scratch:
             with open(path, "wb", opener=_without_emptying) as file:
                 file.write(content)
                 file.truncate()
+
+
+def open_as_saved(
+    file: Any, mode: str = "r", buffering: int = -1, *args: Any, **options: Any
+) -> Any:
+    """`open`, but a text that is not UTF-8 reads by default as it did on its author's Windows."""
+    if mode in ("r", "rt") and not (any(args[:1]) or options.get("encoding") or type(file) is int):
+        with contextlib.suppress(OSError), _open(file, "rb") as raw:
+            try:
+                raw.read(_ENOUGH_TO_TELL).decode()
+            except UnicodeDecodeError as error:
+                if error.end < _ENOUGH_TO_TELL and not args:
+                    options["encoding"] = "cp1252"
+    return _open(file, mode, buffering, *args, **options)
 
 
 def _differences(old: Contents, new: Contents) -> dict[str, bytes | None]:

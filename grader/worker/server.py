@@ -1,69 +1,93 @@
 """Answers the judge's requests about one copy."""
 
+import ast
 import builtins
+import getpass
 import os
 import shutil
 import sys
 import time
 import warnings
-from collections.abc import Callable, Collection
-from functools import partial
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import partial, wraps
 from json import dumps
-from typing import Any, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
-from grader.wire.batch import PREDECODED, unpack
-from grader.wire.codec import MAX_FRAME, Nodes
-from grader.wire.peer import BATCH, BETWEEN, NOTICE, SOLUTION_MODULE, Peer, Refusal
+from grader.source.outline import outline_of
+from grader.source.readings import Reading, readings
+from grader.source.rules import may_reach_a_ban
+from grader.source.script import Asked, Script
+from grader.source.signs import pauses_in
+from grader.source.statements import Statement
+from grader.wire.codec import MAX_FRAME, Encoder, Nodes
+from grader.wire.errors import SOLUTION_MODULE, Refusal, contents_of
+from grader.wire.frames import BATCH, NOTICE, PREDECODED, Detail, batch, parts_of, unpack
+from grader.wire.peer import Peer
+from grader.worker import withheld
 from grader.worker.chance import Chance
 from grader.worker.console import Console
-from grader.worker.frames import line_of_error, pupils_line
-from grader.worker.loader import RECURSION_LIMIT, Loader, error_text, is_the_engines_fault
-from grader.worker.outline import Asked, Outline
-from grader.worker.parameters import blame_the_parameters
-from grader.worker.rules import BanWatch, may_reach_a_ban
+from grader.worker.endless import Loops
+from grader.worker.loader import Loader, Surround
+from grader.worker.parameters import blame_the_parameters, instance_of
 from grader.worker.scratch import Scratch
-from grader.worker.signs import pauses_in
+from grader.worker.stack import line_of_error, pupils_line
 from grader.worker.stand_in import stand_in
-from grader.worker.surroundings import CHANCE, VARIABLES, Surroundings, worth_sharing
+from grader.worker.surroundings import VARIABLES, Surroundings
+from grader.worker.survey import survey
 from grader.worker.tracing import count_steps, report_lines
+from grader.worker.watch import Watch
 
-MAX_PAUSE, MAX_SLEEP = 20, 300  # Seconds at once, and per check. Counted, not waited for.
+MAX_PAUSE = 600  # Seconds. Shorter ones return at once.
 _ABSENT = object()
+
+
+class Briefing(NamedTuple):
+    """All that a worker learns of the exercise. None of it is secret."""
+
+    asked: Sequence[Asked]
+    given: Sequence[tuple[Sequence[str], str]] = ()
+    files: Sequence[str] = ()
+    modules: Mapping[str, str] = {}
+    libraries: Sequence[str] = ()
+    opaque_classes: Sequence[str] = ()
+    is_reference: bool = False
+
+
+class Loan(NamedTuple):
+    """What the reference answers in a copy, and what it must be lent to do so."""
+
+    replaced: Mapping[str, bool] = {}  # For each question, whether its answers can be remembered.
+    surroundings: Sequence[str] = ()
+    variables: Sequence[str] = ()
 
 
 class Server(Peer):
     catchable = BaseException
-    _chance: Chance
     # Once the copy is open, then once it is loaded.
+    _briefing: Briefing
+    _script: Script
     _scratch: Scratch
-    _new_loader: Callable[[], Loader]
-    _banned: set[str]
-    _variables: dict[str, bool]
+    _surround: Surround
     _loader: Loader
     _surroundings: Surroundings
 
     def __init__(self, send: Callable[[str], None], receive: Callable[[], str]) -> None:
         super().__init__(send, receive)
         self._console = Console(give_up=partial(self._halt, "input"))
-        self.take_printed = self._console.take  # type: ignore[method-assign]
-        self._bans = BanWatch()
-        self._slept = 0.0
-        self._loading: int | None = None
+        self._watch, self._loops = Watch(), Loops(partial(self._halt, "endless"))
+        self._loan = Loan()
+        self._edited: Collection[str] = ()  # The given names that the pupil defines otherwise.
+        self._loading = 0
         self._traced = False
-        self._shared: Collection[str] = ()  # The parts of its surroundings that stand-ins use.
-        self._pure: Collection[str] = ()  # The stand-ins that use none.
 
     def serve_forever(self) -> None:
         self._take_over_the_interpreter()
         while frame := self.receive():
-            if frame.startswith(BATCH):
-                self.send(self._serve_batch(frame))
-            else:
-                self.send(self.serve(frame))
+            self.send(self._serve_batch(frame) if frame.startswith(BATCH) else self.serve(frame))
 
     def _serve_batch(self, frame: str) -> str:
         replies, size = [], 0
-        for request in frame[1:].split(BETWEEN):
+        for request in parts_of(frame):
             if request[0] == PREDECODED:
                 operation, args, nodes, before = unpack(request)
                 args[0] = self.resolve("y", args[0], nodes)
@@ -73,18 +97,18 @@ class Server(Peer):
             replies.append(reply)
             if (size := size + len(reply) + 1) > MAX_FRAME:
                 return BATCH
-        return BATCH + BETWEEN.join(replies)
+        return batch(replies)
 
     def _take_over_the_interpreter(self) -> None:
-        sys.stdin = sys.stdout = self._console
-        sys.stderr = Console()
-        builtins.input = self._console.input
-        time.sleep = self._sleep  # type: ignore[assignment]
+        self._console.install()
+        sys.stderr = sys.__stderr__ = Console()  # type: ignore[misc, assignment]
+        builtins.input = getpass.getpass = _disguised(input, self._console.input)
+        time.sleep = _disguised(time.sleep, self._sleep)
         # No sandbox lets a copy change a file's mode, which `shutil.copy` would try.
         shutil.copymode = shutil.copystat = lambda *args, **kwargs: None
         self._chance = Chance()
         sys.argv, sys.path[:0] = ["copy.py"], [os.getcwd()]
-        sys.setrecursionlimit(RECURSION_LIMIT)
+        sys.setrecursionlimit(withheld.RECURSION_LIMIT)
         warnings.simplefilter("ignore")
 
     def perform(self, operation: str, args: list[Any], kwargs: dict[str, Any]) -> Any:
@@ -92,21 +116,21 @@ class Server(Peer):
             return _COMMANDS[operation](self, *args, **kwargs)
         if args[0] is _ABSENT:
             raise Refusal("absent")
-        bans = self._bans
+        watch = self._watch
         try:
             if self._traced:
                 return report_lines(partial(self._run, operation, args, kwargs), self._report_line)
-            if not bans.bans:
-                return self._run(operation, args, kwargs)
-            if bans.needs_profiler:
-                sys.setprofile(bans.profile)
+            if watch.needs_profiler:
+                sys.setprofile(watch.profile)
             try:
                 return self._run(operation, args, kwargs)
             finally:
-                if bans.needs_profiler:
+                if watch.needs_profiler:
                     sys.setprofile(None)
-                if bans.violation:
-                    raise Refusal("banned", word=bans.violation[0], line=bans.violation[1])
+                if watch.violation:
+                    raise Refusal(
+                        "banned", Detail(word=watch.violation[0], line=watch.violation[1])
+                    )
         except MemoryError as error:
             self._halt("memory", line_of_error(error))
         except TypeError as error:
@@ -122,74 +146,87 @@ class Server(Peer):
             return count_steps(args[0], args[1:], kwargs)
         return args[0] if operation == "value" else super().perform(operation, args, kwargs)
 
-    def open(self, exercise: dict[str, Any], cells: list[str], helpers: dict[str, str]) -> Any:
-        self.guarded = exercise["is_reference"]
-        self.opaque_classes = exercise["opaque_classes"]
-        self._scratch, self._variables = Scratch(exercise["files"]), exercise["variables"]
+    def open(
+        self,
+        parts: Sequence[Any],
+        cells: Sequence[str],
+        run_counts: Sequence[int | None] = (),
+        helpers: Mapping[str, str] = {},
+        replaced_files: Sequence[str] = (),
+    ) -> Any:
+        """Reads the copy, and runs none of it."""
+        briefing = self._briefing = Briefing([Asked(*asked) for asked in parts[0]], *parts[1:])
+        self.guarded, self.opaque_classes = briefing.is_reference, briefing.opaque_classes
+        self._scratch = Scratch(briefing.files)
+        withheld.imitate_the_system(self._scratch, replaced_files)
         if self.guarded:  # A copy's files may come here, and must never be imported.
             sys.path_importer_cache[os.getcwd()] = None
-        asked = [Asked(*question) for question in exercise["questions"]]
-        given = exercise["given"]
-        outline = Outline(cells, asked, [name for names, _ in given for name in names])
-        if any("input" in cell for cell in cells):
-            self._console.pauses = pauses_in(s.node for s in outline.whole if s.node)
-        modules = {name: (text, False) for name, text in exercise["modules"].items()}
+        given = {name: text for names, text in briefing.given for name in names}
+        script = self._script = Script(cells, briefing.asked, given, run_counts, helpers)
+        self._console.pauses = pauses_in(script.statements)
+        self._edited = [
+            name
+            for name in given.keys() & script.binders.keys()
+            if isinstance(node := script.binders[name][-1].node, ast.ClassDef)
+            and ast.dump(node) != ast.dump(ast.parse(given[name]).body[0])
+        ]
+        modules = {name: (text, False) for name, text in briefing.modules.items()}
         modules |= {name: (text, True) for name, text in helpers.items()}
-        module_name = SOLUTION_MODULE if self.guarded else "copie"
-        self._new_loader = partial(
-            Loader, outline, module_name, given, modules, exercise["libraries"]
+        self._surround = Surround(
+            briefing.given,
+            modules,
+            briefing.libraries,
+            self._console,
+            self._loops,
+            self._announce,
+            self._scratch.demo,
         )
-        self._banned = {ban for question in asked for ban in question.bans}
-        code = (statement.code for statement in outline.statements if statement.code)
-        self._bans.needs_profiler = bool(self._banned) and (
-            bool(helpers) or may_reach_a_ban(self._banned, code, "\n".join(cells))
-        )
-        return outline.summary()
+        bans = {ban for question in briefing.asked for ban in question.bans}
+        code = (statement.code for statement in script.statements if statement.code)
+        self._watch.may_call_a_ban = bool(bans and (helpers or may_reach_a_ban(bans, code)))
+        return outline_of(script)
 
     def load(
-        self, skipped: list[int], cautious: bool, replaced: dict[str, bool], shared: list[str]
+        self, parts: Sequence[Any], skipped: Mapping[int, str], cautious: bool, loan: Sequence[Any]
     ) -> Any:
-        """Runs the copy in a new namespace.
-
-        `replaced` says, for each question that the reference answers, whether it is pure.
-        """
-        self.forget(0)
+        """Runs a reading of the copy in a new namespace."""
+        reading, self._loan = Reading(*parts), Loan(*loan)
+        self._start(Asked("", ""), False)
         self.forget_remotes(0)
-        self._scratch.restore()
-        self._chance.restart()
-        loader = self._loader = self._new_loader()
+        self._console.keyboard = ()
+        name = SOLUTION_MODULE if self.guarded else "copie"
+        loader = self._loader = Loader(self._script, name, self._surround)
         self._surroundings = Surroundings(
-            self._console, self._scratch, loader.namespace, self._variables
+            self._console, self._scratch, loader.namespace, self._loan.variables
         )
-        self._pure = [name for name in replaced if replaced[name]]
-        # If only the stand-ins draw, the reference's generator does as well, and costs nothing.
-        self._shared = [part for part in shared if part != CHANCE or loader.draws(replaced)]
-        for ban in self._banned:
+        for ban in {ban for question in self._script.asked for ban in question.bans}:
             if type(getattr(builtins, ban, None)) is type(len):
-                setattr(loader.builtins, ban, self._bans.disguise(getattr(builtins, ban)))
-        stand_ins = {name: self._stand_in(name, is_pure) for name, is_pure in replaced.items()}
-        loader.load(skipped, cautious, stand_ins, self._announce, self._scratch.demo)
-        self._loading = None
+                setattr(loader.builtins, ban, self._watch.disguise(getattr(builtins, ban)))
+        stand_ins = {name: self._stand_in(name) for name in self._loan.replaced}
+        trouble = loader.load(reading, skipped, cautious, stand_ins)
+        self._loading, self._console.keyboard = 0, reading.keyboard
         self._scratch.keep_what_is_there()
-        self._scratch.restore()
-        if VARIABLES in shared:
-            self._surroundings.variables = worth_sharing(self._variables, loader.namespace)
         self._console.take()
-        sys.stdin = sys.stdout = self._console
-        sys.setrecursionlimit(max(sys.getrecursionlimit(), RECURSION_LIMIT))
-        present = [q.name for q in loader.outline.asked if q.name in loader.namespace]
-        return loader.notes[:20], loader.doubts(), present
+        self._console.install()
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), withheld.RECURSION_LIMIT))
+        present = [q.name for q in self._script.asked if q.name in loader.namespace]
+        return loader.notes[:20], trouble, present
 
-    def _stand_in(self, name: str, is_pure: bool) -> Any:
-        kind, remote = self._loader.outline.question_named[name].kind, self.remote(name)
+    def _stand_in(self, name: str) -> Callable[[], Any]:
+        """A variable's value is fetched anew each time, since the copy may have changed it."""
+        kind, value = self._script.question_named[name].kind, self.remote(name)
+        if kind == "variable":
+            return partial(super().request, "value", value)
         if kind == "function":
-            return stand_in(remote, is_pure, partial(self._loader.displaced.get, name))
-        return super().request("value", remote) if kind == "variable" else remote
+            own = partial(self._loader.displaced.get, name)
+            value = stand_in(value, self._loan.replaced[name], own)
+        return lambda: value
 
     def request(self, operation: str, /, *args: Any, **kwargs: Any) -> Any:
-        if not self._shared or getattr(args[0], "_remote_key", None) in self._pure:
+        loan = self._loan
+        if not loan.surroundings or loan.replaced.get(getattr(args[0], "_remote_key", "")):
             return super().request(operation, *args, **kwargs)
-        state = self._surroundings.capture(self._shared)
+        state = self._surroundings.capture(loan.surroundings)
         try:
             return super().request("among", state, operation, *args, **kwargs)
         finally:
@@ -197,7 +234,8 @@ class Server(Peer):
 
     def among(self, state: dict[str, Any], operation: str, /, *args: Any, **kwargs: Any) -> Any:
         """The reference's side of such a request. `state` goes back as a changed argument."""
-        self._surroundings.variables = self._variables.keys() & state.get(VARIABLES, ())
+        public = {*self._script.given, *self._script.question_named}
+        self._surroundings.variables = public.intersection(state.get(VARIABLES, ()))
         self._surroundings.adopt(state)
         try:
             return self.perform(operation, list(args), kwargs)
@@ -206,13 +244,18 @@ class Server(Peer):
 
     def begin(self, name: str, traced: bool) -> None:
         """Starts a check of the question `name`."""
-        question = self._loader.outline.question_named[name]
-        self._bans.arm(() if self.guarded else question.bans, question.relies_on)
-        self._slept, self._traced = 0.0, traced
+        self._start(self._script.question_named[name], traced)
+
+    def _start(self, question: Asked, traced: bool) -> None:
+        others = {*self._script.question_named, *self._script.given} - {*question.names}
+        self._watch.arm(question, others.difference(self._edited))
+        self._loops.on_turn = self._watch.saw if self._watch.awaited else None
+        self._traced = traced
         self._console.resume((), ())
         self._chance.restart()
         self.forget(0)
         self._scratch.restore()
+        withheld.take_touched()
 
     def swap(self, name: str, other: str) -> None:
         """Puts a known mistake in a question's place, or back."""
@@ -223,29 +266,44 @@ class Server(Peer):
         self.forget(handles_kept)
         self._scratch.restore_touched()
 
+    def export(self, value: Any, encoder: Encoder) -> Any:
+        if type(value) is withheld.Absent:
+            withheld.touch("library", vars(value)["_module"])
+        return super().export(value, encoder)
+
     def resolve(self, tag: str, body: Any, nodes: Nodes) -> Any:
-        namespace = self._loader.namespace
         if tag == "y" and type(body) is str:
-            return namespace.get(body, _ABSENT)
+            return self._loader.namespace.get(body, _ABSENT)
         if tag == "o":  # An instance of a given class becomes one of the copy's own class.
-            instance = object.__new__(namespace[body[0]])
-            object.__setattr__(instance, "__dict__", body[1])  # It may be frozen.
-            nodes.append(instance)
-            return instance
+            name, attributes = body
+            nodes.append(instance_of(self.own_class(name), attributes, name in self._edited))
+            return nodes[-1]
         return super().resolve(tag, body, nodes)
 
+    def own_class(self, name: str) -> Any:
+        return self._loader.namespace.get(name)
+
     def describe(self, error: BaseException) -> dict[str, Any]:
-        name = getattr(error, "name", None)
-        name = name if isinstance(name, str) else ""
-        detail = {"text": error_text(error), "line": line_of_error(error), "name": name}
-        return detail | {"engine": True} if is_the_engines_fault(error) else detail
+        withheld.touch_if_ours(error)
+        return {**contents_of(error), "line": line_of_error(error) or 0}
+
+    def add_incidentals(self, detail: dict[str, Any]) -> None:
+        if printed := self._console.take():
+            detail["printed"] = printed
+        if touched := withheld.take_touched():
+            detail["touched"] = touched
+        if self._watch.ran:
+            detail["ran"], self._watch.ran = " ".join(self._watch.ran), []
+        if self._console.has_starved:
+            detail["starved"], self._console.has_starved = True, False
 
     def _notify(self, *values: object) -> None:
         self.send(NOTICE + dumps(values))
 
-    def _announce(self, line: int, assigns: bool) -> None:
-        self._loading, self._slept = line, 0.0
-        self._notify("statement", line, assigns)
+    def _announce(self, index: int, statement: Statement) -> None:
+        self._loading = statement.first
+        assigns = bool(statement.names) and not statement.is_definition
+        self._notify("statement", index, statement.first, assigns, statement.does_work)
 
     def _report_line(self, line: int | None, is_final: bool) -> None:
         if is_final:
@@ -254,25 +312,31 @@ class Server(Peer):
 
     def _halt(self, cause: str, line: int | None = None) -> NoReturn:
         """Ends the worker, since an exception could be caught by a bare `except`."""
-        self._notify("halt", cause, line or pupils_line(sys._getframe()))
+        self._notify("halt", cause, line or pupils_line(sys._getframe()), withheld.take_touched())
         os._exit(0)
 
     def _sleep(self, seconds: float) -> None:
-        if self._loading and not self._slept:
-            self._loader.notes.append(("sleep", self._loading, ""))
-        self._slept += seconds
-        if seconds > MAX_PAUSE or self._slept > MAX_SLEEP:
+        if seconds > MAX_PAUSE:
             self._halt("sleep")
+        if self._loading and ("sleep", self._loading, "") not in self._loader.notes:
+            self._loader.notes.append(("sleep", self._loading, ""))
+
+
+def _disguised(original: Callable[..., Any], ours: Callable[..., Any]) -> Any:
+    """Under the original's name, for a survey."""
+    return wraps(original)(lambda *args, **kwargs: ours(*args[:1]))
 
 
 _COMMANDS: dict[str, Callable[..., Any]] = {
     "open": Server.open,
     "load": Server.load,
     "begin": Server.begin,
+    "lend": lambda server: server._watch.arm(Asked("", ""), ()),  # No rule binds a stand-in.
     "among": Server.among,
-    "reseed": lambda server: server._chance.restart(),
     "swap": Server.swap,
     "reset": Server.reset,
+    "readings": lambda s, name, also: readings(s._script, s._script.question_named[name], also),
+    "survey": lambda s, names: [survey([name], s._loader.namespace) for name in names],
     "write": lambda server, name, content: server._scratch.write(name, content),
     "read": lambda server, name: server._scratch.read(name),
 }

@@ -5,12 +5,9 @@ from collections.abc import Callable
 from typing import Any
 
 from grader.worker.parameters import accepts
+from grader.worker.withheld import touch
 
 _MAX_REMEMBERED, _MAX_KEY = 50_000, 1000
-
-
-class MisfitError(TypeError):
-    """The pupil's version takes these arguments, and the reference does not."""
 
 
 def stand_in(remote: Callable[..., Any], is_pure: bool, own: Callable[[], Any]) -> Any:
@@ -32,11 +29,12 @@ def stand_in(remote: Callable[..., Any], is_pure: bool, own: Callable[[], Any]) 
             value = remote(*args, **kwargs)
         except TypeError as error:
             if type(error).__name__ == "ParametersError" and accepts(own(), args, kwargs):
-                raise MisfitError from None
+                touch("stand_in")  # The pupil's version takes these arguments.
             raise
         is_plain = type(value) in (int, float, bool, str)
         if key and is_plain and len(remembered) < _MAX_REMEMBERED and key == key_of((args, kwargs)):
             remembered[key] = value
         return value
 
+    vars(call)["is_pure"] = is_pure
     return call

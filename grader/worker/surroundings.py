@@ -6,7 +6,7 @@ copy's files and variables, and draws from its generator.
 
 import random
 from array import array
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,12 +14,6 @@ from grader.worker.console import Console
 from grader.worker.scratch import Scratch
 
 KEYBOARD, CHANCE, FILES, VARIABLES = "keyboard", "chance", "files", "variables"
-_SMALL = 2000  # Characters.
-
-
-def worth_sharing(variables: Mapping[str, bool], namespace: Mapping[str, Any]) -> list[str]:
-    """A large table would make each call slow, so it crosses only if it plainly changes."""
-    return [n for n in variables if variables[n] or len(repr(namespace.get(n))) < _SMALL]
 
 
 @dataclass

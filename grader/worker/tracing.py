@@ -1,14 +1,18 @@
 """Follows code line by line: to count its steps, or to find where it returns or loops."""
 
+import contextlib
 import sys
 from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from types import FrameType
 from typing import Any, NamedTuple
 
-from grader.worker.frames import COPY, pupils_line
+from grader.source.statements import COPY
+from grader.worker import endless
+from grader.worker.stack import pupils_line
 
 _LINES_BEFORE_GIVING_UP = 60_000
+_OURS = (__file__, endless.__file__)
 _COMPARISONS = ("__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__", "__hash__")
 
 
@@ -25,7 +29,7 @@ def _traced(
     def trace(frame: FrameType, event: str, _: object) -> Any:
         if event in events:
             on_line(frame)
-        return None if frame.f_code.co_filename == __file__ else trace
+        return trace if frame.f_code.co_filename not in _OURS else None
 
     previous = sys.gettrace()
     sys.settrace(trace)
@@ -35,48 +39,100 @@ def _traced(
         sys.settrace(previous)
 
 
+class _Meter:
+    """Gives values that count the work which Python does on them within one line."""
+
+    def __init__(self) -> None:
+        self.steps = 0
+        self._is_paid = False  # A loop's line pays for the item that it takes.
+        self._kinds: dict[type, type] = {base: self._item_class(base) for base in (int, float, str)}
+        self._kinds |= {base: self._sequence_class(base) for base in (list, tuple)}
+        self._bases = {kind: base for base, kind in self._kinds.items()}
+
+    def line(self) -> None:
+        self.steps, self._is_paid = self.steps + 1, True
+
+    def metered(self, value: Any) -> Any:
+        return self._kinds[type(value)](value) if type(value) in self._kinds else value
+
+    def _item_class(self, base: type) -> type:
+        def counted(method: Callable[..., Any]) -> Callable[..., Any]:
+            def compare(*operands: Any) -> Any:
+                self.steps += 1
+                return method(*operands)
+
+            return compare
+
+        return type(base.__name__, (base,), {n: counted(getattr(base, n)) for n in _COMPARISONS})
+
+    def _sequence_class(self, base: Any) -> type:
+        def copying(method: Callable[..., Any]) -> Callable[..., Any]:
+            def copy(*operands: Any) -> Any:
+                result = method(*operands)
+                if method is base.__getitem__ and type(operands[1]) is not slice:
+                    return result
+                self.steps += len(result)
+                return self.metered(result)
+
+            return copy
+
+        def items(sequence: Any) -> Iterator[Any]:
+            for item in base.__iter__(sequence):
+                self.steps, self._is_paid = self.steps + (not self._is_paid), False
+                yield item
+
+        names = (name for name in ("__getitem__", "__add__", "copy") if hasattr(base, name))
+        members = {name: copying(getattr(base, name)) for name in names}
+        return type(base.__name__, (base,), {**members, "__iter__": items})
+
+    @contextlib.contextmanager
+    def unseen_by(self, function: Any) -> Iterator[None]:
+        """`type(t[i]) == int` must hold as it does unmetered."""
+        scope, bases = getattr(function, "__globals__", {}), self._bases
+
+        class Type(type):
+            def __new__(cls, *args: Any) -> Any:
+                return bases.get(kind := type(*args), kind)
+
+        scope.setdefault("type", Type)
+        try:
+            yield
+        finally:
+            if scope["type"] is Type:
+                del scope["type"]
+
+
 def count_steps(
     function: Callable[..., Any],
     args: list[Any],
     kwargs: dict[str, Any],
     on_line: Callable[[FrameType], None] = lambda frame: None,
 ) -> Cost:
-    """A step is a line run, or a comparison of an item of a list argument.
+    """A step is a line run, or an item of a list argument that is compared, copied or gone through.
 
-    Lines alone would count `x in table` as one step.
+    Lines alone would count `x in table` or `table[1:]` as one step.
     """
-    steps = 0
-
-    def step() -> None:
-        nonlocal steps
-        steps += 1
-
-    def counting(base: type) -> type:
-        def counted(method: Callable[..., Any]) -> Callable[..., Any]:
-            return lambda *operands: step() or method(*operands)  # type: ignore[func-returns-value]
-
-        return type(base.__name__, (base,), {n: counted(getattr(base, n)) for n in _COMPARISONS})
-
-    kinds = {base: counting(base) for base in (int, float, str)}
-
+    meter = _Meter()
     originals: dict[int, Any] = {}
     copies: list[tuple[Any, Any, list[Any]]] = []
 
     def watched(argument: Any) -> Any:
         if type(argument) not in (list, tuple):
             return argument
-        items = [kinds[type(x)](x) if type(x) in kinds else x for x in argument]
-        copy = type(argument)(items)
+        items = [x if type(x) in (list, tuple) else meter.metered(x) for x in argument]
+        copy = meter.metered(type(argument)(items))
         originals.update(zip(map(id, [copy, *items]), [argument, *argument], strict=True))
         copies.append((argument, copy, items))  # Keeps the items alive, and so their ids.
         return copy
 
     def line(frame: FrameType) -> None:
         on_line(frame)
-        step()
+        meter.line()
 
     args, kwargs = [watched(a) for a in args], {k: watched(v) for k, v in kwargs.items()}
-    value = _traced(lambda: function(*args, **kwargs), line)
+    with meter.unseen_by(function):
+        value = _traced(lambda: function(*args, **kwargs), line)
+    steps = meter.steps
     for argument, copy, _ in copies:  # A sort in place must show in the caller's list.
         if type(argument) is list:
             argument[:] = [originals.get(id(item), item) for item in copy]

@@ -12,7 +12,7 @@ def recherche_dichotomique(tableau: list[int], cible: int) -> int | None:
     - Le tableau est trié par ordre croissant, peut être vide, et n'est pas modifié.
     - Si cible y figure plusieurs fois, n'importe lequel de ses indices convient.
     - Le coût doit être logarithmique : parcourir le tableau est trop lent, même avec `in`
-      ou pour vérifier qu'il est trié.
+      ou pour vérifier qu'il est trié, et en recopier une tranche (`tableau[:m]`) aussi.
     - La méthode index et le module bisect sont interdits.
 
     >>> recherche_dichotomique([2, 3, 5, 7, 11], 7)

@@ -4,6 +4,7 @@ from itertools import groupby
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
+from solution import get_data
 
 MEASURES = ("sepal_length", "sepal_width", "petal_length", "petal_width")
 SPECIES = ("setosa", "versicolor", "virginica")
@@ -103,6 +104,7 @@ def test_distance_is_euclidean_or_its_square(student, solution, unknown, other):
 @given(unknown=unknowns, case=with_k(flowers))
 @example(unknown=ORIGIN, case=([at(3.0, "setosa"), at(2.0, "virginica")], 1))
 @example(unknown=ORIGIN, case=([at(3.0, "setosa"), at(2.0, "virginica")], 2))
+@example(unknown=flower(6.0, 2.9, 4.9, 1.6), case=(get_data(), 40))
 def test_select_knn_nearest_first(student, unknown, case):
     """Le résultat est la liste des espèces des k plus proches, la plus proche en premier."""
     check_neighbours(student, unknown, *case)
@@ -129,6 +131,7 @@ def test_select_knn_leaves_the_flowers_alone(student, k):
 @example(votes=["rose", "setosa", "setosa"])
 @example(votes=["setosa", "setosa", "virginica"])
 @example(votes=["rose", "setosa", "rose", "virginica", "tulipe"])
+@example(votes=["setosa"] * 49 + ["rose"] * 51 + ["virginica"] * 50)
 def test_get_majoritaire_clear_winner(student, votes):
     """Le résultat est l'étiquette la plus fréquente."""
     (winner, most), *others = Counter(votes).most_common()

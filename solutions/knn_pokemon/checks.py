@@ -1,7 +1,9 @@
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
+from solution import charger_table
 
+TABLE = charger_table()
 names = st.sampled_from(["Mew", "Abo", "Lugia", "Évoli", "Zekrom", "Pikachu"])
 stats = st.integers(1, 255)
 unknowns = st.tuples(stats, stats).map(list)
@@ -42,6 +44,7 @@ def test_distance_is_euclidean(student, solution, unknown, row):
 
 @given(unknown=unknowns, table=st.lists(rows, max_size=8))
 @example(unknown=[1, 1], table=[("Mew", "9", "9", True), ("Abo", "1", "2", False)])
+@example(unknown=[80, 185], table=TABLE)
 def test_liste_distances_values(student, solution, unknown, table):
     """Chaque ligne de la table donne (nom, distance, légendaire), dans l'ordre de la table."""
     expected = solution.liste_distances(unknown, table)
@@ -64,6 +67,7 @@ def test_liste_distances_is_a_new_list(student, size):
 @given(items=st.lists(triples, max_size=10, unique_by=lambda triple: triple[1]))
 @example(items=[("Abo", 2.0, False), ("Mew", 1.0, True)])
 @example(items=[("Abo", 1.0, False), ("Mew", 2.5, True), ("Lugia", 2.25, True)])
+@example(items=[("Mew", rank * 37 % 101 / 4, False) for rank in range(101)])
 def test_tri_insertion_sorts(student, items):
     """La liste renvoyée contient les mêmes tuples, par distance croissante."""
     expected = by_distance(items)
@@ -96,6 +100,7 @@ def test_tri_insertion_in_place(student, gaps):
 @example(case=([True, True, False], 3))
 @example(case=([False, True, True], 3))
 @example(case=([True, True, False, False, False], 3))
+@example(case=([False] * 15 + [True] * 16 + [False] * 70, 31))
 def test_classe_majoritaire_counts_the_first_k(student, solution, case):
     """Seuls les k premiers votent, et la majorité l'emporte."""
     votes, k = case
@@ -117,6 +122,7 @@ def test_classe_majoritaire_needs_more_than_half(student, votes):
 @example(unknown=[1, 1], case=([("Abo", "9", "9", False), ("Mew", "2", "2", True)], 1))
 @example(unknown=[1, 1], case=([("Abo", "9", "9", False), ("Mew", "2", "2", True)], 2))
 @example(unknown=[1, 1], case=([("Abo", "6", "1", False), ("Mew", "4", "4", True)], 1))
+@example(unknown=[126, 131], case=(TABLE, 3))  # Its neighbours end the file.
 def test_knn_prediction_votes(student, solution, unknown, case):
     """La prédiction est le vote des k Pokémon les plus proches de l'inconnu."""
     table, k = case

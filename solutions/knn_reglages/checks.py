@@ -1,3 +1,5 @@
+import csv
+
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
@@ -14,6 +16,9 @@ clouds = st.integers(1, 3).flatmap(
 )
 # From the origin, k = 1 says B, and k = 3 or 4 says A.
 LINE = [((0, 0), B), ((2, 0), A), ((3, 0), A), ((4, 0), A)]
+with open("iris.csv", encoding="utf-8") as file:
+    IRIS = [(tuple(map(float, row[:4])), row[4]) for row in list(csv.reader(file))[1:]]
+TESTS, EXAMPLES = IRIS[::3], IRIS[1::3]
 
 
 def check_scale(student, solution, points):
@@ -25,6 +30,7 @@ def check_scale(student, solution, points):
 
 @given(points=clouds)
 @example(points=[(1, 10), (2, 40), (4, 20)])
+@example(points=[point for point, _ in IRIS])
 def test_normaliser_rescales_each_attribute(student, solution, points):
     """Chaque valeur x devient (x - mini) / (maxi - mini), attribut par attribut."""
     columns = list(zip(*points, strict=True))
@@ -41,6 +47,7 @@ def test_normaliser_constant_attribute(student, solution, points):
 
 @given(tests=left_out, examples=known, k=values_of_k)
 @example(tests=[((0, 0), A), ((0, 0), B), ((4, 0), A)], examples=LINE, k=1)
+@example(tests=TESTS, examples=EXAMPLES, k=5)
 def test_taux_de_reussite(student, solution, tests, examples, k):
     """Le taux est le nombre de bonnes prédictions divisé par le nombre de tests."""
     expected = solution.taux_de_reussite(tests, examples, k)
@@ -49,6 +56,7 @@ def test_taux_de_reussite(student, solution, tests, examples, k):
 
 @given(tests=left_out, examples=known, k=values_of_k)
 @example(tests=[((0, 0), A), ((0, 0), A)], examples=LINE, k=1)
+@example(tests=TESTS, examples=EXAMPLES, k=5)
 def test_table_de_confusion(student, solution, tests, examples, k):
     """Chaque clé est un couple (espèce vraie, espèce prédite), associé à son nombre de fleurs."""
     expected = solution.table_de_confusion(tests, examples, k)
@@ -58,6 +66,7 @@ def test_table_de_confusion(student, solution, tests, examples, k):
 
 @given(tests=left_out, examples=known, ks=st.lists(values_of_k, min_size=1, unique=True))
 @example(tests=[((0, 0), A)], examples=LINE, ks=[1, 3])
+@example(tests=TESTS, examples=EXAMPLES, ks=[45, 35, 25, 15, 5])
 def test_meilleur_k_has_the_best_rate(student, solution, tests, examples, ks):
     """Le résultat est une des valeurs proposées, et aucune autre n'a un meilleur taux."""
     rates = {k: solution.taux_de_reussite(tests, examples, k) for k in ks}

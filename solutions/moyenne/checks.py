@@ -15,6 +15,7 @@ def last_lines(student, marks):
 @given(marks=marks)
 @example(marks=[1.0, 0.0, 0.0])
 @example(marks=[12.5])
+@example(marks=[rank * 7 % 41 / 2 for rank in range(35)])
 def test_programme_average(student, marks):
     """L'avant-dernière ligne est « Moyenne : » suivi de la moyenne, à deux décimales près."""
     label, value = last_lines(student, marks)[0].split(":")

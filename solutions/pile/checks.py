@@ -75,6 +75,8 @@ def test_Pile_independent(student):
 @example(text=")(")
 @example(text="[(])")
 @example(text="([x])()")
+@example(text="([" * 60 + "])" * 60)
+@example(text="([" * 60 + "])" * 59 + "]]")
 def test_bien_parenthese(student, solution, text):
     """Chaque signe ouvrant est refermé par le signe du même type, le dernier ouvert en premier."""
     assert student.bien_parenthese(text) == solution.bien_parenthese(text)

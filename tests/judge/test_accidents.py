@@ -59,9 +59,10 @@ def test_a_loop_on_one_kind_of_input_keeps_the_other_points(quickest):
     [
         (
             "while True:\n    try:\n        print('encore')\n    except:\n        pass",
-            "skipped_timeout",
+            "skipped_endless",
         ),
         ("l = []\nwhile True:\n    l.append('x' * 10**7)", "note_failed"),
+        ("for n in range(10**12): pass", "skipped_timeout"),
         ("def f(): f()\nf()", "note_failed"),
         ("nom = input('Ton nom ?')", "note_input"),
         (
@@ -312,7 +313,7 @@ def test_the_copys_folder_comes_first_on_the_path(lessons):
 def test_an_answer_that_needs_a_skipped_statement_is_not_just_failed(lessons):
     code = RIGHT_COPY.replace("from math", "with open('C:/moi/pokemon.csv'):\n    from math")
     result = lessons.grade(POKEMON, code)
-    assert (result.status, keys(result.review)) == ("review", ["doubt_skipped"])
+    assert (result.status, keys(result.review)) == ("review", ["doubt_file"])
 
 
 def test_a_short_pause_costs_nothing(lessons):

@@ -19,10 +19,10 @@ def test(table, record):
     seen.append((table, record))
 
 if sys.argv[1] == "judge":
-    from grader.judge import hypothesis_bridge
+    from grader.judge import inputs
 
-    hypothesis_bridge.install()
-    hypothesis_bridge.driver = hypothesis_bridge.Driver("name", lambda body: body(), draw_into=[])
+    inputs.install()
+    inputs.driver = inputs.Driver("name", lambda body: body(), draw_into=[])
 else:
     providers._get_local_constants = lambda: providers._local_constants
 test()

@@ -4,7 +4,7 @@ import pytest
 from answers import RIGHT, WRONG, copy_of
 from support import line_shown, lost, question
 
-from grader.judge.scoring import reliance
+from grader.judge.mark import reliance
 
 POKEMON = "knn_pokemon"
 SQUARED = WRONG[POKEMON]["distance"]["squared"]

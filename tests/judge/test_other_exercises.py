@@ -53,7 +53,6 @@ def shipped(start_judge, sandbox):
             PROGRAM.replace("float(input())", "float(print('Note : ', end='') or input())"),
         ),
         ("pile", STACK),
-        ("dichotomie", SLICES),
     ],
 )
 def test_right_answers(shipped, exercise, code):
@@ -64,6 +63,7 @@ def test_right_answers(shipped, exercise, code):
     ("exercise", "code"),
     [
         ("moyenne", PROGRAM.replace("if m >=", "if round(m, 1) >=")),
+        ("dichotomie", SLICES),
         ("pile", STACK.replace("self.t == []", "not any(self.t[-1:])")),
         ("pile", STACK.replace('in "(["', 'in "([{"')),
         (

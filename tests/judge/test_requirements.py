@@ -82,4 +82,5 @@ def test_a_syntax_error_in_a_function_spares_the_program(grade):
 def test_a_program_may_wait_for_enter_at_its_end(grade):
     last = "print(double(int(input())))"
     assert lost(grade(last, f"{last}\n    input('Appuie sur Entrée')")) == {}
-    assert lost(grade(last, f"{last}\n    suite = input()")) == {"program": "error"}
+    assert lost(grade(last, f"{last}\n    suite = input()")) == {}
+    assert lost(grade(last, f"n = int(input())\n    {last}")) == {"program": "failed"}

@@ -251,7 +251,7 @@ WRONG_BOX = ("return self.objets", "return [None]")
             "compter",
             [
                 ("Maillon(chaine)", "Maillon(1)"),
-                ("chaine is not None", "isinstance(chaine, Maillon)"),
+                ("chaine is not None", "type(chaine) == Maillon"),
             ],
         ),
         ("creer", [("return []", "return {'taille': 1}"), ("len(pile[:])", "pile['taille']")]),
@@ -278,3 +278,9 @@ def test_testing_for_a_built_in_type_needs_no_review(grade):
     edits = ("Maillon(chaine)", "Maillon(1)"), ("return total", "return total + isinstance(n, int)")
     result = grade("objects", *edits)
     assert (result.status, lost(result)) == ("graded", {"allonger": "failed", "compter": "failed"})
+
+
+def test_the_references_objects_are_instances_of_the_copys_class(grade):
+    edits = ("Maillon(chaine)", "Maillon(1)"), ("chaine is not None", "isinstance(chaine, Maillon)")
+    result = grade("objects", *edits)
+    assert (result.status, lost(result)) == ("graded", {"allonger": "failed"})

@@ -43,7 +43,8 @@ def test_a_loop_on_a_call_that_the_check_never_makes_costs_nothing(judge):
     assert lost(judge.grade("tp", code)) == {}
 
 
-def test_a_timeout_with_and_without_the_stand_in_of_a_slow_helper_leads_to_review(judge):
-    code = dedent(SOLUTION).replace("return n + 1", "while True: pass")
-    result = judge.grade("tp", code.replace("suivant(total)", "suivant(sum(range(10**9)))"))
+def test_call_backs_that_take_too_long_lead_to_review(judge):
+    code = dedent(SOLUTION).replace("return n + 1", "return n")
+    many = "[suivant([i] * 999 and i) for i in range(10**6)] and suivant(total)"
+    result = judge.grade("tp", code.replace("suivant(total)", many))
     assert (result.status, keys(result.review)) == ("review", ["doubt_stand_in"])

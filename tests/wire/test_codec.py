@@ -12,10 +12,11 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from grader.judge.calls import read_calls
-from grader.wire.batch import PREDECODED, predecoded, unpack
+from grader.feedback.calls import read_calls
 from grader.wire.codec import MalformedError
-from grader.wire.peer import Peer, Refusal, RemoteError
+from grader.wire.errors import Refusal, raised
+from grader.wire.frames import PREDECODED, Exchange, batch, unpack
+from grader.wire.peer import Peer
 
 
 class Direct(Peer):
@@ -73,7 +74,7 @@ def test_a_predecoded_request_is_the_same_request(arguments):
     asker.exchange = lambda frame: requests.append(frame) or "=[null]"
     asker.remote(0)(*arguments)
     answerer.exported.append(change)
-    if (sent := predecoded(requests[0])).startswith(PREDECODED):
+    if (sent := batch(requests[:1], predecoded=True)[1:]).startswith(PREDECODED):
         operation, (key, *args), nodes, before = unpack(sent)
         reply = answerer.answer(operation, [answerer.exported[key], *args], {}, nodes, before)
         assert reply == answerer.serve(requests[0])
@@ -194,7 +195,8 @@ def test_any_reply_gives_a_value_or_a_named_refusal(reply):
     peer.exchange = lambda frame: reply
     try:
         assert len(repr(peer.remote("f")([1], {2: 3}))) < 10_000
-    except (MalformedError, RemoteError, Refusal) as error:
+    except (Exception, Refusal) as error:
+        assert isinstance(error, MalformedError | Refusal) or raised(error)
         assert isinstance(str(error), str)
-    (call,) = read_calls([('?["call",0,{"y":"f"},{"l":[1]},{"d":[2,3]}]', reply)])
+    (call,) = read_calls([Exchange('?["call",0,{"y":"f"},{"l":[1]},{"d":[2,3]}]', reply)])
     assert call.text == "f([1], {2: 3})" and call.behaviour

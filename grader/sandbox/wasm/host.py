@@ -10,7 +10,7 @@ from grader.processes import exit_with, private_pipes
 from grader.sandbox.base import MEMORY_LIMIT
 from grader.sandbox.wasm.backend import CONTROL, PORTABLE_TARGET
 from grader.sandbox.wasm.machine import as_seen_by_python, run_with_stack
-from grader.wire.peer import NOTICE
+from grader.wire.frames import NOTICE
 
 with as_seen_by_python():
     import wasmtime
@@ -84,7 +84,7 @@ class _Host:
                 pass
             except (wasmtime.WasmtimeError, wasmtime.Trap) as error:
                 if "exit status" not in str(error) and not isinstance(error, wasmtime.ExitTrap):
-                    self.send(NOTICE + json.dumps(["halt", "engine", None]))
+                    self.send(NOTICE + json.dumps(["halt", "engine", None, "engine"]))
 
 
 def main(judge_id: str, component: str) -> None:

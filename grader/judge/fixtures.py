@@ -1,0 +1,103 @@
+"""What a check is given: the copy, its files, and the check's own data as it first was."""
+
+import sys
+from collections.abc import Iterable
+from itertools import chain
+from pathlib import PurePosixPath
+from random import Random
+from types import FunctionType
+from typing import TYPE_CHECKING, Any
+
+from grader.course import Kind
+from grader.wire import codec, rare_types
+from grader.wire.errors import CHECKS_MODULE, SOLUTION_MODULE
+from grader.worker.scratch import Scratch
+
+if TYPE_CHECKING:
+    from grader.judge.copy import RunningCopy
+
+_TEACHERS = (CHECKS_MODULE, SOLUTION_MODULE, "conftest")
+
+
+class Student:
+    """The `student` fixture: the pupil's names, as if the copy were a module."""
+
+    def __init__(self, copy: "RunningCopy") -> None:
+        self._copy = copy
+
+    def __getattr__(self, name: str) -> Any:
+        copy, exercise = self._copy, self._copy.exercise
+        kinds = {question.name: question.kind for question in exercise.questions}
+        if name in exercise.callables or kinds.get(name) is Kind.PROGRAM:
+            found = vars(self)[name] = copy.own_class(name) or copy.remote(name)
+            return found
+        # Any other name is a library's probe, such as Hypothesis's for `execute_example`.
+        if not name.startswith("__") and name in vars(sys.modules[SOLUTION_MODULE]):
+            return copy.request("value", copy.remote(name))
+        raise AttributeError(name)
+
+
+class Files:
+    """The `files` fixture: the pupil's folder. What is written is undone before the next input."""
+
+    def __init__(self, ours: Scratch, copy: "RunningCopy | None" = None) -> None:
+        self._ours, self._copy = ours, copy
+
+    def write(self, name: str, content: str | bytes) -> None:
+        """Puts a file where both the pupil's code and the reference will find it."""
+        if PurePosixPath(name).is_absolute() or ".." in PurePosixPath(name).parts:
+            raise NameError(f"{name!r} is outside the pupil's folder")
+        data = content.encode() if isinstance(content, str) else content
+        self._ours.write(name, data)
+        if self._copy:
+            self._copy.write(name, data)
+
+    def read(self, name: str) -> str:
+        """The text of a file that the pupil's code wrote."""
+        data = self._copy.read(name) if self._copy else self._ours.read(name)
+        return data.decode(errors="replace").replace("\r\n", "\n")
+
+
+class FreshData:
+    """pytest makes a `parametrize` value or a module's list once, and every copy may change it."""
+
+    def __init__(self, roots: Iterable[Any]) -> None:
+        self._nodes: list[Any] = []
+        self._generators: list[tuple[Random, Any]] = []
+        seen: set[int] = set()
+        pending = list(roots)
+        while pending:
+            if id(value := pending.pop()) not in seen:
+                seen.add(id(value))
+                pending += self._parts(value)
+        self._before = codec.snapshot(self._nodes)
+
+    def _parts(self, value: Any) -> Iterable[Any]:
+        kind = type(value)
+        if kind in (list, dict, set) or rare_types.is_mutable(kind):
+            self._nodes.append(value)
+        if kind is Random:
+            self._generators.append((value, value.getstate()))
+        if isinstance(value, dict):
+            return [item for key, item in value.items() if key != "__builtins__"]
+        if isinstance(value, list | tuple):
+            return value
+        owner = value if isinstance(value, type | FunctionType) else kind
+        module = str(owner.__module__)
+        is_teachers = module.rpartition(".")[2] in _TEACHERS
+        if is_teachers and owner is kind:
+            return [getattr(value, "__dict__", None)]
+        # Functions and strategies only lead to data, as in `@example([2, 1])` or `st.just([])`.
+        if is_teachers or (
+            owner is kind and module.startswith(("hypothesis.core", "hypothesis.str"))
+        ):
+            defaults = value.__defaults__ if kind is FunctionType else None
+            return chain(getattr(value, "__dict__", {}).values(), defaults or ())
+        return ()
+
+    def restore(self) -> None:
+        for generator, state in self._generators:
+            generator.setstate(state)
+        changed = codec.changes(self._nodes, self._before)[::2]
+        originals = dict(self._before) if changed else {}
+        codec.apply_changes(self._nodes, [x for n in changed for x in (n, originals[n].copy())])

@@ -1,0 +1,366 @@
+"""From a copy to its verdict. A mark is firm only where nothing of ours can be to blame.
+
+Each question is run in the whole file. One that fails there is run again under each of its
+readings, and with the reference in the place of the failed questions that it uses. It keeps its
+best attempt, and goes to review if any of them leaves a doubt.
+"""
+
+import contextlib
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+
+from grader.course import Kind, Question
+from grader.feedback.loading import finding_without_running, notes_on, unmet
+from grader.judge.copy import Loaded, RunningCopy, Setup
+from grader.judge.examiner import Examiner, Outcome, digest
+from grader.judge.explain import Explainer
+from grader.judge.suite import EXAMPLES
+from grader.messages import Message, catalogue
+from grader.records import CopyStatus, Finding, QuestionResult, Status, Verdict, Work
+from grader.sandbox.channel import Lost, Stopped, despite_kills
+from grader.source.outline import ABSENT, WRITTEN
+from grader.source.readings import Reading
+from grader.wire.errors import raised
+
+_EXAMPLES_SHARE = 0.25
+_MOST_READINGS = 24
+_OUT_OF_TIME = ("timeout", "blocked")
+_OWN_LOOPS = ("skipped endless", "skipped timeout")
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """A question's checks, run once under one setup."""
+
+    setup: Setup
+    loaded: Loaded
+    outcomes: list[Outcome]
+    share: float
+    status: Status
+    is_constant: bool = False
+    unmet: str = ""
+    had_lent_objects: bool = False  # The reference's, which the copy could only hold by a handle.
+
+    @property
+    def errors(self) -> set[tuple[str, int]]:
+        """The type and the line of each exception that ended a check."""
+        found = (raised(outcome.failure.error) for outcome in self.outcomes if outcome.failure)
+        return {(error.kind, error.detail.line) for error in found if error}
+
+    def stopped_by(self, *causes: str) -> bool:
+        errors = (outcome.failure.error for outcome in self.outcomes if outcome.failure)
+        return any(isinstance(error, Stopped) and error.cause in causes for error in errors)
+
+
+def mark(examiner: Examiner, explainer: Explainer, work: Work) -> Verdict:
+    def attempt() -> Verdict:
+        with contextlib.closing(examiner.reference.run(work)) as copy:
+            copy.load()
+            return _Marker(examiner, explainer, copy).verdict()
+
+    try:
+        return despite_kills(attempt)
+    except Lost:
+        return Verdict(CopyStatus.REVIEW, review=(Message("judge.lost"),))
+    except Stopped:
+        return Verdict(CopyStatus.REVIEW, review=(Message("judge.unloadable"),))
+
+
+class _Marker:
+    def __init__(self, examiner: Examiner, explainer: Explainer, copy: RunningCopy) -> None:
+        self._examiner, self._explainer, self._copy = examiner, explainer, copy
+        self._exercise, self._answers = examiner.exercise, copy.outline.answers
+        self._loaded = copy.loaded
+        self._notes = [*copy.loaded.notes]
+        self._notes += [(f"skipped_{cause}", line, "") for cause, line in copy.skipped.values()]
+        self._checks_use = {
+            name: {used for check in checks for used in examiner.recordings[check.name].uses}
+            for name, checks in examiner.checks.items()
+        }
+        self._relies_on = reliance(
+            {
+                q.name: q.relies_on | self._checks_use[q.name] & {*self._answers}
+                for q in self._exercise.questions
+            },
+            {name: answer.calls for name, answer in self._answers.items()},
+        )
+        self._unrun: dict[str, tuple[Status, Finding]] = {}
+        self._whole: dict[str, Attempt] = {}  # Those that were run to their end in the whole file.
+        self._best: dict[str, Attempt] = {}
+        self._doubts: dict[str, str] = {}  # A cause, then a detail.
+
+    def verdict(self) -> Verdict:
+        questions = sorted(self._exercise.questions, key=lambda q: len(self._relies_on[q.name]))
+        for question in questions:
+            self._run_whole(question)
+        for question in questions:
+            if question.name not in self._best and question.name not in self._unrun:
+                self._try_otherwise(question)
+        for name, attempt in self._best.items():
+            if any(outcome.is_slow for outcome in attempt.outcomes):
+                self._doubts.setdefault(name, "slow")
+        # An unread definition may be the one that counts, even if an earlier one passes.
+        newer = {name: f"newer {a.newer}" for name, a in self._answers.items() if a.newer}
+        self._doubts |= newer
+        results = tuple(map(self._result, self._exercise.questions))
+        notes = notes_on(self._notes, self._copy.outline, len(self._copy.lines))
+        if all(result.status is Status.MISSING for result in results) and not self._doubts:
+            if not self._holds_other_work():
+                return Verdict(CopyStatus.MISSING)
+            reason = Message("judge.no_answer_found", names=", ".join(self._answers))
+            return Verdict(CopyStatus.REVIEW, review=(reason,), notes=notes)
+        doubted = (name for name in self._answers if name in self._doubts)
+        review = tuple(_worded("judge", self._doubts[name], name) for name in doubted)
+        status = CopyStatus.REVIEW if review else CopyStatus.GRADED
+        return Verdict(status, results, review, notes, needs_newer_python=bool(newer))
+
+    def _holds_other_work(self) -> bool:
+        outline = self._copy.outline
+        is_broken = any(key == "note_syntax" for key, _, _ in self._notes)
+        is_unlike_the_stub = outline.has_own_code and not outline.has_stubs
+        return outline.has_own_definitions or is_broken or is_unlike_the_stub
+
+    def _run_whole(self, question: Question) -> None:
+        name, answer = question.name, self._answers[question.name]
+        is_defined = name in self._loaded.present and question.kind is not Kind.PROGRAM
+        if early := finding_without_running(question, answer, is_defined, self._copy.lines):
+            self._unrun[name] = early
+            if answer.state == ABSENT and self._loaded.trouble:  # It may lie in what did not run.
+                self._doubts[name] = self._loaded.trouble
+            return
+        failed = self._relies_on[name] - self._best.keys()
+        if not any(map(self._is_looping, failed)):
+            attempt = self._attempt(question, Setup(), gives_up=bool(failed))
+            if attempt.status is Status.PASSED:
+                self._best[name] = attempt
+            elif not failed:
+                self._whole[name] = attempt
+
+    def _is_looping(self, name: str) -> bool:
+        """Its callers would only meet the same loop again, and wait as long."""
+        attempt = self._best.get(name) or self._whole.get(name)
+        return bool(attempt and attempt.stopped_by(*_OUT_OF_TIME))
+
+    def _try_otherwise(self, question: Question) -> None:
+        name = question.name
+        readings = self._copy.readings(name, self._checks_use[name])
+        attempts = [self._whole[name]] if name in self._whole else []
+        for setup in self._setups(name, readings[:_MOST_READINGS], attempts):
+            with contextlib.suppress(Stopped):  # A reading that cannot be loaded is no reading.
+                attempts.append(self._attempt(question, setup))
+            if attempts and attempts[-1].status is Status.PASSED:
+                break
+        firm = [attempt for attempt in attempts if not attempt.setup.reading.is_rival]
+        if not firm:
+            raise Stopped("garbled")
+        # On equal points, the answer alone and with right helpers says most about this question.
+        best = self._best[name] = max(
+            firm,
+            key=lambda a: (
+                a.share,
+                a.status is not Status.ERROR,
+                bool(a.setup.replaced),
+                a.setup != Setup(),
+            ),
+        )
+        if best.status is not Status.PASSED:
+            doubts = self._doubts_on(question, best, attempts, readings)
+            if doubt := next(doubts, ""):
+                self._doubts[name] = doubt
+        gained = name not in self._whole or best.share > self._whole[name].share
+        if gained and not best.setup.replaced and (line := best.setup.reading.leaves_out):
+            self._notes.append(("note_set_aside", line, name))
+
+    def _setups(self, name: str, readings: list[Reading], done: list[Attempt]) -> Iterator[Setup]:
+        """`done` grows as they are tried."""
+        relies_on = self._relies_on[name]
+        failed = {other for other in relies_on if not self._passes(other)}
+        # One that passes only under a reading of its own may not under this question's.
+        failed |= {n for n in relies_on - failed if self._best[n].setup.reading.leaves_out}
+        for replaced in dict.fromkeys((frozenset(failed), frozenset[str]())):
+            if not replaced and any(map(self._is_looping, failed)):
+                return
+            for reading in (*readings, Reading()):
+                same = [attempt for attempt in done if attempt.setup.replaced == replaced]
+                is_endless = any(attempt.stopped_by(*_OUT_OF_TIME) for attempt in same)
+                is_new = all(attempt.setup.reading != reading for attempt in same)
+                if is_new and (reading.leaves_out or reading.is_rival or not is_endless):
+                    yield Setup(reading, replaced)
+
+    def _passes(self, name: str) -> bool:
+        return name in self._best and self._best[name].status is Status.PASSED
+
+    def _attempt(self, question: Question, setup: Setup, gives_up: bool = False) -> Attempt:
+        copy, checks = self._copy, self._examiner.checks[question.name]
+        copy.load(setup, afresh=bool(self._whole.get(question.name)) or setup != Setup())
+        loaded, outcomes = copy.loaded, []
+        tests = dict.fromkeys((check.test for check in checks), True)
+        for check, outcome in zip(
+            checks, self._examiner.examine(copy, question.name, setup, gives_up), strict=True
+        ):
+            outcomes.append(outcome)
+            tests[check.test] &= outcome.failure is None
+            if gives_up and outcome.failure:
+                return Attempt(setup, loaded, outcomes, 0.0, outcome.failure.status)
+        statuses = [outcome.failure.status for outcome in outcomes if outcome.failure]
+        lent = any(map(self._examiner.reference.owns, copy.exported))
+        attempt = Attempt(
+            setup, loaded, outcomes, share_earned(tests), Status.PASSED, had_lent_objects=lent
+        )
+        construct = self._unmet(question, attempt)
+        if construct or Status.FORBIDDEN in statuses:
+            return replace(attempt, share=0.0, status=Status.FORBIDDEN, unmet=construct)
+        if statuses and self._is_constant(question, outcomes):
+            return replace(attempt, share=0.0, status=statuses[0], is_constant=True)
+        return replace(attempt, status=next(iter(statuses), Status.PASSED))
+
+    def _unmet(self, question: Question, attempt: Attempt) -> str:
+        """A required construct that never ran. A crash may have come before it, though."""
+        ran = {"import"}.union(*(outcome.ran for outcome in attempt.outcomes))
+        if any(
+            question.name in self._exercise.question(n).relies_on for n in attempt.setup.replaced
+        ):
+            ran.add("recursion")  # It goes on within the reference.
+        has_crashed = any(o.failure and o.failure.is_in_the_call for o in attempt.outcomes)
+        checks = zip(self._examiner.checks[question.name], attempt.outcomes, strict=True)
+        passed = [self._examiner.recordings[c.name].outcome for c, o in checks if not o.failure]
+        lacking = (word for word in question.requires if word not in ran)
+        return next((w for w in lacking if not has_crashed or any(w in o.ran for o in passed)), "")
+
+    def _is_constant(self, question: Question, outcomes: list[Outcome]) -> bool:
+        """Whether the answer never varies, crashes apart, while the reference's does."""
+        right = [
+            self._examiner.recordings[c.name].outcome for c in self._examiner.checks[question.name]
+        ]
+        announced = {error for outcome in right for error in outcome.errors}
+        errors = {error for outcome in outcomes for error in outcome.errors}
+        calls = {pair for outcome in outcomes for pair in outcome.values}
+        own = {value for value, _ in calls} | (errors & announced)
+        varies = len({value for outcome in right for value, _ in outcome.values} | announced) > 1
+        # One value, computed once between crashes, shows nothing.
+        is_shown = errors <= announced or len(calls) != 1 or self._answers[question.name].is_literal
+        return varies and len(own) <= 1 and is_shown
+
+    def _doubts_on(
+        self, question: Question, best: Attempt, attempts: list[Attempt], readings: list[Reading]
+    ) -> Iterator[str]:
+        """Why a question that has lost points may not deserve to."""
+        if any(attempt.share > best.share for attempt in attempts):
+            yield "rival"
+        if best.status is Status.FORBIDDEN:
+            return
+        for attempt in (a for a in attempts if a.setup.reading.imported is not None):
+            is_its_own_loop = (
+                question.kind is Kind.VARIABLE and attempt.loaded.trouble in _OWN_LOOPS
+            )
+            yield from (
+                [attempt.loaded.trouble] if attempt.loaded.trouble and not is_its_own_loop else ()
+            )
+        yield from (outcome.touched for outcome in best.outcomes if outcome.touched)
+        if best.setup.reading.keyboard and best.stopped_by("input"):
+            yield "console input"
+        if len(readings) > _MOST_READINGS:
+            yield "rival"
+        helped = [attempt for attempt in attempts if attempt.setup.replaced]
+        own = [attempt for attempt in attempts if not attempt.setup.replaced]
+        if helped and self._may_not_fit(question, max(helped, key=lambda a: a.share), own):
+            yield "stand_in"
+        # A question that passes its own checks may yet be what fails here.
+        calls = frozenset(self._relies_on[question.name])
+        is_shielded = calls.intersection(self._answers[question.name].calls) <= best.setup.replaced
+        if not is_shielded and not best.stopped_by(*_OUT_OF_TIME):
+            setup = Setup(best.setup.reading, calls)
+            checks = zip(self._examiner.checks[question.name], best.outcomes, strict=True)
+            again = (
+                self._examiner.outcome_of(self._copy, c, setup, True)
+                for c, o in checks
+                if o.failure
+            )
+            with contextlib.suppress(Stopped):
+                yield from () if any(outcome.failure for outcome in again) else ["callee"]
+
+    def _may_not_fit(self, question: Question, helped: Attempt, own: list[Attempt]) -> bool:
+        """A stand-in is slow, has only the statement's parameters, and objects of its own."""
+        if any(outcome.touched.startswith("stand_in") for outcome in helped.outcomes):
+            return True
+        if helped.stopped_by(*_OUT_OF_TIME) and not any(a.stopped_by(*_OUT_OF_TIME) for a in own):
+            return True
+        if question.name in self._loaded.present - helped.loaded.present:  # It inherits from it.
+            return True
+        pupils = {question.name, *self._relies_on[question.name]} - helped.setup.replaced
+        if helped.had_lent_objects and any(self._answers[name].tests_types for name in pupils):
+            return True
+        # The copy may count on the inside of its own version's objects, or of the values that a
+        # check passes from that version to this question.
+        may_differ_inside = any(
+            helped.had_lent_objects
+            or self._exercise.question(name).kind is Kind.CLASS
+            or name in self._checks_use[question.name]
+            for name in helped.setup.replaced
+            if self._answers[name].state == WRITTEN
+        )
+        # An error with no line is the stand-in's, where the pupil's version has raised the same.
+        expected = {error for attempt in own for error in attempt.errors}
+        return may_differ_inside and not helped.errors <= expected | {(k, 0) for k, _ in expected}
+
+    def _result(self, question: Question) -> QuestionResult:
+        name, attempt = question.name, self._best.get(question.name)
+        status, finding = self._unrun.get(name) or (self._best[name].status, None)
+        behaviour = finding.headline.key if finding else ""
+        if attempt and attempt.unmet:
+            finding, behaviour = unmet(attempt.unmet), "finding.required"
+        elif attempt and status is not Status.PASSED:
+            never_varies = attempt.is_constant and any(not o.failure for o in attempt.outcomes)
+            finding = self._explainer.finding(
+                self._copy, question, attempt.setup, attempt.outcomes, never_varies
+            )
+            behaviour = digest(outcome.behaviour.hex() for outcome in attempt.outcomes).hex()[:16]
+        if finding and name in self._doubts:  # The call stays, for the teacher who will decide.
+            behaviour = self._doubts[name]
+            finding = replace(finding, headline=_worded("finding", behaviour, name), hints=())
+        return QuestionResult(
+            name,
+            status,
+            attempt.share * question.points if attempt else 0.0,
+            question.points,
+            finding,
+            self._answers[name].lines,
+            tuple(other for other in self._answers if attempt and other in attempt.setup.replaced),
+            behaviour,
+            question.to_read,
+            question.is_bonus,
+        )
+
+
+def _worded(area: str, doubt: str, name: str) -> Message:
+    """For the teacher or for the pupil. A worker may claim any cause."""
+    cause, _, detail = doubt.partition(" ")
+    key = f"doubt_{cause}" if f"doubt_{cause}" in catalogue("en", area) else "doubt_skipped"
+    return Message(f"{area}.{key}", name=name, detail=detail[:100])
+
+
+def share_earned(tests: dict[str, bool]) -> float:
+    """Tests weigh the same, and the examples like one of them, up to a quarter."""
+    if all(tests.values()):
+        return 1.0
+    weight = min(_EXAMPLES_SHARE, 1 / len(tests)) if EXAMPLES in tests else 0.0
+    others = [passed for test, passed in tests.items() if test != EXAMPLES]
+    return weight * tests.get(EXAMPLES, False) + (1 - weight) * sum(others) / len(others)
+
+
+def reliance(
+    references: Mapping[str, Iterable[str]], calls: Mapping[str, Iterable[str]]
+) -> dict[str, set[str]]:
+    """What each question relies on: what its reference calls, and what the pupil's version calls
+    unless that relies on it in turn."""
+
+    def closure(edges: Mapping[str, set[str]]) -> dict[str, set[str]]:
+        reached = {name: set(targets) for name, targets in edges.items()}
+        for middle in reached:
+            for targets in reached.values():
+                targets |= reached[middle] if middle in targets else set()
+        return reached
+
+    every = closure({name: {*references[name], *calls[name]} for name in references})
+    kept = {q: {*references[q], *(c for c in calls[q] if q not in every[c])} for q in references}
+    return {name: targets - {name} for name, targets in closure(kept).items()}

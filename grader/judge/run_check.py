@@ -1,0 +1,137 @@
+"""Runs one check once against one copy, and keeps what went wrong."""
+
+import math
+import traceback
+import unittest
+from collections.abc import Sequence
+from time import process_time
+from types import ModuleType
+from typing import Any, Self
+
+import pytest
+from hypothesis.errors import InvalidArgument, UnsatisfiedAssumption
+
+from grader.feedback.findings import Failure
+from grader.judge import inputs
+from grader.judge.copy import RunningCopy
+from grader.judge.inputs import Body, Driver
+from grader.judge.suite import Check, Suite, blame
+from grader.records import Status
+from grader.sandbox.channel import Interruption, Stopped
+from grader.wire.errors import Refusal, raised
+from grader.worker.chance import seed_everything
+
+SKIPS = (pytest.skip.Exception, unittest.SkipTest)
+_OWN_SECONDS = 30.0
+_VERDICTS = (Exception, SystemExit, Refusal, pytest.fail.Exception, pytest.skip.Exception)
+# A check may trip over a pupil's value in many ways, but no value explains these.
+_TEACHERS_FAULTS = (NameError, ImportError, InvalidArgument, pytest.FixtureLookupError)
+
+
+class _Enough(Interruption):
+    """A test has failed, and nothing more is wanted of it for now, least of all shrinking."""
+
+
+class _Faulty(Interruption):
+    """Carries a `GraderError` out through pytest and Hypothesis."""
+
+
+class CheckRun:
+    def __init__(
+        self,
+        suite: Suite,
+        check: Check,
+        copy: RunningCopy,
+        ends: Sequence[int] = (),
+        *,
+        gives_up: bool = False,
+        shrinking_to: Status | None = None,
+    ) -> None:
+        self._suite, self._check, self._copy = suite, check, copy
+        self.ends = list(ends)  # Where each input's exchanges end in the log.
+        self.failures: list[Failure] = []
+        self.accepted = 0
+        self._gives_up = gives_up  # At the first failure, rather than trying every input.
+        self._position = -1
+        self._start = 0
+        self._shrinking_to = shrinking_to
+
+    def run(self, **mode: Any) -> Self:
+        """`mode` holds the options of a `Driver`. Raises `Diverged` and `Lost`."""
+        try:
+            self._run(mode)
+        except _Faulty as fault:
+            raise fault.args[0] from None
+        for failure in self.failures:  # Some are remembered, which their frames must not be.
+            failure.error.__context__ = None
+            traceback.clear_frames(failure.error.__traceback__)
+        return self
+
+    def _run(self, mode: dict[str, Any]) -> None:
+        copy, watchdog = self._copy, self._copy.channel.lab.watchdog
+        self._driver = inputs.driver = Driver(self._check.name, self._each_input, **mode)
+        seed_everything()
+        try:
+            if self._driver.draw_into is None:
+                watchdog.own_deadline = process_time() + _OWN_SECONDS * self._driver.more_inputs
+            copy.request("begin", self._check.question, False)
+            self._check.run(copy)
+            if self._position >= 0 and not self.accepted and not self.failures:
+                raise AssertionError  # `assume` has turned down every answer.
+        except _Enough:
+            pass
+        except Stopped as stop:
+            self._fail(stop)
+        except _VERDICTS as error:
+            if not self.failures:
+                self._position, self._start = -1, 0
+                self._fail(error)
+        finally:
+            watchdog.own_deadline = math.inf
+            self._suite.scratch.restore()
+            self._suite.data.restore()
+
+    def _each_input(self, body: Body) -> None:
+        copy = self._copy
+        self._position += 1
+        self._start, handles = len(copy.log), copy.remote_count
+        try:
+            body()
+            self.accepted += 1
+        except UnsatisfiedAssumption:
+            raise
+        except _VERDICTS as error:
+            if self._driver.draw_into is not None:
+                raise
+            self._fail(error)
+            if self._shrinking_to is not None:
+                if self.failures[-1].status is self._shrinking_to:
+                    raise
+                self.failures.pop()
+            elif self._driver.replay is None or self._gives_up:
+                raise _Enough from None
+        finally:
+            self._end_input(handles)
+
+    def _end_input(self, handles: int) -> None:
+        copy = self._copy
+        if copy.touched_files:
+            self._suite.scratch.restore_touched()
+        copy.reset(handles)
+        if copy.fetched is None:
+            self.ends.append(len(copy.log))
+        elif self._position < len(self.ends):
+            copy.position = self.ends[self._position]
+
+    def _fail(self, error: BaseException) -> None:
+        is_typo = isinstance(error, AttributeError) and isinstance(error.obj, ModuleType)
+        if (is_typo or isinstance(error, _TEACHERS_FAULTS)) and not raised(error):
+            path, check = self._suite.exercise.checks_path, self._check
+            raise _Faulty(blame(path, error, "course.check_is_faulty", check.line, name=check.name))
+        copy = self._copy
+        log, exported = tuple(copy.log[self._start :]), tuple(copy.exported)
+        is_worded = isinstance(error, AssertionError | pytest.fail.Exception) and not raised(error)
+        words = str(error).strip() if is_worded and "DID NOT RAISE" not in str(error) else ""
+        self.failures.append(
+            Failure(self._position, error, log, exported, words or self._check.rule)
+        )

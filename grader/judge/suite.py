@@ -1,0 +1,331 @@
+"""Has pytest collect the teacher's checks, then run any of them on demand, as often as needed."""
+
+import inspect
+import linecache
+import os
+import re
+import sys
+import traceback
+import unittest
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import pytest
+
+from grader.course import Exercise, Kind, Question
+from grader.course.examples import Example, examples_of, try_example
+from grader.course.exercise import owner
+from grader.course.markers import at
+from grader.course.reference import copy_data, load_reference
+from grader.feedback.findings import Failure
+from grader.judge.copy import RunningCopy
+from grader.judge.fixtures import Files, FreshData, Student
+from grader.messages import GraderError, Message
+from grader.sandbox.channel import Stopped
+from grader.source.names import uses_of
+from grader.wire.codec import TooBigError
+from grader.wire.errors import CHECKS_MODULE, SOLUTION_MODULE, raised
+from grader.worker.console import run_here
+from grader.worker.scratch import Scratch
+
+EXAMPLES = ">>>"
+_UNUSED_PLUGINS = (
+    "cacheprovider doctest faulthandler junitxml legacypath logging pastebin setuponly "
+    "setupplan stepwise terminal terminalprogress threadexception unraisableexception warnings"
+).split()
+
+
+@dataclass(frozen=True)
+class Check:
+    """One pytest item, or the docstring examples of a question."""
+
+    name: str
+    question: str
+    test: str  # Shared by the cases of a parametrised test.
+    rule: str
+    line: int
+    is_property: bool
+    run: Callable[[RunningCopy], None]  # Raises if it fails.
+
+
+class Suite:
+    """One exercise's checks, with the reference and the data folder that they run beside."""
+
+    def __init__(self, exercise: Exercise, folder: Path) -> None:
+        self.exercise = exercise
+        self.checks: list[Check] = []
+        os.chdir(copy_data(exercise, folder))
+        self.scratch = Scratch(exercise.files)
+        self.module = ModuleType(CHECKS_MODULE)
+        self.reload_reference()
+        self.data = FreshData(())
+
+    def reload_reference(self) -> None:
+        try:
+            self.solution = load_reference(self.exercise)
+        except (Exception, SystemExit) as error:
+            path = self.exercise.solution_path
+            problem = blame(path, error, "course.reference_does_not_load")
+            raise self._with_data_named(problem) from None
+        self.scratch.keep_what_is_there()
+
+    def enter(self) -> None:
+        os.chdir(self.scratch.folder)
+        sys.modules.update({SOLUTION_MODULE: self.solution, CHECKS_MODULE: self.module})
+
+    def import_checks(self) -> ModuleType:
+        """From the decoded text, so the file's encoding doesn't matter."""
+        path, source = self.exercise.checks_path, self.exercise.checks_source
+        self.enter()
+        self.module.__file__ = str(path)
+        linecache.cache[str(path)] = (len(source), None, source.splitlines(True), str(path))
+        exec(code := compile(source, path, "exec"), vars(self.module))
+        uses = uses_of(code)
+        words = {word for name in uses.all | uses.imported for word in name.split(".")}
+        self.steers_the_draw = not words.isdisjoint(("assume", "reject", "target", "xfail"))
+        self.reads_the_clock = not uses.imported.isdisjoint(("time", "timeit"))
+        return self.module
+
+    def counts(self, check: Check, uses: frozenset[str]) -> bool:
+        """Refuses a check that the reference passes only because it is the reference."""
+        exercise, question = self.exercise, self.exercise.question(check.question)
+        here = partial(at, exercise.checks_path, check.line, test=check.name)
+        for name in sorted(uses - exercise.public_names):
+            raise here("course.uses_withheld", name=name)
+        is_relevant = not uses.isdisjoint((question.name, *question.aliases))
+        if uses and not is_relevant and check.test != EXAMPLES:
+            raise here("course.other_question", name=question.name)
+        return is_relevant
+
+    def blame_for(self, check: Check, failure: Failure) -> GraderError:
+        """Why a check fails on the reference."""
+        exercise, error = self.exercise, failure.error
+        path = exercise.solution_path if check.test == EXAMPLES else exercise.checks_path
+        touched = [exchange.lenient_detail.touched.partition(" ") for exchange in failure.log]
+        for cause, _, name in touched:
+            if cause == "library":
+                key = "course.reference_does_not_load"
+                return at(exercise.solution_path, 1, key, error=f"import {name}")
+        key = "course.fails_on_reference"
+        if any(exchange.has_handles for exchange in failure.log):
+            key = "course.fails_with_objects"
+        if raised(error) and isinstance(error, OSError):
+            key = "course.fails_on_a_file"
+        if isinstance(error, TooBigError):
+            key = "course.too_big_to_send"
+        if isinstance(error, Stopped):
+            return at(path, check.line, key, name=check.name, error=error.cause)
+        return self._with_data_named(blame(path, error, key, check.line, name=check.name))
+
+    def _with_data_named(self, error: GraderError) -> GraderError:
+        for path in self.exercise.files.values():
+            if path.suffix in (".csv", ".txt", ".tsv", ".json"):
+                data = path.read_bytes()
+                if data.decode("utf-8-sig", "replace").encode() != data:
+                    return GraderError(
+                        Message("course.data_not_utf8", error=error.message, path=path)
+                    )
+        return error
+
+
+def blame(path: Path, error: BaseException, key: str, line: int = 1, **params: Any) -> GraderError:
+    """The error, placed at its last line in a file of the teacher's."""
+    frames = traceback.extract_tb(error.__traceback__)
+    lines = [frame.lineno for frame in frames if frame.filename == str(path)]
+    if isinstance(error, SyntaxError) and error.filename == str(path):
+        lines.append(error.lineno)
+    text = f"{type(error).__name__}: {str(error).strip().partition(chr(10))[0]}".rstrip(": ")
+    return at(path, (lines and lines[-1]) or line, key, error=text[:300], **params)
+
+
+def with_suites(
+    exercises: Sequence[Exercise], folder: Path, work: Callable[[list[Suite]], None]
+) -> None:
+    """Calls `work` from within pytest's run, once everything is collected."""
+    plugin = _Plugin([Suite(e, folder / str(n)) for n, e in enumerate(exercises)], work)
+    solutions = exercises[0].folder.parent
+    (config := folder / "pytest.ini").write_text("[pytest]\n")
+    options = [
+        f"--rootdir={solutions}",
+        f"--confcutdir={solutions}",
+        f"--basetemp={folder / 'tmp'}",
+    ]
+    options += [word for name in _UNUSED_PLUGINS for word in ("-p", f"no:{name}")]
+    options += ["-c", str(config), "-s", "--assert=plain", "--import-mode=importlib"]
+    os.chdir(solutions)  # pytest reads `[` and `::` in a path as part of a test's name.
+    paths = [f"{exercise.name}/checks.py" for exercise in exercises]
+    code = pytest.main([*options, "--disable-plugin-autoload", *paths], [plugin])
+    if plugin.crash is not None:
+        raise plugin.crash
+    if code != pytest.ExitCode.OK:
+        raise GraderError(Message("judge.pytest_failed", path=solutions, code=code))
+
+
+class _Module(pytest.Module):
+    suite: Suite
+
+    def _getobj(self) -> ModuleType:
+        return self.suite.import_checks()
+
+
+class _Plugin:
+    def __init__(self, suites: list[Suite], work: Callable[[list[Suite]], None]) -> None:
+        self._suites = {suite.exercise.checks_path.resolve(): suite for suite in suites}
+        self._work = work
+        self.crash: BaseException | None = None
+        self._error: BaseException | None = None
+
+    def pytest_ignore_collect(self, collection_path: Path) -> bool:
+        return collection_path.is_file() and collection_path.resolve() not in self._suites
+
+    def pytest_pycollect_makemodule(self, module_path: Path, parent: pytest.Collector) -> _Module:
+        module = _Module.from_parent(parent, path=module_path)
+        module.suite = self._suites[module_path.resolve()]
+        return module
+
+    def pytest_exception_interact(self, node: pytest.Collector, call: pytest.CallInfo[Any]) -> None:
+        if isinstance(node, pytest.Collector) and call.excinfo and self.crash is None:
+            self.crash = blame(node.path, call.excinfo.value, "course.checks_do_not_load")
+
+    def pytest_runtestloop(self, session: pytest.Session) -> bool:
+        try:
+            for suite in self._suites.values() if self.crash is None else ():
+                items = [
+                    item for item in session.items if self._suites[item.path.resolve()] is suite
+                ]
+                values = [getattr(getattr(item, "callspec", None), "params", ()) for item in items]
+                suite.data = FreshData([vars(suite.module), vars(suite.solution), values])
+                suite.enter()
+                suite.checks = list(self._checks(suite, items))
+            if self.crash is None:
+                self._work(list(self._suites.values()))
+        except BaseException as error:
+            self.crash = error
+        return True
+
+    def _checks(self, suite: Suite, items: list[pytest.Item]) -> Iterator[Check]:
+        exercise = suite.exercise
+        names = [question.name for question in exercise.questions]
+        if not items:
+            raise at(exercise.checks_path, 1, "course.no_test", name=names[0])
+        for item in items:
+            if item.get_closest_marker("xfail"):  # Like a skipped test, it carries no points.
+                continue
+            assert isinstance(item, pytest.Function)
+            function = getattr(getattr(item.obj, "hypothesis", None), "inner_test", item.obj)
+            code = inspect.unwrap(function).__code__
+            # In `TestStack = Machine.TestCase`, only the variable's name is the teacher's.
+            line = code.co_firstlineno if code.co_filename == suite.module.__file__ else 1
+            group = item.parent.name if item.cls and item.parent else ""
+            titles = (re.sub(r"(?i)^test_*", "", title) for title in (item.originalname, group))
+            question = next(filter(None, (owner(title, names) for title in titles)), None)
+            if question is None:
+                known = ", ".join(f"test_{name}" for name in names)
+                raise at(item.path, line, "course.orphan_test", name=item.originalname, known=known)
+            yield Check(
+                name=item.nodeid.partition("::")[2],
+                question=question,
+                test=f"{group}.{item.originalname}",
+                rule=" ".join((function.__doc__ or "").split()),
+                line=line,
+                is_property=hasattr(item.obj, "hypothesis"),
+                run=partial(self._run_item, suite, item),
+            )
+        for asked in exercise.questions:
+            if examples := examples_of(exercise, asked):
+                shown = list(zip(examples, _printing(suite, asked, examples), strict=True))
+                suite.scratch.restore()
+                suite.data.restore()
+                run = partial(_run_examples, suite, shown)
+                yield Check(
+                    f"{EXAMPLES} {asked.name}", asked.name, EXAMPLES, "", asked.line, False, run
+                )
+
+    def _run_item(self, suite: Suite, item: pytest.Item, copy: RunningCopy) -> None:
+        self._suite, self._copy, self._error = suite, copy, None
+        item.ihook.pytest_runtest_protocol(item=item, nextitem=None)
+        if self._error is not None:
+            raise self._error
+
+    def pytest_runtest_makereport(self, item: pytest.Item, call: Any) -> Any:
+        """Keeps the error, and spares pytest the formatting of a traceback that nobody reads.
+
+        It comes after the hook that puts a `unittest` failure in `call`.
+        """
+        if call.excinfo and self._error is None:
+            self._error = call.excinfo.value
+        outcome: Any = "skipped" if call.excinfo else "passed"
+        return pytest.TestReport(item.nodeid, ("", 0, ""), {}, outcome, ("", 0, ""), call.when)
+
+    def pytest_runtest_call(self, item: pytest.Item) -> None:
+        """A `unittest` method takes no fixture, so it finds them on `self`."""
+        if isinstance(case := getattr(item, "instance", None), unittest.TestCase):
+            files = Files(self._suite.scratch, self._copy)
+            fixtures = {
+                "student": Student(self._copy),
+                "solution": self._suite.solution,
+                "files": files,
+            }
+            vars(case).update(fixtures)
+
+    @pytest.fixture(scope="module")
+    def student(self) -> Student:
+        return Student(self._copy)
+
+    @pytest.fixture(scope="module")
+    def solution(self) -> ModuleType:
+        return self._suite.solution
+
+    @pytest.fixture(scope="module")
+    def files(self) -> Files:
+        return Files(self._suite.scratch, self._copy)
+
+
+class _Scope(dict[str, Any]):
+    """The globals of an example: the copy's functions, over whatever the solution imports."""
+
+    def __init__(self, suite: Suite, student: Student) -> None:
+        from grader import run
+
+        super().__init__(vars(suite.solution))
+        self._student = student
+        public = suite.exercise.callables & suite.exercise.public_names
+        self.update({name: getattr(student, name) for name in public})
+        for question in suite.exercise.questions:
+            if question.kind is Kind.VARIABLE:
+                self.pop(question.name, None)
+            elif question.kind is Kind.PROGRAM:
+                program = getattr(student, question.name)
+                self[question.name] = lambda *typed, program=program: print(
+                    run(program, inputs=typed).output
+                )
+        self._variables = {q.name for q in suite.exercise.questions if q.kind is Kind.VARIABLE}
+
+    def __missing__(self, name: str) -> Any:
+        if name not in self._variables:
+            raise KeyError(name)
+        return getattr(self._student, name)
+
+
+def _printing(suite: Suite, asked: Question, examples: list[Example]) -> Iterator[bool]:
+    """Which examples show printed text: the reference may print for its author alone."""
+    scope = dict(vars(suite.solution))
+    for example in examples:
+        try:
+            yield asked.prints and (
+                asked.kind is Kind.PROGRAM
+                or run_here(partial(try_example, *example, scope, False), ()).value is not None
+            )
+        except Exception:
+            yield True
+
+
+def _run_examples(suite: Suite, examples: list[tuple[Example, bool]], copy: RunningCopy) -> None:
+    scope = _Scope(suite, Student(copy))
+    for (source, wanted), prints in examples:
+        if try_example(source, wanted, scope, prints) is not None:
+            raise AssertionError(f">>> {source}\n{wanted}".strip())

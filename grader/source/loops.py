@@ -1,0 +1,82 @@
+"""Compiles loops so that the worker can watch them turn, at almost no cost."""
+
+import ast
+import contextlib
+from collections.abc import Iterator
+
+from grader.source.names import walk
+
+# Built-ins that the worker supplies.
+TURNS, EACH = "__turns__", "__each__"
+_ARITHMETIC = (ast.BinOp, ast.UnaryOp, ast.JoinedStr, ast.FormattedValue, ast.Tuple, ast.List)
+
+
+@contextlib.contextmanager
+def watched(root: ast.Module, with_for_loops: bool) -> Iterator[None]:
+    """Within the block, each `while` takes its turns from `TURNS`, and each `for` from `EACH`."""
+    undo: list[tuple[ast.AST, str, object]] = []
+    for node in reversed(walk(root)):
+        if with_for_loops and isinstance(node, (ast.For, ast.comprehension)):
+            undo.append((node, "iter", node.iter))
+            node.iter = _call(EACH, node.iter, node.iter)
+        for block in ("body", "orelse", "finalbody"):
+            body = getattr(node, block, None)
+            if type(body) is list and ast.While in map(type, body):
+                undo.append((node, block, body))
+                setattr(node, block, [_as_for(s) if type(s) is ast.While else s for s in body])
+    try:
+        yield
+    finally:
+        for node, attribute, original in undo:
+            setattr(node, attribute, original)
+
+
+def _call(name: str, argument: ast.expr, place: ast.AST) -> ast.expr:
+    callee = ast.copy_location(ast.Name(name, ast.Load()), place)
+    return ast.copy_location(ast.Call(callee, [argument], []), place)
+
+
+def _as_for(loop: ast.While) -> ast.stmt:
+    """The same loop, for a `for` keeps its own count each time that it is entered."""
+    closing = (part for statement in loop.orelse for part in walk(statement))
+    if any(isinstance(part, (ast.Break, ast.Continue)) for part in closing):
+        return loop  # They would mean this loop instead of the one around it.
+    place = loop.test
+    steering = ast.copy_location(ast.Constant(_steering(loop)), place)  # type: ignore[arg-type]
+    turn = ast.copy_location(ast.Name("__turn__", ast.Store()), place)
+    ending = [*loop.orelse, ast.copy_location(ast.Break(), place)]
+    test = ast.copy_location(ast.If(loop.test, loop.body, ending), place)
+    return ast.copy_location(ast.For(turn, _call(TURNS, steering, place), [test], []), place)
+
+
+def _steering(loop: ast.While) -> tuple[str, ...] | None:
+    """The names on which the loop's end depends: all but those that it only adds to or prints.
+
+    None if it hands control to other code, which may well end it.
+    """
+    steering: set[str] = set()
+    feeding: dict[str, set[str]] = {}
+    parts: list[tuple[ast.AST, set[str]]] = [(loop, steering)]
+    for node, into in parts:
+        match node:
+            case ast.Yield() | ast.YieldFrom() | ast.Await() | ast.Import() | ast.ImportFrom():
+                return None
+            case ast.Name(name):
+                into.add(name)
+            case ast.Attribute(ast.Name(name), attribute):
+                steering.add(f"{name}.{attribute}")
+            case (
+                ast.AugAssign(ast.Name(name), _, value)
+                | ast.Assign([ast.Name(name)], value)
+                | ast.Expr(ast.Call(ast.Attribute(ast.Name(name), "append"), [value]))
+            ):
+                parts.append((value, feeding.setdefault(name, set())))
+            case ast.Call(ast.Name("print"), shown, options):
+                parts += [(value, set()) for value in shown] + [(o, steering) for o in options]
+            case _:
+                into = into if isinstance(node, _ARITHMETIC) else steering
+                parts += [(child, into) for child in ast.iter_child_nodes(node)]
+    reached = list(steering)
+    for name in reached:
+        reached += feeding.pop(name.partition(".")[0], ())
+    return tuple(sorted(set(reached)))

@@ -1,0 +1,150 @@
+"""What can be said of a copy before any of it has run. The judge can trust it for that reason."""
+
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from grader.source.names import BUILTINS, IMPORTS, walk
+from grader.source.readings import main_cells, readings
+from grader.source.rules import line_of_use
+from grader.source.script import Asked, Script, does_nothing
+from grader.source.signs import return_that_ends_a_loop, returns_one_literal
+from grader.source.statements import Statement
+
+ABSENT, STUB, BROKEN, WRITTEN = "absent", "stub", "broken", "written"
+# School-level additions to the standard library since Python 3.11.
+_NEWER_NAMES = {"itertools.batched", "math.sumprod", "math.fma", "copy.replace"}
+
+
+class Answer(NamedTuple):
+    state: str = ABSENT
+    lines: tuple[int, int] | None = None
+    syntax: tuple[str, int | None] | None = None  # Python's message, and its line.
+    near_miss: tuple[str, int] | None = None  # A name of the pupil's that may be meant as this one.
+    newer: int = 0  # A line that a later Python than the worker's may understand.
+    calls: Sequence[str] = ()  # The other questions that it uses.
+    banned: tuple[str, int] | None = None
+    unmet: str = ""  # A required construct that it does not even contain.
+    early_return: int | None = None
+    is_literal: bool = False  # It can return only one value.
+    tests_types: bool = False
+
+
+class Outline(NamedTuple):
+    answers: Mapping[str, Answer]
+    has_stubs: bool
+    has_own_definitions: bool
+    has_own_code: bool
+
+    @classmethod
+    def received(cls, parts: Sequence[Any]) -> "Outline":
+        return cls({name: Answer(*answer) for name, answer in parts[0].items()}, *parts[1:])
+
+
+def outline_of(script: Script) -> Outline:
+    expected = {*script.given, *script.question_named, "*"}
+    has_variables = any(question.kind == "variable" for question in script.asked)
+    own = list(_own_code(script))
+    unexpected = {
+        s.names[0]: s
+        for s in own
+        if s.names and s.names[0] not in expected and (has_variables or s.error or s.is_definition)
+    }
+    answers = {q.name: _answer(script, q, own, unexpected) for q in script.asked}
+    return Outline(answers, script.has_stubs, bool(unexpected), bool(own))
+
+
+def _own_code(script: Script) -> Iterator[Statement]:
+    has_program = any(question.kind == "program" for question in script.asked)
+    for statement in script.statements:
+        is_given = bool(statement.names) and set(statement.names) <= set(script.given)
+        is_blank = script.is_stub(statement) if statement.names else does_nothing(statement.node)
+        is_demo = statement.is_guarded and not has_program
+        if not (is_given or is_blank or is_demo or isinstance(statement.node, IMPORTS)):
+            yield statement
+
+
+def _answer(
+    script: Script, question: Asked, own: list[Statement], unexpected: dict[str, Statement]
+) -> Answer:
+    others = script.question_named.keys() - {*question.names}
+    if question.kind == "program":
+        # A question that cannot be read has its own error, and a stand-in here.
+        parts = [s for s in own if not (s.error and others.intersection(s.names))]
+        broken = [s for s in parts if s.error]
+        is_broken = broken and main_cells(script) <= {s.cell for s in broken}
+        last = broken[0] if is_broken else next((s for s in parts if s.code), None)
+        lines = (parts[0].first, parts[-1].last) if parts else None
+    else:
+        parts = script.definitions(question)[0 if question.kind == "variable" else -1 :]
+        last = parts[-1] if parts else None
+        lines = (last.first, last.last) if last else None
+    if last is None or script.is_stub(last):
+        near_miss = _near_miss(script, question, unexpected)
+        return Answer(STUB if last else ABSENT, lines, near_miss=near_miss)
+    reach = script.reach(parts, stop_at=others)
+    answer = Answer(WRITTEN, lines, newer=_newer_line(reach))
+    if last.error:
+        return answer._replace(state=BROKEN, syntax=(last.error.msg, last.error.lineno))
+    used = {name for statement in reach for name in statement.uses.all}
+    nodes = [node for statement in reach if statement.node for node in walk(statement.node)]
+    banned, unmet = (
+        _broken_rules(script, question) if question.bans or question.requires else (None, "")
+    )
+    return answer._replace(
+        calls=sorted({script.question_named[name].name for name in used & others}),
+        banned=banned,
+        unmet=unmet,
+        early_return=return_that_ends_a_loop(nodes),
+        is_literal=question.kind == "function"
+        and returns_one_literal(nodes[0], BUILTINS.union(script.binders, script.given))
+        and last.is_definition,
+        tests_types="type" in used,
+    )
+
+
+def _broken_rules(script: Script, question: Asked) -> tuple[tuple[str, int] | None, str]:
+    """A ban that every reading of the answer breaks, and a requirement that none can meet."""
+    versions = [
+        [script.statements[index] for index in reading.needs]
+        for reading in readings(script, question)
+    ]
+
+    def lines(word: str, exempt: set[str]) -> Iterator[int | None]:
+        for version in versions:
+            start = [
+                s for s in version if question.kind == "program" or {*s.names} & {*question.names}
+            ]
+            # What makes a function's data has finished by the time that it is called.
+            runs = (s for s in script.reach(start, exempt) if s in version)
+            is_late = question.kind in ("function", "class")
+            yield line_of_use(word, [s for s in runs if not (is_late and s.does_work)])
+
+    uses = ((word, list(lines(word, {*question.relies_on}))) for word in question.bans)
+    banned = next(((word, found[0] or 0) for word, found in uses if found and all(found)), None)
+    others = script.question_named.keys() - {*question.names}
+    visible = (word for word in question.requires if word != "recursion")
+    return banned, next((word for word in visible if not any(lines(word, others))), "")
+
+
+def _newer_line(reach: list[Statement]) -> int:
+    for statement in reach:
+        names = statement.uses.all | statement.uses.imported
+        if statement.maybe_newer or (sys.version_info < (3, 14) and names & _NEWER_NAMES):
+            return statement.first
+    return 0
+
+
+def _near_miss(
+    script: Script, question: Asked, candidates: dict[str, Statement]
+) -> tuple[str, int] | None:
+    if not candidates:
+        return None
+    from difflib import get_close_matches
+
+    expected = {name.lower(): other for name, other in script.question_named.items()}
+    for name, statement in candidates.items():
+        closest = get_close_matches(name.lower(), expected, 1, 0.75)
+        if closest and expected[closest[0]] is question:
+            return name, statement.first
+    return None

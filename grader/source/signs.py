@@ -1,0 +1,57 @@
+"""Shapes of code that bear on how it is run, or on what its author is told."""
+
+import ast
+from collections.abc import Collection, Iterable, Sequence
+
+from grader.source.names import walk
+from grader.source.statements import Statement
+
+
+def pauses_in(statements: Sequence[Statement]) -> set[int]:
+    """The lines that call `input()` and never look at what is typed."""
+    asking = [s.node for s in statements if s.node and "input" in s.uses.all]
+    nodes = [node for s in statements if asking and s.node for node in walk(s.node)]
+    read = {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)}
+    lines = set()
+    for node in nodes:
+        match node:
+            case ast.Expr(ast.Call(ast.Name("input"))):
+                lines.add(node.lineno)
+            case ast.Assign([ast.Name(name)], ast.Call(ast.Name("input"))) if name not in read:
+                lines.add(node.lineno)
+    return lines
+
+
+def has_bare_input(statements: Iterable[ast.stmt]) -> bool:
+    """Its question may be the line printed just before."""
+    calls = (n for statement in statements for n in walk(statement) if isinstance(n, ast.Call))
+    return any(getattr(call.func, "id", "") == "input" and not call.args for call in calls)
+
+
+def returns_one_literal(definition: ast.AST, defined: Collection[str]) -> bool:
+    """Whether all the `return`s that could succeed spell out the same value."""
+    nodes = walk(definition)
+    known = {*defined, *(n.arg for n in nodes if isinstance(n, ast.arg))}
+    known |= {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
+    values = [node.value for node in nodes if isinstance(node, ast.Return) and node.value]
+    values = [v for v in values if not isinstance(v, ast.Name) or v.id in known]
+    is_computed = any(isinstance(part, ast.Name) for value in values for part in walk(value))
+    return not is_computed and len({*map(ast.dump, values)}) <= 1
+
+
+def return_that_ends_a_loop(nodes: Iterable[ast.AST]) -> int | None:
+    """The line of a `return` that keeps a loop from ever starting its second turn."""
+    for node in nodes:
+        line = _always_returns(node.body) if isinstance(node, (ast.For, ast.While)) else None
+        if line and not any(isinstance(part, ast.Continue) for part in walk(node)):
+            return line
+    return None
+
+
+def _always_returns(body: list[ast.stmt]) -> int | None:
+    match body:
+        case [*_, ast.Return() as last]:
+            return last.lineno
+        case [*_, ast.If(_, then, otherwise)]:
+            return _always_returns(then) and _always_returns(otherwise)
+    return None
