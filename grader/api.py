@@ -131,6 +131,10 @@ def report(folder: PathLike, *, tell: Tell = lambda message: None, **reports: An
     from grader.store.delivery import saved_run
 
     with saved_run(Path(folder)) as (run, settings):
+        sheet = settings.moodle_worksheet
+        if sheet and not sheet.exists() and not reports.get("moodle_worksheet"):
+            settings = replace(settings, moodle_worksheet=None)
+            tell(Message("outputs.worksheet_gone", path=sheet))
         delivery = _delivery(settings, folder, reports)
         delivery.check(run.intake)
         return delivery.write(run, tell)

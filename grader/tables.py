@@ -28,6 +28,7 @@ _OLD_ACCENTS = re.compile(
 class Table:
     rows: list[list[str]]  # rows[i] is the spreadsheet's row i + 1. Lengths may differ.
     delimiter: str  # A comma for a workbook.
+    other_sheets: tuple[list[list[str]], ...] = ()  # Only read for marks.
 
 
 def read_table(path: Path, *, for_marks: bool = True) -> Table:
@@ -41,7 +42,8 @@ def read_table(path: Path, *, for_marks: bool = True) -> Table:
         raise _too_big(path)
     if for_marks and (data.startswith(_XLS) or (data.startswith(_ZIP) and _ODS in data[:100])):
         raise GraderError(Message("tables.not_a_table", path=path))
-    table = _read_workbook(path, data) if data.startswith((_ZIP, _XLS)) else _read_csv(path, data)
+    is_workbook = data.startswith((_ZIP, _XLS))
+    table = _read_workbook(path, data, for_marks) if is_workbook else _read_csv(path, data)
     if len(table.rows) > MAX_ROWS:
         raise _too_big(path)
     return table
@@ -92,11 +94,12 @@ def _rows_split(text: str, delimiter: str) -> tuple[int, bool]:
     return filled, delimiter in text
 
 
-def _read_workbook(path: Path, data: bytes) -> Table:
+def _read_workbook(path: Path, data: bytes, whole: bool) -> Table:
     from grader import workbooks
 
     try:
-        return Table(workbooks.read_sheet(data), ",")
+        sheets = workbooks.read_sheets(data)
+        return Table(next(sheets), ",", tuple(sheets) if whole else ())
     except workbooks.TooBigError:
         raise _too_big(path) from None
     except workbooks.SeveralSheetsError:

@@ -1,4 +1,4 @@
-"""The sheet that a workbook opens on, as text. Calamine reads the values, and nothing else."""
+"""A workbook's sheets, as text. Calamine reads the values, and nothing else."""
 
 import html
 import io
@@ -24,8 +24,11 @@ class SeveralSheetsError(Exception):
     """The format doesn't tell us which one the teacher sees."""
 
 
-def read_sheet(data: bytes) -> list[list[str]]:
-    """Raises whatever calamine and the zip and XML readers raise."""
+def read_sheets(data: bytes) -> Iterator[list[list[str]]]:
+    """Those that aren't empty, the one that it opens on first.
+
+    Raises whatever calamine and the zip and XML readers raise.
+    """
     archive = zipfile.ZipFile(io.BytesIO(data)) if data.startswith(b"PK") else None
     if archive and sum(part.file_size for part in archive.infolist()) > MAX_UNZIPPED_BYTES:
         raise TooBigError
@@ -42,7 +45,8 @@ def read_sheet(data: bytes) -> list[list[str]]:
     first = next(filled, [])
     if active is None and next(filled, None):
         raise SeveralSheetsError
-    return first
+    yield first
+    yield from filled
 
 
 def _active_sheet(archive: zipfile.ZipFile, names: list[str]) -> str:

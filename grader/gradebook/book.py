@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from grader.gradebook.entry import WHOLE_MARK, Attempt, Entry
-from grader.gradebook.marks import MarkedCopy, Override, place_of
+from grader.gradebook.marks import WHOLE, MarkedCopy, Override, place_of
 from grader.gradebook.scale import Scale
 from grader.records import Assignment, CopyStatus, QuestionResult, Result, Run, Submission
 
@@ -161,8 +161,7 @@ class Layout:
             known = [result.flagged(*unread.review) for result in known]
             return [self._attempt(assignment, known, blank) for assignment in self._assignments]
         is_marked = [
-            any(copy.override().points is not None for copy in copies)
-            or (bool(copies) and (student, WHOLE_MARK + assignment.name) in self.overrides)
+            any(self._is_decided(student, c.place, WHOLE_MARK + assignment.name) for c in copies)
             for assignment, copies in zip(self._assignments, held, strict=True)
         ]
         if not any(is_marked):
@@ -171,6 +170,10 @@ class Layout:
             self._attempt(assignment, known, unread if marked else blank)
             for assignment, marked in zip(self._assignments, is_marked, strict=True)
         ]
+
+    def _is_decided(self, student: str, *places: str) -> bool:
+        wholes = (self.overrides.get((student, place), {}).get(WHOLE) for place in places)
+        return any(whole and whole.points is not None for whole in wholes)
 
     def _attempt(self, assignment: Assignment, known: Sequence[Result], unread: Result) -> Attempt:
         copies = [

@@ -92,7 +92,10 @@ def _choose_answers(blank: Submission, contents: Contents, recogniser: Recognise
     copy.is_stray = has_code and not any(script.recognised.possible for script in scripts)
     copy.accounted = {s.origin for s in scripts if s in used or s.code.has_code}
     copy.accounted |= {node.origin for node, _ in contents.damaged + contents.unusable}
-    doubts, copy.ignored = _leftovers(contents, used, recogniser, answered=bool(copy.answered))
+    lacking = recogniser.lacking(copy.answered)
+    is_whole = bool(copy.answered) and not lacking
+    doubts, copy.ignored = _leftovers(contents, used, recogniser, answered=is_whole)
+    doubts += _hidden_programs(lacking, used, recogniser)
     return copy.flagged(*doubts[:_MOST_LISTED])
 
 
@@ -100,7 +103,8 @@ def _as_settled(script: Script, blank: Submission, recogniser: Recogniser) -> Sc
     """The teacher's word is about the file that was graded, or the copy in which none was."""
     found = script.recognised.exercises
     name = recogniser.settled.get(script.origin)
-    if name is None and not found and script.code.has_code:
+    is_graded = any(e in recogniser.wanted or not recogniser.wanted for e in found)
+    if name is None and not is_graded and script.code.has_code:
         name = recogniser.settled.get(blank.origin)
     if name is None:
         return script
@@ -153,6 +157,18 @@ def _leftovers(
     if contents.others and not contents.scripts and not doubts:
         doubts.append(_about(contents.others[0].name, Message("intake.not_code")))
     return doubts, ignored
+
+
+def _hidden_programs(
+    lacking: list[str], used: set[Script], recogniser: Recogniser
+) -> list[Message]:
+    """A program defines no name, so it may lie unseen in the file of another exercise."""
+    return [
+        _about(script.source.name, Message("intake.may_hold", exercise=name))
+        for name in lacking
+        for script in sorted(used, key=lambda script: script.origin)
+        if recogniser.profiles[name].program and recogniser.answered(name, script.code)
+    ]
 
 
 def own_modules(script: Script, scripts: Iterable[Script]) -> dict[str, Script]:

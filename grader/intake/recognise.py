@@ -101,7 +101,9 @@ class Recogniser:
         shared = len({a.questions[key].name for key in a.questions.keys() & b.questions.keys()})
         if are_alternatives(first, second, self.assignment):
             return bool(shared or (a.program and b.program))
-        return 2 * shared > max(a.named_questions, b.named_questions)
+        # One that needs another library might not run here at all.
+        are_alike = set(a.exercise.libraries) == set(b.exercise.libraries)
+        return are_alike and 2 * shared > max(a.named_questions, b.named_questions)
 
     def handout_lines(self, texts: Iterable[str]) -> frozenset[str]:
         """Those of the texts' lines that come from the statement of a twin."""
@@ -250,6 +252,12 @@ class Recogniser:
         names = ", ".join(sorted(spellings))
         return Message("intake.other_parameters", names=names, exercise=profile.exercise.name)
 
+    def lacking(self, answered: set[str]) -> list[str]:
+        """The exercises that would count for 0 beside these."""
+        versions = self.assignment.versions if self.assignment else ((),)
+        version = max(versions, key=lambda names: len(answered & {*names}))
+        return [name for name in version if name not in answered] if answered & {*version} else []
+
     def _is_program(self, name: str) -> bool:
         return not self.profiles[name].named_questions
 
@@ -276,14 +284,19 @@ class Recogniser:
     def _also_answers(self, name: str, first: str, code: Outline) -> bool:
         """Most of its questions are there, under names that the first exercise doesn't explain."""
         profile, explained = self.profiles[name], self.profiles[first]
+        # In one mark, what isn't graded counts for 0: there, any question is enough.
+        is_joint = {name, first} <= {*self.wanted} and not are_alternatives(
+            name, first, self.assignment
+        )
         own = {
             question.name
             for spelling, question, exact in self._matches(profile, code)
-            if exact
+            if (exact or is_joint)
             and squash(spelling) not in explained.questions
             and spelling not in explained.exercise.callables
         }
-        return 2 * len(own) > profile.named_questions and bool(own & self.answered(name, code))
+        is_enough = is_joint or 2 * len(own) > profile.named_questions
+        return is_enough and bool(own & self.answered(name, code))
 
     def _matches(self, profile: Profile, code: Outline) -> list[_Match]:
         meanings = self._meanings(frozenset(code.definitions))

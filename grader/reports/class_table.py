@@ -1,6 +1,7 @@
 """A class's marks as a table that fits the terminal."""
 
 from collections.abc import Iterator
+from itertools import cycle, groupby
 
 from rich.cells import cell_len
 
@@ -31,13 +32,13 @@ def class_table(column: Column, words: Words) -> Iterator[Line]:
     # For want of room, the questions get numbers, and then their points become signs.
     headings = [column.label(*key) for key in column.questions]
     if sum(_widths(headings)) > room:
-        key = [f"Q{number}={name}" for number, name in enumerate(headings, 1)]
-        yield from paragraph("  ".join(key), "dim")
-        headings = [f"Q{number}" for number in range(1, len(headings) + 1)]
+        codes = _codes(column)
+        yield from paragraph("  ".join(map("{}={}".format, codes, headings)), "dim")
+        headings = codes
     widths = _widths(headings)
     if signs := sum(widths) > room:
         yield from paragraph(words("signs"), "dim")
-        headings = [str(number % 10) for number in range(1, len(headings) + 1)]
+        headings = [code[-1] for code in _codes(column)]
         widths = [_SIGN_WIDTH] * len(headings)
     titles = "".join(map(str.rjust, headings, widths))
     yield [(f"{label:<{name_width}}{titles}  {total_heading}", "bold")]
@@ -57,6 +58,17 @@ def class_table(column: Column, words: Words) -> Iterator[Line]:
     yield from paragraph(words.statistics(column))
     if column.adjusted:
         yield from paragraph(words("star"), "dim")
+
+
+def _codes(column: Column) -> list[str]:
+    """`Q2` in overrides.csv counts within one exercise, so several exercises get other letters."""
+    letters = cycle("ABCDEFGH" if column.assignment.exercises[1:] else "Q")
+    exercises = groupby(exercise for exercise, _ in column.questions)
+    return [
+        f"{letter}{number}"
+        for letter, (_, questions) in zip(letters, exercises, strict=False)
+        for number, _ in enumerate(questions, 1)
+    ]
 
 
 def _widths(headings: list[str]) -> list[int]:

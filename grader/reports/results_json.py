@@ -4,7 +4,7 @@ import json
 
 from grader.gradebook.book import Gradebook
 from grader.gradebook.entry import Entry
-from grader.gradebook.marks import WHOLE, Marked, MarkedCopy
+from grader.gradebook.marks import WHOLE, Decision, Marked, MarkedCopy
 from grader.records import CopyStatus, QuestionResult
 from grader.reports.wording import Words
 
@@ -90,6 +90,7 @@ def _override(marked: Marked, name: str, automatic: float | None) -> dict[str, o
         return None
     return {
         "automatic_score": automatic,
+        "confirmed": override.points is Decision.CONFIRMED,
         "adjustment": override.adjustment,
         "comment": override.comment,
         "outdated": override.outdated,

@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from grader.course import Question
 from grader.gradebook.book import Column, Gradebook
 from grader.gradebook.entry import Entry
 from grader.gradebook.marks import WHOLE, Decision, Marked, MarkedCopy
 from grader.gradebook.scale import hundredths
 from grader.messages import Message, catalogue
 from grader.records import CopyStatus, Finding, QuestionResult, Source
+
+if TYPE_CHECKING:
+    from grader.course import Question
 
 _LONGEST_LINE = 300
 
@@ -50,7 +52,7 @@ class Words:
     def worth(self, question: QuestionResult) -> str:
         return f"/{'+' if question.is_bonus else ''}{self.number(question.max_score)}"
 
-    def question_name(self, question: Question | QuestionResult) -> str:
+    def question_name(self, question: "Question | QuestionResult") -> str:
         return self("bonus", name=question.name) if question.is_bonus else question.name
 
     def question_status(self, copy: MarkedCopy, question: QuestionResult) -> str:

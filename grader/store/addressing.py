@@ -23,7 +23,7 @@ class Pupils:
 
     def of(self, row: Row) -> list[str]:
         """Those whom the row may name. A name alone says nothing, and may be one who has left."""
-        found = self._named(row.student)
+        found = self.named(row.student)
         if not found and self._holds_a_whole_row(row.student):
             raise row.error("one_cell", text=row.student)
         if found or not row.says_something:
@@ -32,15 +32,15 @@ class Pupils:
             raise row.error("nobody_close", name=row.student, close=close[0])
         raise row.error("nobody", name=row.student)
 
-    def _named(self, text: str) -> list[str]:
+    def named(self, text: str) -> list[str]:
         keys = (key for key in _spellings(text) if key in self._by_spelling)
         return next((self._by_spelling[key] for key in keys), [])
 
     def _holds_a_whole_row(self, cell: str) -> bool:
         first, *others = re.split(r"[;,\t|]", cell)
         name, _, last = cell.rpartition(" ")
-        has_mark = reads_as_a_mark(last) and self._named(name)
-        return bool(has_mark or others[1:] or (others and self._named(first)))
+        has_mark = reads_as_a_mark(last) and self.named(name)
+        return bool(has_mark or others[1:] or (others and self.named(first)))
 
 
 def _spellings(name: str) -> list[tuple[int, str]]:

@@ -55,7 +55,7 @@ def locked(out: Path | None) -> Iterator[None]:
 def saved_run(out: Path) -> Iterator[tuple[Run, Settings]]:
     """The folder stays locked, so that no later run is overwritten with this one."""
     is_ours = (out / RUN).exists() or (out / _LOCK).exists()
-    with locked(out if is_ours else None):
+    with locked(out if is_ours and os.access(out, os.W_OK) else None):  # It may be an archive.
         yield read_run(out)
 
 
@@ -73,7 +73,7 @@ def _with_overrides(
 
     old = folder.read_state(out)
     new = folder.State(moodle=old.moodle)
-    return overrides.apply(overrides_csv.read_rows(out), layout, old, new), old, new
+    return overrides.apply(overrides_csv.read_rows(out, run.intake), layout, old, new), old, new
 
 
 @dataclass
@@ -87,11 +87,13 @@ class Delivery:
     def exercises_to_settle(
         self, intake: Intake, known: Sequence[str]
     ) -> dict[tuple[int, str], str]:
+        """Reads overrides.csv, and so refuses a misspelt name before any copy runs."""
         if self.out is None:
             return {}
         from grader.store import overrides, overrides_csv
 
-        return overrides.exercises_to_settle(overrides_csv.read_rows(self.out), intake, known)
+        rows = overrides_csv.read_rows(self.out, intake)
+        return overrides.exercises_to_settle(rows, intake, known)
 
     def check(self, intake: Intake, inputs: Sequence[str] = ()) -> None:
         """Refuse now what would otherwise be refused after the grading. Nothing is written."""
@@ -124,7 +126,6 @@ class Delivery:
     def _check_folder(self, out: Path, intake: Intake, inputs: Sequence[str]) -> set[str]:
         """Check `--out` and what the teacher put in it, and return the paths that it will use."""
         from grader.reports import moodle
-        from grader.store import addressing, overrides_csv
 
         for given in inputs:
             source = Path(os.path.realpath(given))
@@ -138,10 +139,6 @@ class Delivery:
         with locked(out if out.is_dir() else None):
             state = folder.read_state(out)
             folder.check_free(out, names, state)
-            rows = overrides_csv.read_rows(out)
-        pupils = addressing.Pupils(intake.submissions)
-        for row in rows:
-            pupils.of(row)
         return {os.path.abspath(out / name) for name in [*names, folder.OVERRIDES, folder.STATE]}
 
     def _single_files(self) -> dict[str, Path]:

@@ -16,7 +16,8 @@ _DECISIONS = {
 }
 # A spreadsheet turns `9/10` into a date, and leaves `9 sur 10` alone.
 _AMOUNT = re.compile(
-    r"(?P<sign>[-+−–])?(?P<points>[\d.,]+)(?:pts?|points?)?(?:(?:/|sur|(?:out)?of)(.*))?"
+    r"'?(?P<sign>[-+−–])? ?(?P<points>[\d.,]+)(?: ?pts?| ?points?)?"
+    r"(?: ?(?:/|sur|(?:out )?of)(?P<out_of>.*))?"
 )
 
 
@@ -27,11 +28,11 @@ class Amount(NamedTuple):
 
 
 def read_amount(text: str) -> Amount | None:
-    match = _AMOUNT.fullmatch("".join(text.lower().removeprefix("'").split()))
+    match = _AMOUNT.fullmatch(" ".join(text.lower().split()))
     points = parse_number(match["points"]) if match else None
     if not match or points is None:
         return None
-    out_of = None if match[3] is None else parse_number(match[3]) or 0.0
+    out_of = None if match["out_of"] is None else parse_number(match["out_of"]) or 0.0
     if out_of is not None and out_of <= 0:
         return None
     sign = match["sign"]

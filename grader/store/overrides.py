@@ -38,7 +38,7 @@ def apply(rows: Sequence[Row], layout: Layout, old: State, new: State) -> Gradeb
     book = layout.gradebook()
     keys = {row.key for row in rows if row.says_something}
     new.first_release_rows = [key for key in old.first_release_rows if key in keys]
-    if book.columns[1:] and any(not old.overrides[key][0] for key in new.first_release_rows):
+    if book.columns[1:] and _has_unplaced_marks(rows, book, old):
         layout = replace(layout, with_unknown=True)
         book = layout.gradebook()
     for student, entries in book.rows.items():
@@ -60,6 +60,18 @@ def apply(rows: Sequence[Row], layout: Layout, old: State, new: State) -> Gradeb
         for marked, by_name in sayings.items()
     }
     return replace(layout, overrides=overrides).gradebook()
+
+
+def _has_unplaced_marks(rows: Sequence[Row], book: Gradebook, old: State) -> bool:
+    """0.1 took a mark for an unread copy without asking which exercise it was for."""
+    keys = {key for key in old.first_release_rows if not old.overrides[key][0]}
+    unplaced = [row for row in rows if keys and row.key in keys]
+    pupils = addressing.Pupils(book.run.intake.submissions)
+    return any(_is_unread(book.rows[name]) for row in unplaced for name in pupils.of(row))
+
+
+def _is_unread(entries: Sequence[Entry]) -> bool:
+    return not any(copy.is_recognised for entry in entries for copy in entry.copies)
 
 
 class _Reader:
@@ -92,7 +104,7 @@ class _Reader:
     def _add(self, row: Row, entries: Sequence[Entry]) -> None:
         key = row.key
         is_old, remembered = key in self._first_release, self._old.overrides.get(key, [""])[0]
-        if is_old and not remembered:
+        if is_old and not remembered and _is_unread(entries):
             entries = [entry for entry in entries if not entry.assignment.name] or entries
         entry, marked = addressing.target(row, entries, remembered)
         name, maximum, automatic = WHOLE, marked.max_score, marked.earned

@@ -7,10 +7,12 @@ from pathlib import Path
 
 from grader.gradebook.book import Gradebook
 from grader.messages import GraderError, Message
+from grader.records import Intake
 from grader.reports.spreadsheets import csv_bytes
 from grader.reports.wording import Words
+from grader.store.addressing import Pupils
 from grader.store.override_row import Row, reads_as_a_mark
-from grader.tables import column_roles, read_table
+from grader.tables import Table, column_roles, read_table
 from grader.text import fold
 
 # Teachers' files use these words for good: add to them, never take one away.
@@ -49,36 +51,44 @@ def offered_exercises(book: Gradebook, student: str) -> list[str]:
     return list(dict.fromkeys(names))
 
 
-def read_rows(folder: Path) -> list[Row]:
+def read_rows(folder: Path, intake: Intake) -> list[Row]:
     """All those that aren't empty. A spreadsheet readily saves the file as a workbook."""
     paths = [path for path in sorted(folder.glob("*")) if _ALIKE.fullmatch(path.name)]
     for path in paths:
         if path.suffix.lower() not in (".csv", ".xlsx"):
             raise GraderError(Message("outputs.overrides_format", path=path))
-    rows = [row for path in paths if _MAIN.fullmatch(path.name) for row in _rows(path)]
-    # Another file may hold the latest marks, or be a backup of some that were since withdrawn.
+    rows: list[Row] = []
+    aside: list[Row] = []
+    pupils = Pupils(intake.submissions)
     for path in paths:
-        if not _MAIN.fullmatch(path.name):
-            known = {row.key for row in rows}
-            for row in _rows(path):
-                if row.says_something and row.key not in known:
-                    raise row.error("elsewhere")
+        table = read_table(path)
+        (rows if _MAIN.fullmatch(path.name) else aside).extend(_rows(path, table, pupils))
+        for sheet in filter(_header, table.other_sheets):
+            aside += _rows(path, replace(table, rows=sheet), pupils)
+    # Another file or sheet may hold the latest marks, or be a backup of some since withdrawn.
+    known = {row.key for row in rows} if aside else set()
+    for row in aside:
+        if row.says_something and row.key not in known:
+            raise row.error("other_sheet" if _MAIN.fullmatch(row.path.name) else "elsewhere")
+    for row in rows:
+        pupils.of(row)  # A name that fits nobody is known before any copy runs.
     return rows
 
 
-def _rows(path: Path) -> Iterator[Row]:
-    table = read_table(path)
+def _rows(path: Path, table: Table, pupils: Pupils) -> Iterator[Row]:
     rows = [[cell.strip() for cell in row] for row in table.rows]
     if not any(map(any, rows)):
         return
-    start, columns = _header(path, rows)
+    if (found := _header(rows)) is None:
+        raise GraderError(Message("outputs.overrides_header", path=path))
+    start, columns = found
     header = rows[start]
     for number, cells in enumerate(rows, 1):
         if not any(cells) or cells == header:
             continue
-        named = {role: cell for role, cell in zip(columns, cells, strict=False) if role and cell}
+        name = dict(zip(columns, cells, strict=False)).get("student", "")
         # Above the header is a title, unless sorting the sheet has put a pupil's row there.
-        if number <= start and not ("student" in named and len(named) > 1):
+        if number <= start and not pupils.named(name):
             continue
         row = _filled(Row(path, number), cells, header, columns)
         if table.delimiter == ",":
@@ -86,12 +96,12 @@ def _rows(path: Path) -> Iterator[Row]:
         yield row
 
 
-def _header(path: Path, rows: Sequence[Sequence[str]]) -> tuple[int, list[str | None]]:
+def _header(rows: Sequence[Sequence[str]]) -> tuple[int, list[str | None]] | None:
     for index, row in enumerate(rows):
         columns = column_roles(row, _HEADINGS)
         if "student" in columns and {"points", "comment", "adjustment", "grade_as"} & set(columns):
             return index, columns
-    raise GraderError(Message("outputs.overrides_header", path=path))
+    return None
 
 
 def _filled(

@@ -9,9 +9,10 @@ import tempfile
 from collections import Counter
 from contextlib import redirect_stdout
 from dataclasses import replace
+from operator import or_
 from pathlib import Path
 
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from openpyxl import load_workbook
 from reports.samples import deliver, graded, missing, run_of, to_review, unreadable
@@ -149,30 +150,39 @@ def outcome(rows):
         except GraderError as error:
             assert 2 <= int(re.search(r"overrides\.csv, row (\d+):", str(error))[1]) <= len(lines)
             return None
-    words = Words("en")
-    marks = [(entry.status, entry.total) for entry in book.entries]
-    return marks, results_json(book, words), [words.teacher_summary(e) for e in book.entries]
+    return [(entry.status, entry.total) for entry in book.entries], results_json(book, Words("en"))
 
 
-# The columns that hold something come more often, or most files would be refused.
-CELLS = st.dictionaries(st.sampled_from([3, 3, 3, 4, 4, 6, 6, *range(1, 10)]), TYPED, max_size=2)
-NAMES = st.sampled_from(["ana", "ben", "cyd", "dan", "eve"])
+NUMBERS = st.sampled_from(["3", "12,5", "+1", "-2"])
+SENSIBLE = st.fixed_dictionaries(
+    {0: st.sampled_from(["ana", "ana", "eve", "ben", "cyd", "dan"])},
+    optional={
+        2: st.just("evens"),
+        3: NUMBERS | st.sampled_from(["ok", "abs"]),
+        4: st.just("Good"),
+        6: NUMBERS,
+    },
+)
+SLIPS = st.dictionaries(st.integers(1, 9), TYPED, max_size=1)
 
 
-@settings(max_examples=400)
-@given(st.lists(st.tuples(NAMES, CELLS), min_size=1, max_size=2, unique_by=lambda row: row[0]))
-def test_every_typed_cell_is_applied_or_stops_the_run(typed):
-    rows = [{0: name, **cells} for name, cells in typed]
+@settings(max_examples=500)
+@given(st.lists(SENSIBLE | st.builds(or_, SENSIBLE, SLIPS), min_size=1, max_size=2))
+def test_every_typed_cell_is_applied_or_stops_the_run(rows):
+    # A cell that another row repeats is applied, though taking it away changes nothing.
+    cells = [cell for row in rows for cell in row.items() if cell[0] not in (0, 2)]
+    assume(len({text for _, text in cells}) == len(cells))
     if (whole := outcome(rows)) is None:
         return
-    for index, (_, cells) in enumerate(typed):
-        for column, text in cells.items():
-            without = [dict(row) for row in rows]
+    marks, report = whole
+    for index, row in enumerate(rows):
+        for column in row.keys() - {0}:
+            without = [dict(other) for other in rows]
             del without[index][column]
             other = outcome(without)
-            is_said_by_partner = len(typed) == 2 and typed[1 - index][1] == cells
-            assert other != whole or is_said_by_partner
+            assert other != whole
             if column == 4:
-                assert text in whole[1].decode()
-            elif column in (3, 6) and text != "ok" and other and not is_said_by_partner:
-                assert other[0] != whole[0] or other[2] != whole[2]
+                assert row[column] in report.decode()
+            is_capped = any(total in (0, 20) for _, total in marks)
+            if row[column][-1].isdigit() and other and not is_capped:
+                assert other[0] != marks

@@ -92,6 +92,14 @@ def test_saved_as_a_workbook(regrade, tmp_path):
     book.active.append(["ed", 12.5])
     book.save(tmp_path / "overrides.xlsx")
     assert regrade()["ed"]["mark"] == 12.5
+    book.create_sheet().append(["A sheet of my own", 3])
+    book.save(tmp_path / "overrides.xlsx")
+    assert regrade()["ed"]["mark"] == 12.5
+    for row in (["student", "points"], ["cy", 9]):
+        book.worksheets[1].append(row)
+    book.save(tmp_path / "overrides.xlsx")
+    with pytest.raises(GraderError, match="row 3 of another sheet"):
+        regrade()
     (tmp_path / "overrides.ods").touch()
     with pytest.raises(GraderError, match="its marks would be lost"):
         regrade()
@@ -131,6 +139,7 @@ def test_a_percentage_in_a_workbook_is_not_taken_for_points(regrade, tmp_path):
         ("cy,12", "row 2: “cy,12” is all in one cell"),
         ("cy 12", "row 2: “cy 12” is all in one cell"),
         ("cy;;;nan", "row 2: “nan” is not a number"),
+        ("cy;;;1 5", "row 2: “1 5” is not a number"),
         ("cy;;;3/0", "row 2: “3/0” is not a number"),
         ("cy;;evens;ok", "row 2: “ok” is not a number"),
         ("di;;;ok", "row 2: this copy has no automatic mark"),
@@ -289,7 +298,7 @@ def test_another_overrides_file_is_not_passed_over(regrade, tmp_path):
 
 
 def test_a_row_that_sorting_put_above_the_header(regrade):
-    assert regrade("ed;;;3", header="cy;;;12\n" + HEADER)["cy"]["mark"] == 12
+    assert regrade("ed;;;3", header="Marks;;term 2;2027\ncy;;;12\n" + HEADER)["cy"]["mark"] == 12
 
 
 def test_names_alone_say_nothing(regrade):

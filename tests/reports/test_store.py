@@ -97,3 +97,15 @@ def test_runs_into_one_folder_take_turns(tmp_path):
     assert f"Mark /{mark:g}," in (tmp_path / "marks.csv").read_text("utf-8")
     grader.report(tmp_path)
     assert [path.name for path in tmp_path.iterdir() if path.is_dir()] == ["feedback"]
+
+
+def test_a_worksheet_that_has_gone_leaves_no_stale_marks(tmp_path):
+    sheet, out = tmp_path / "sheet.csv", tmp_path / "out"
+    sheet.write_text("Identifier,Full name,Grade,Maximum Grade\n1,ben,,100")
+    deliver(CLASS, "--out", out, "--moodle-worksheet", sheet)
+    (out / "overrides.csv").write_text("student,points\nben,15")
+    grader.report(out)
+    assert b"1,ben,75.00" in (out / "moodle-worksheet.csv").read_bytes()
+    sheet.unlink()
+    assert "is no longer there" in " ".join(command("report", out).stdout.split())
+    assert not (out / "moodle-worksheet.csv").exists()

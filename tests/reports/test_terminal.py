@@ -47,7 +47,9 @@ def test_late_work_is_shown_to_the_teacher(capsys, tmp_path):
     late = graded("ana", notes=(text("Changed too late."),), late_penalty=2.0)
     deliver([late, graded("ben")], "--out", tmp_path)
     said = "Changed too late. Points taken off for lateness: 2."
-    assert f"Late, shared or ungraded work\n  - ana: {said}\n\n" in capsys.readouterr().out
+    assert (
+        f"Late, shared, repeated or ungraded work\n  - ana: {said}\n\n" in capsys.readouterr().out
+    )
     assert f"ana,18,graded,10,10,{said}" in (tmp_path / "marks.csv").read_text("utf-8")
     assert f"ana</span></button> {said}" in (tmp_path / "index.html").read_text("utf-8")
 
