@@ -28,9 +28,10 @@ class Judge:
         self.sandbox = sandbox
         self.grading = Grading(pool, course.exercises(*names), copies=1, sandbox=sandbox)
 
-    def grade(self, exercise, *cells, helpers=None):
+    def grade(self, exercise, *cells, helpers=None, counts=(), files=None):
         numbers = tuple(range(1, len(cells) + 1)) if len(cells) > 1 else ()
-        submission = Submission("sample", exercise, Source("copy", cells, numbers), helpers or {})
+        source = Source("copy", cells, numbers, tuple(counts))
+        submission = Submission("sample", exercise, source, helpers or {}, files or {})
         return self.grading.grade([submission])[0]
 
 

@@ -29,6 +29,7 @@ CHECK_SECONDS = 1.0
 _REFERENCE_SECONDS, _TIMES_THE_REFERENCE = 60.0, 10
 _SLOW = FAR / 2  # Times its budget. Up to `FAR`, one machine might pass what another stops.
 _SHRINK_BUDGET, _LIVE_SHRINK_BUDGET = 360, 6000
+_NOT_ANSWERS = (*BOOKKEEPING, "write", "steps")
 _MAX_REMEMBERED, _MAX_SHRINKS_REMEMBERED = 500, 4
 
 
@@ -235,9 +236,7 @@ class Examiner:
             detail = exchange.lenient_detail
             ran.update(detail.ran.split())
             touched = touched or detail.touched
-            is_answer = (
-                exchange.operation not in (*BOOKKEEPING, "write") and exchange.target not in others
-            )
+            is_answer = exchange.operation not in _NOT_ANSWERS and exchange.target not in others
             if is_answer and not exchange.returned:
                 errors.add(exchange.outcome)
             elif is_answer and len(values) < 2 and not exchange.returned_a_handle:

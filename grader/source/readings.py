@@ -179,7 +179,7 @@ def main_cells(script: Script) -> set[int]:
     """The cells that may hold a program: those that read the keyboard, or else any with code."""
     code = [s for s in script.statements if not s.is_definition and not does_nothing(s.node)]
     reading = {s.cell for s in code for part in script.runs(s) if part.uses.all & _KEYBOARD}
-    return reading | {s.cell for s in code if s.error} if reading else {s.cell for s in code}
+    return reading or {s.cell for s in code}
 
 
 def _borrows(cell: int, code: list[Statement]) -> bool:

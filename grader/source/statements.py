@@ -199,10 +199,12 @@ class _Splitter:
         culprit = self.lines[(error.lineno or 1) - self.offset - 1][:1000]
         newer = (p for since, p in _SYNTAX_SINCE.items() if sys.version_info < since)
         last = max((n for n, line in enumerate(lines, 1) if line.strip()), default=1)
-        return Statement(
+        statement = Statement(
             self.offset + start + 1,
             self.offset + start + last,
             names,
             error=error,
             maybe_newer=any(pattern.search(culprit) for pattern in newer),
         )
+        statement.uses.now.update({"input"}.intersection(re.findall(r"\w+", " ".join(code))))
+        return statement

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from functools import cache, partial
+from itertools import chain
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any, NamedTuple
@@ -58,6 +59,7 @@ class Loader:
         self.notes: list[tuple[str, int, str]] = []
         self.displaced: dict[str, Any] = {}  # The pupil's versions of what stand-ins answer.
         self._stand_ins: Mapping[str, Callable[[], Any]] = {}
+        self._unread: dict[str, str] = {}  # Modules that a cell has written, and nothing has run.
         self._troubles: dict[Statement, str] = {}  # What each one touched that we had withheld.
 
     def load(
@@ -103,7 +105,8 @@ class Loader:
         is_lacking = not needs or used - self.namespace.keys() - BUILTINS - {TURNS, EACH}
         stars = [s for s in self._troubles if "*" in s.names] if is_lacking else []
         troubled = (s for s in self._troubles if s in stars or (s in needs and "*" not in s.names))
-        return next((self._troubles[statement] for statement in troubled), "")
+        unread = self._unread.values() if is_lacking else ()
+        return next(chain(map(self._troubles.__getitem__, troubled), unread), "")
 
     def _prepare(self, namespace: dict[str, Any]) -> dict[str, Any]:
         namespace.update(__builtins__=vars(self.builtins), __file__="copy.py")
@@ -174,6 +177,7 @@ class Loader:
 
     def _statements_of(self, module: str) -> list[Statement]:
         text, is_pupils = self._modules[module]
+        self._unread.pop(module, None)
         statements = split([text], HELPER if is_pupils else GIVEN, watch_for=is_pupils)
         for error in filter(None, (statement.error for statement in statements)):
             self.notes.append(("helper", 0, f"{module}.py:{error.lineno}, {error.msg}"))
@@ -183,6 +187,7 @@ class Loader:
         if name.endswith(".py"):
             self._modules[module := Path(name).stem] = text, True
             self._loaders[module] = partial(self._load_module, module)
+            self._unread[module] = f"command %%writefile {name}"
         else:
             Path(name).write_text(text, "utf-8")
 

@@ -87,7 +87,7 @@ class _Surveyor(pickle.Pickler):
             self.is_whole = False
             return str, ()
 
-    def _of_function(self, function: FunctionType) -> Iterator[Any]:
+    def _of_function(self, function: Any) -> Iterator[Any]:
         uses = uses_of(function.__code__)
         self.outside |= uses.imported
         scopes = function.__globals__, function.__builtins__

@@ -118,7 +118,7 @@ class Shell:
     def run_cell_magic(self, name: str, argument: str, body: str) -> None:
         if name in ("writefile", "file") and argument.strip():
             self._write(argument.split()[-1].strip("\"'"), body)
-        if name not in HARMLESS:  # What it holds may be an answer that nothing ever runs.
+        elif name not in HARMLESS:
             touch("command", f"%%{name} {argument}")
 
     def system(self, line: str) -> None:

@@ -1,7 +1,15 @@
 """The judge draws what Hypothesis itself would, for all that it skips."""
 
+import hashlib
+import pickle
 import subprocess
 import sys
+
+from support import ROOT
+
+from grader.course import Course
+from grader.grading import Grading
+from grader.judge.pool import Pool
 
 DRAWS = """
 import pickle, sys
@@ -36,3 +44,13 @@ def test_the_inputs_are_those_of_plain_hypothesis(tmp_path):
         for side in ("judge", "plain")
     )
     assert ours == plain and ours.startswith(b"40 ")
+
+
+def test_the_shipped_inputs_have_not_drifted():
+    """A class graded again after an upgrade must meet the same inputs. Change this digest only
+    with the shipped checks, or with a line in the changelog."""
+    with Pool(1) as pool:
+        Grading(pool, Course(ROOT).exercises("knn_pokemon", "dichotomie", "moyenne"), copies=1)
+        recorded = pool.share("record", pool.on_each("list_checks")[0])
+        requests = sorted((name, found.requests) for _, name, found in map(pickle.loads, recorded))
+    assert hashlib.sha256(ascii(requests).encode()).hexdigest()[:16] == "10ded949d39be5be"

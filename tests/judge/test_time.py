@@ -48,3 +48,14 @@ def test_call_backs_that_take_too_long_lead_to_review(judge):
     many = "[suivant([i] * 999 and i) for i in range(10**6)] and suivant(total)"
     result = judge.grade("tp", code.replace("suivant(total)", many))
     assert (result.status, keys(result.review)) == ("review", ["doubt_stand_in"])
+
+
+def busy(seconds):
+    return f"import time\n    end = time.process_time() + {seconds}\n    while time.process_time() < end: pass\n"
+
+
+@pytest.mark.parametrize(("seconds", "review"), [(2, []), (6, ["doubt_slow"])])
+def test_slow_code_is_not_endless(judge, seconds, review):
+    code = dedent(SOLUTION).replace("total = 0", f"{busy(seconds)}    total = 0")
+    result = judge.grade("tp", code)
+    assert (result.score, keys(result.review)) == (20, review)

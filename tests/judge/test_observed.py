@@ -1,0 +1,185 @@
+"""Rules, objects, exceptions and costs are judged by what ran, not by how it is written."""
+
+from textwrap import dedent
+
+import pytest
+from support import keys, lost, question, write_course
+
+SOLUTION = """
+    # grader: given
+    class Noeud:
+        def __init__(self, suite=None):
+            self.suite = suite
+
+    # grader: require recursion
+    def longueur(noeud):
+        return 0 if noeud is None else 1 + longueur(noeud.suite)
+
+    # grader: require while
+    # grader: ban int sum
+    def chiffres(n):
+        c = 0
+        while n:
+            n, c = n // 10, c + 1
+        return c
+
+    # grader: ban recursion
+    class Pile:
+        def __init__(self, *items):
+            self.items = [*items]
+        def pop(self):
+            return self.items.pop()
+        def __eq__(self, autre):
+            return self.items == autre.items
+
+    def inverse(x):
+        if x == 0:
+            raise ValueError("zéro", 3)
+        return 1 / x
+
+    def contient(t, x):
+        debut, fin = 0, len(t)
+        while debut < fin:
+            m = (debut + fin) // 2
+            if t[m] == x:
+                return True
+            debut, fin = (m + 1, fin) if t[m] < x else (debut, m)
+        return False
+
+    def somme(t):
+        return sum(t)
+    def moyenne(t):
+        return somme(t) / len(t)
+    """
+CHECKS = """
+    import unittest
+    import pytest
+    from grader import steps
+    from solution import Noeud
+
+    def test_longueur(student):
+        assert [student.longueur(None), student.longueur(Noeud(Noeud()))] == [0, 2]
+    def test_chiffres(student):
+        assert [student.chiffres(7), student.chiffres(123)] == [1, 3]
+    def test_Pile_pop(student):
+        assert student.Pile(1, 2).pop() == 2
+    def test_Pile_equal(student):
+        assert student.Pile(1) == student.Pile(1)
+    def test_Pile_different(student):
+        assert student.Pile(1) != student.Pile(2)
+
+    class TestInverse(unittest.TestCase):
+        def test_values(self):
+            for x in (2, 4):
+                with self.subTest(x):
+                    self.assertEqual(self.student.inverse(x), self.solution.inverse(x))
+        def test_zero(self):
+            with self.assertRaises(ValueError) as caught:
+                self.student.inverse(0)
+            self.assertEqual((type(caught.exception), caught.exception.args), (ValueError, ("zéro", 3)))
+
+    def test_contient_found(student):
+        assert student.contient([1, 2, 3], 3)
+    def test_contient_absent(student):
+        assert not student.contient([1, 2], 0) and not student.contient([1, 2], 5)
+    def test_contient_cost(student):
+        cost = steps(student.contient, list(range(5000)), 77)
+        assert cost.value and cost.steps < 300
+
+    def test_somme(student):
+        assert [student.somme([1]), student.somme([1, 2])] == [1, 3]
+    def test_moyenne(student):
+        assert [student.moyenne([1, 2, 6]), student.moyenne([2])] == [3, 2]
+    """
+RECURSIVE, LOOP = (
+    "0 if noeud is None else 1 + longueur(noeud.suite)",
+    "while n:\n        n, c = n // 10, c + 1",
+)
+EQUAL = "return self.items == autre.items"
+
+
+@pytest.fixture(scope="module")
+def grade(start_judge, sandbox, tmp_path_factory):
+    files = {"solution.py": SOLUTION, "checks.py": CHECKS}
+    judge = start_judge(write_course(tmp_path_factory.mktemp("course"), tp=files), (), sandbox)
+
+    def edited(*edits):
+        code = dedent(SOLUTION)
+        for old, new in zip(edits[::2], edits[1::2], strict=True):
+            assert old in code
+            code = code.replace(old, new)
+        return judge.grade("tp", code)
+
+    return edited
+
+
+@pytest.mark.parametrize(
+    "edits",
+    [
+        (
+            "chiffres(n):",
+            "chiffres(n: int) -> int:\n    assert isinstance(n, int) and type(n) is int",
+        ),
+        ("c = 0", "global sum\n    sum = c = 0\n    c += sum"),
+        (
+            *(RECURSIVE, "noeud.longueur() if noeud else 0"),
+            *(
+                "= suite",
+                "= suite\n    def longueur(self):\n        return 1 + (self.suite.longueur() if self.suite else 0)",
+            ),
+        ),
+        (
+            *(RECURSIVE, "0 if noeud is None else 1 + sum(map(longueur, noeud.enfants))"),
+            *("= suite", "= suite\n        self.enfants = [suite]"),
+        ),
+        ("if t[m] == x:", "assert type(t) is list and type(t[m]) == int\n        if t[m] == x:"),
+    ],
+)
+def test_right_answers(grade, edits):
+    result = grade(*edits)
+    assert (result.status, lost(result)) == ("graded", {})
+
+
+@pytest.mark.parametrize(
+    ("edits", "name", "share"),
+    [
+        ((RECURSIVE, "longueur(1) if noeud == 5 else 2 * bool(noeud)"), "longueur", 0),
+        ((LOOP, "while n:\n        return len(str(n))"), "chiffres", 0),
+        (("n // 10", "int(n / 10)"), "chiffres", 0),
+        (
+            (
+                "return self.items.pop()",
+                "return Pile(*self.items[1:]).pop() if self.items[1:] else self.items[0]",
+            ),
+            "Pile",
+            0,
+        ),
+        ((EQUAL, "pass"), "Pile", 2 / 3),
+        ((EQUAL, "return True"), "Pile", 1 / 3),
+        ((EQUAL, "return len(self.items) == len(autre.items)"), "Pile", 2 / 3),
+        (("1 / x", "1 / min(x, 2)"), "inverse", 1 / 2),
+        (('ValueError("zéro", 3)', 'UnicodeError("zéro", 3)'), "inverse", 1 / 2),
+        (("debut, fin = 0, len(t)", "t[2 * (x == 3) + 1]\n    return False"), "contient", 0),
+        (("debut, fin = 0, len(t)", "t = t[:]\n    debut, fin = 0, len(t)"), "contient", 2 / 3),
+        (("(m + 1, fin)", "(m + (x != 5), fin)"), "contient", 2 / 3),
+    ],
+)
+def test_wrong_answers(grade, edits, name, share):
+    result = grade(*edits)
+    answer = question(result, name)
+    assert (result.status, list(lost(result))) == ("graded", [name])
+    assert answer.score == pytest.approx(share * answer.max_score)
+
+
+def test_an_endless_loop_is_proved_and_a_long_one_is_not(grade):
+    stuck = question(grade("(m + 1, fin)", "(m, fin)"), "contient")
+    assert keys([stuck.finding.headline]) == ["stopped_endless"]
+    for condition in ("next(tours, None) is not None", "random.random() > 2e-5", "not fini()"):
+        start = "import random\ntours = iter(range(9000))\nappels = []\ndef fini():\n    appels.append(1)\n    return len(appels) % 9000 == 0\n"
+        edits = "def somme(t):", f"{start}def somme(t):\n    while {condition}:\n        pass"
+        assert lost(grade(*edits)) == {}
+
+
+def test_a_mistake_that_only_its_caller_shows_leads_to_review(grade):
+    result = grade("return sum(t)", "return sum(t[:2])")
+    assert (keys(result.review), list(lost(result))) == (["doubt_callee"], ["moyenne"])
