@@ -37,7 +37,8 @@ class Grading:
         pool.brief(copies, list(exercises))
         self.sandbox = self._first_sandbox(("native", "wasm") if sandbox == "auto" else (sandbox,))
         checks = pool.on_each("list_checks")[0]
-        pool.on_each("learn", list(pool.share("record", checks)))
+        for notice in pool.on_each("learn", list(pool.share("record", checks)))[0]:
+            tell(notice)
 
     def _first_sandbox(self, names: Sequence[str]) -> str:
         reasons = []

@@ -1,6 +1,8 @@
 """The pytest plugin: `pytest solutions/x/checks.py` runs the checks on the reference."""
 
 import contextlib
+import sys
+import unittest
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
@@ -22,17 +24,43 @@ class _Checks(pytest.Module):
 
         return Course(self.path.parents[2]).exercise(self.path.parent.name)
 
+    @cached_property
+    def folder(self) -> Path:
+        from grader.course.reference import copy_data
+
+        self.config.add_cleanup((temporary := TemporaryDirectory()).cleanup)
+        return copy_data(self.exercise, Path(temporary.name))
+
+    @cached_property
+    def solution(self) -> ModuleType:
+        from grader.course.reference import load_reference
+
+        return load_reference(self.exercise)
+
     def _getobj(self) -> Any:
         self.config.option.importmode = "importlib"  # Every such file has the same name.
-        with self.reference():  # For `from solution import ...`.
+        self.add_marker(pytest.mark.usefixtures("solution"))
+        with self.reference():
             return super()._getobj()  # type: ignore[no-untyped-call]
+
+    def istestfunction(self, obj: object, name: str) -> bool:
+        """A question may well be called `tester`."""
+        return obj is not vars(self.solution).get(name) and super().istestfunction(obj, name)
 
     @contextlib.contextmanager
     def reference(self) -> Iterator[ModuleType]:
-        from grader.course.reference import copy_data, load_reference
+        """Within the block, importing the exercise or `solution` gives it."""
+        from grader.course.names import names_of_the_copy
 
-        with TemporaryDirectory() as name, contextlib.chdir(copy_data(self.exercise, Path(name))):
-            yield load_reference(self.exercise)
+        with contextlib.chdir(self.folder), pytest.MonkeyPatch.context() as patch:
+            solution = self.solution
+            for name in ("solution", *names_of_the_copy(self.exercise)):
+                patch.setitem(sys.modules, name, solution)
+            yield solution
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line("markers", "weight(n): for grader, this test counts as n tests")
 
 
 def _is_checks(path: Path) -> bool:
@@ -81,6 +109,9 @@ def files(request: pytest.FixtureRequest, solution: ModuleType) -> "Files":
 def pytest_runtest_call(item: pytest.Item) -> None:
     if scratch := getattr(item.getparent(_Checks), "scratch", None):
         scratch.keep_what_is_there()  # A module's fixture is set up only once here.
+        if isinstance(item, pytest.Function) and isinstance(item.instance, unittest.TestCase):
+            for name in ("student", "solution", "files"):
+                vars(item.instance)[name] = item._request.getfixturevalue(name)
 
 
 @pytest.hookimpl(tryfirst=True)

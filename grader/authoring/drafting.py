@@ -115,7 +115,9 @@ class Drafter:
             if domain := domain_of(exercise, question, calls, careful=False):
                 requests += unknown_inputs(question, domain)
             else:
-                problem = Message("course.untested_question", name=question.name)
+                problem = Message(
+                    "course.untested_question", name=question.name, module=exercise.name
+                )
                 requests.append(Message("authoring.does_not_grade", problem=problem))
         self._stop_for(requests)
         # The judge wants a check for each question, and these run none of the reference's code.

@@ -63,6 +63,8 @@ class Exercise:
     libraries: tuple[str, ...]
     mistakes: tuple[Mistake, ...]
     mistakes_source: str
+    modules: tuple[str, ...] = ()  # Other names under which the checks import the copy.
+    defined: frozenset[str] = frozenset()  # The solution's top-level names, less its imports.
 
     @property
     def solution_path(self) -> Path:

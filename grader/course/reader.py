@@ -10,7 +10,7 @@ from pathlib import Path
 from grader.course.exercise import Exercise, Given, Kind, Mistake, Question, owner
 from grader.course.markers import MarkedSource, Markers, at, parse, read_markers
 from grader.messages import GraderError, Message
-from grader.source.names import DEFINITIONS, Names, bound_by, is_main_guard
+from grader.source.names import DEFINITIONS, IMPORTS, Names, bound_by, is_main_guard
 from grader.source.rules import CONSTRUCTS, can_be_banned
 from grader.text import decode
 
@@ -38,6 +38,10 @@ def read_exercise(root: Path, name: str) -> Exercise:
         libraries=marked.whole_file.items("library"),
         mistakes=_mistakes(mistakes_source, mistakes_path, questions),
         mistakes_source=mistakes_source,
+        modules=marked.whole_file.items("module"),
+        defined=frozenset(
+            name for n in marked.tree.body if not isinstance(n, IMPORTS) for name in bound_by(n)
+        ),
     )
 
 

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from grader.course.markers import at
+from grader.course.names import module_name
 from grader.feedback.calls import read_calls
 from grader.feedback.findings import Failure
 from grader.judge.copy import FAR, Diverged, RunningCopy, Setup
@@ -18,6 +19,7 @@ from grader.judge.inputs import Drawn, NotReplayable
 from grader.judge.reference import Reference, breaks_its_rule
 from grader.judge.run_check import SKIPS, CheckRun
 from grader.judge.suite import EXAMPLES, Check, Suite
+from grader.messages import Message
 from grader.records import Status
 from grader.sandbox.base import Budget
 from grader.sandbox.channel import Stopped
@@ -79,8 +81,10 @@ class Examiner:
         self._known: dict[tuple[str, bytes], Outcome] = {}
         self._restarting: set[str] = set()  # Questions whose every check needs a fresh start.
 
-    def record(self, check: Check, more_inputs: int = 1) -> Recording | None:
-        """None for a check that is skipped or asks nothing of the copy: it carries no points."""
+    def record(
+        self, check: Check, more_inputs: int = 1, inputs: tuple[Drawn, ...] | None = None
+    ) -> Recording | None:
+        """None for a check that is skipped."""
         copy, reference = self.reference.copy, self.reference
         copy.operators, changes = set(), set[str]()
 
@@ -99,9 +103,8 @@ class Examiner:
             reference.changing |= changes
             return done
 
-        inputs = None
         with contextlib.suppress(NotReplayable):
-            if check.is_property:
+            if check.is_property and inputs is None:
                 run(draw_into=(drawn := list[Drawn]()), runs_body=self.suite.steers_the_draw)
                 inputs = tuple(sorted(drawn, key=lambda one: one.size))
         # A plain test runs twice: one that uses up an iterator would then fail every copy.
@@ -109,7 +112,7 @@ class Examiner:
             done = run(replay=inputs)
         log = copy.log
         uses = frozenset(name for exchange in log for name in exchange.names)
-        if done.failures or not self.suite.counts(check, uses):
+        if done.failures:
             return None
         is_too_long = sum(len(request + reply) for request, reply in log) > MAX_FRAME // 2
         is_live = self.suite.reads_the_clock or copy.exported or is_too_long
@@ -130,8 +133,12 @@ class Examiner:
         recording.batch  # noqa: B018  # Made once, for all the judges.
         return recording
 
-    def learn(self, recordings: dict[str, Recording]) -> None:
+    def learn(self, recordings: dict[str, Recording]) -> list[Message]:
+        """Returns a notice for each test that checks nothing of the copy, perhaps by mistake."""
         self.recordings, exercise = recordings, self.exercise
+        self.reference.changing = {name for r in recordings.values() for name in r.changes}
+        ran = [c for c in self.suite.checks if c.name in recordings and c.test != EXAMPLES]
+        self._share_out()
         self._known = {(name, r.replies): r.outcome for name, r in recordings.items()}
         counted = [check for check in self.suite.checks if check.name in recordings]
         for question in exercise.questions:
@@ -139,14 +146,46 @@ class Examiner:
                 c for c in counted if c.question == question.name
             ]
             if all(check.test == EXAMPLES for check in checks):
-                key = "course.untested_question"
-                raise at(exercise.solution_path, question.line, key, name=question.name)
-            ran = {word for check in checks for word in recordings[check.name].outcome.ran}
-            for word in sorted({*question.requires} - ran - {"import"}):
+                key, module = "course.untested_question", module_name(exercise.name)
+                raise at(
+                    exercise.solution_path, question.line, key, name=question.name, module=module
+                )
+            met = {word for check in checks for word in recordings[check.name].outcome.ran}
+            for word in sorted({*question.requires} - met - {"import"}):
                 raise breaks_its_rule(exercise, question.name, word)
-        self.reference.changing = {name for r in recordings.values() for name in r.changes}
         if self.reference.at_rest and self.reference.changing:
             self._restarting = self._depending_on_history(counted)
+        idle = {check.test: check for check in reversed(ran) if not check.is_on_the_reference}
+        path, module = exercise.checks_path, module_name(exercise.name)
+        return [
+            at(path, check.line, "course.idle_test", name=check.name, module=module).message
+            for check in sorted(idle.values(), key=lambda check: check.line)
+            if not any(other.test == check.test for other in counted)
+        ]
+
+    def _share_out(self) -> None:
+        """A test counts for the question that it is named after, else for each one that it uses.
+
+        A question that this leaves without a test takes all those that use it.
+        """
+        recordings, checks = self.recordings, self.suite.checks
+        used = {
+            c: self.suite.questions_in(c, recordings[c.name].uses)
+            for c in checks
+            if c.name in recordings
+        }
+        owners = {c: [c.question] if c.question in names else names for c, names in used.items()}
+        tested = {name for c, names in owners.items() for name in names if c.test != EXAMPLES}
+        for check, names in used.items():
+            position, inputs = checks.index(check), recordings[check.name].inputs
+            if check.question not in names:
+                del recordings[check.name]
+            for name in names if check.test != EXAMPLES else ():
+                if name != check.question and (name in owners[check] or name not in tested):
+                    own = replace(check, name=f"{check.name} ({name})", question=name)
+                    if recording := self.record(own, inputs=inputs):
+                        recordings[own.name] = recording
+                        checks.insert(position, own)
 
     def _depending_on_history(self, checks: list[Check]) -> set[str]:
         """What a reference remembers counts only if it shows in its answers."""

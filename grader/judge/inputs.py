@@ -159,7 +159,7 @@ class _Runner(engine.ConjectureRunner):
 
 class _PlainPickler(pickle.Pickler):
     def reducer_override(self, value: Any) -> Any:
-        if type(value).__module__.startswith("hypothesis"):
+        if type(value).__module__.startswith(("hypothesis", "grader.wire")):
             raise NotReplayable
         return NotImplemented
 

@@ -204,9 +204,8 @@ class _Marker:
                 return Attempt(setup, loaded, outcomes, 0.0, outcome.failure.status)
         statuses = [outcome.failure.status for outcome in outcomes if outcome.failure]
         lent = any(map(self._examiner.reference.owns, copy.exported))
-        attempt = Attempt(
-            setup, loaded, outcomes, share_earned(tests), Status.PASSED, had_lent_objects=lent
-        )
+        share = share_earned(tests, {check.test: check.weight for check in checks})
+        attempt = Attempt(setup, loaded, outcomes, share, Status.PASSED, had_lent_objects=lent)
         construct = self._unmet(question, attempt)
         if construct or Status.FORBIDDEN in statuses:
             return replace(attempt, share=0.0, status=Status.FORBIDDEN, unmet=construct)
@@ -339,13 +338,14 @@ def _worded(area: str, doubt: str, name: str) -> Message:
     return Message(f"{area}.{key}", name=name, detail=detail[:100])
 
 
-def share_earned(tests: dict[str, bool]) -> float:
-    """Tests weigh the same, and the examples like one of them, up to a quarter."""
+def share_earned(tests: dict[str, bool], weights: Mapping[str, float] = {}) -> float:
+    """A test weighs 1 unless it says otherwise, and so do the examples, up to a quarter."""
     if all(tests.values()):
         return 1.0
-    weight = min(_EXAMPLES_SHARE, 1 / len(tests)) if EXAMPLES in tests else 0.0
-    others = [passed for test, passed in tests.items() if test != EXAMPLES]
-    return weight * tests.get(EXAMPLES, False) + (1 - weight) * sum(others) / len(others)
+    others = {test: weights.get(test, 1.0) for test in tests if test != EXAMPLES}
+    total, earned = sum(others.values()), sum(others[test] for test in others if tests[test])
+    weight = min(_EXAMPLES_SHARE, 1 / (total + 1)) if EXAMPLES in tests else 0.0
+    return weight * tests.get(EXAMPLES, False) + (1 - weight) * earned / total
 
 
 def reliance(

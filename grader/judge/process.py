@@ -71,14 +71,16 @@ class Judge:
         check = examiner.suite.checks[number]
         return pickle.dumps((exercise, check.name, despite_kills(lambda: examiner.record(check))))
 
-    def learn(self, recorded: list[bytes]) -> None:
+    def learn(self, recorded: list[bytes]) -> list[Message]:
         recordings: dict[str, dict[str, Recording]] = {name: {} for name in self._suites}
         for exercise, check, recording in map(pickle.loads, recorded):
             if recording is not None:
                 recordings[exercise][check] = recording
+        notices = []
         for name, own in recordings.items():
-            despite_kills(partial(self._enter(name).learn, own))
+            notices += despite_kills(partial(self._enter(name).learn, own))
         gc.freeze()
+        return notices
 
     def grade(self, work: Work) -> Verdict:
         return mark(self._enter(work.exercise), self._explainers[work.exercise], work)

@@ -1,13 +1,13 @@
 """Has pytest collect the teacher's checks, then run any of them on demand, as often as needed."""
 
 import inspect
-import linecache
+import math
 import os
 import re
 import sys
 import traceback
 import unittest
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -22,13 +22,13 @@ from grader.course.exercise import owner
 from grader.course.markers import at
 from grader.course.reference import copy_data, load_reference
 from grader.feedback.findings import Failure
+from grader.judge.checks_module import ChecksModule
 from grader.judge.copy import RunningCopy
 from grader.judge.fixtures import Files, FreshData, Student
 from grader.messages import GraderError, Message
 from grader.sandbox.channel import Stopped
-from grader.source.names import uses_of
 from grader.wire.codec import TooBigError
-from grader.wire.errors import CHECKS_MODULE, SOLUTION_MODULE, raised
+from grader.wire.errors import SOLUTION_MODULE, raised
 from grader.worker.console import run_here
 from grader.worker.scratch import Scratch
 
@@ -44,12 +44,14 @@ class Check:
     """One pytest item, or the docstring examples of a question."""
 
     name: str
-    question: str
+    question: str  # "" until the reference has shown which ones it uses.
     test: str  # Shared by the cases of a parametrised test.
     rule: str
     line: int
     is_property: bool
     run: Callable[[RunningCopy], None]  # Raises if it fails.
+    weight: float = 1.0
+    is_on_the_reference: bool = False  # It asks for `solution`, and not for `student`.
 
 
 class Suite:
@@ -60,8 +62,8 @@ class Suite:
         self.checks: list[Check] = []
         os.chdir(copy_data(exercise, folder))
         self.scratch = Scratch(exercise.files)
-        self.module = ModuleType(CHECKS_MODULE)
         self.reload_reference()
+        self.file = ChecksModule(exercise, lambda: self.solution)
         self.data = FreshData(())
 
     def reload_reference(self) -> None:
@@ -75,31 +77,24 @@ class Suite:
 
     def enter(self) -> None:
         os.chdir(self.scratch.folder)
-        sys.modules.update({SOLUTION_MODULE: self.solution, CHECKS_MODULE: self.module})
+        sys.modules[SOLUTION_MODULE] = self.solution
+        self.file.enter()
 
     def import_checks(self) -> ModuleType:
-        """From the decoded text, so the file's encoding doesn't matter."""
-        path, source = self.exercise.checks_path, self.exercise.checks_source
         self.enter()
-        self.module.__file__ = str(path)
-        linecache.cache[str(path)] = (len(source), None, source.splitlines(True), str(path))
-        exec(code := compile(source, path, "exec"), vars(self.module))
-        uses = uses_of(code)
+        module, uses = self.file.load(), self.file.uses
         words = {word for name in uses.all | uses.imported for word in name.split(".")}
         self.steers_the_draw = not words.isdisjoint(("assume", "reject", "target", "xfail"))
         self.reads_the_clock = not uses.imported.isdisjoint(("time", "timeit"))
-        return self.module
+        return module
 
-    def counts(self, check: Check, uses: frozenset[str]) -> bool:
+    def questions_in(self, check: Check, uses: frozenset[str]) -> list[str]:
         """Refuses a check that the reference passes only because it is the reference."""
-        exercise, question = self.exercise, self.exercise.question(check.question)
-        here = partial(at, exercise.checks_path, check.line, test=check.name)
+        exercise = self.exercise
         for name in sorted(uses - exercise.public_names):
-            raise here("course.uses_withheld", name=name)
-        is_relevant = not uses.isdisjoint((question.name, *question.aliases))
-        if uses and not is_relevant and check.test != EXAMPLES:
-            raise here("course.other_question", name=question.name)
-        return is_relevant
+            path = exercise.checks_path
+            raise at(path, check.line, "course.uses_withheld", test=check.name, name=name)
+        return [q.name for q in exercise.questions if not uses.isdisjoint((q.name, *q.aliases))]
 
     def blame_for(self, check: Check, failure: Failure) -> GraderError:
         """Why a check fails on the reference."""
@@ -148,7 +143,7 @@ def with_suites(
     """Calls `work` from within pytest's run, once everything is collected."""
     plugin = _Plugin([Suite(e, folder / str(n)) for n, e in enumerate(exercises)], work)
     solutions = exercises[0].folder.parent
-    (config := folder / "pytest.ini").write_text("[pytest]\n")
+    (config := folder / "pytest.ini").write_text("[pytest]\nmarkers = weight\n")
     options = [
         f"--rootdir={solutions}",
         f"--confcutdir={solutions}",
@@ -166,10 +161,10 @@ def with_suites(
 
 
 class _Module(pytest.Module):
-    suite: Suite
+    load: Callable[[], ModuleType]
 
     def _getobj(self) -> ModuleType:
-        return self.suite.import_checks()
+        return self.load()
 
 
 class _Plugin:
@@ -184,7 +179,7 @@ class _Plugin:
 
     def pytest_pycollect_makemodule(self, module_path: Path, parent: pytest.Collector) -> _Module:
         module = _Module.from_parent(parent, path=module_path)
-        module.suite = self._suites[module_path.resolve()]
+        module.load = self._suites[module_path.resolve()].import_checks
         return module
 
     def pytest_exception_interact(self, node: pytest.Collector, call: pytest.CallInfo[Any]) -> None:
@@ -198,7 +193,7 @@ class _Plugin:
                     item for item in session.items if self._suites[item.path.resolve()] is suite
                 ]
                 values = [getattr(getattr(item, "callspec", None), "params", ()) for item in items]
-                suite.data = FreshData([vars(suite.module), vars(suite.solution), values])
+                suite.data = FreshData([vars(suite.file.module), vars(suite.solution), values])
                 suite.enter()
                 suite.checks = list(self._checks(suite, items))
             if self.crash is None:
@@ -210,30 +205,38 @@ class _Plugin:
     def _checks(self, suite: Suite, items: list[pytest.Item]) -> Iterator[Check]:
         exercise = suite.exercise
         names = [question.name for question in exercise.questions]
-        if not items:
+        assertions = suite.file.assertions()
+        if not items and not assertions:
             raise at(exercise.checks_path, 1, "course.no_test", name=names[0])
+        for line, needed in assertions:
+            run = partial(self._run, suite, partial(suite.file.load_again, needed))
+            yield Check(f"assert:{line}", "", f"assert:{line}", "", line, False, run)
         for item in items:
-            if item.get_closest_marker("xfail"):  # Like a skipped test, it carries no points.
-                continue
             assert isinstance(item, pytest.Function)
+            is_expected = getattr(item.obj, "__unittest_expecting_failure__", False)
+            if is_expected or item.get_closest_marker("xfail"):  # As if it were skipped.
+                continue
             function = getattr(getattr(item.obj, "hypothesis", None), "inner_test", item.obj)
             code = inspect.unwrap(function).__code__
             # In `TestStack = Machine.TestCase`, only the variable's name is the teacher's.
-            line = code.co_firstlineno if code.co_filename == suite.module.__file__ else 1
+            line = code.co_firstlineno if code.co_filename == str(exercise.checks_path) else 1
             group = item.parent.name if item.cls and item.parent else ""
             titles = (re.sub(r"(?i)^test_*", "", title) for title in (item.originalname, group))
-            question = next(filter(None, (owner(title, names) for title in titles)), None)
-            if question is None:
-                known = ", ".join(f"test_{name}" for name in names)
-                raise at(item.path, line, "course.orphan_test", name=item.originalname, known=known)
+            question = next(filter(None, (owner(title, names) for title in titles)), "")
+            play = partial(self._run_item, item)
+            if needed := suite.file.needed_by(item.originalname, group, item.fixturenames):
+                cases = _cases_like(item, items)
+                play = partial(self._run_anew, item, needed, cases.index(item), len(cases))
             yield Check(
                 name=item.nodeid.partition("::")[2],
-                question=question,
+                question=names[0] if len(names) == 1 else question,
                 test=f"{group}.{item.originalname}",
                 rule=" ".join((function.__doc__ or "").split()),
                 line=line,
                 is_property=hasattr(item.obj, "hypothesis"),
-                run=partial(self._run_item, suite, item),
+                run=partial(self._run, suite, play),
+                weight=_weight(item, line),
+                is_on_the_reference={"solution", "student"} & {*item.fixturenames} == {"solution"},
             )
         for asked in exercise.questions:
             if examples := examples_of(exercise, asked):
@@ -245,8 +248,37 @@ class _Plugin:
                     f"{EXAMPLES} {asked.name}", asked.name, EXAMPLES, "", asked.line, False, run
                 )
 
-    def _run_item(self, suite: Suite, item: pytest.Item, copy: RunningCopy) -> None:
-        self._suite, self._copy, self._error = suite, copy, None
+    def _run(self, suite: Suite, play: Callable[[], object], copy: RunningCopy) -> None:
+        self._suite, self._copy, suite.file.student = suite, copy, Student(copy)
+        try:
+            play()
+        finally:
+            suite.file.student = None
+            suite.file.enter()
+
+    def _run_anew(self, item: pytest.Function, needed: set[int], case: int, count: int) -> None:
+        """Collects the test again, since its values come from the copy. So may its cases."""
+        old, loaded = item.getparent(_Module), self._suite.file.load_again(needed)
+        assert old and old.parent
+        module = _Module.from_parent(old.parent, path=old.path)
+        module.load = lambda: loaded
+        try:
+            cases = _cases_like(item, _items_of(module))[
+                case : case + 1 if case + 1 < count else None
+            ]
+            if not cases:
+                raise AssertionError
+            for found in cases:
+                self._run_item(found)
+        finally:
+            manager = item.session._fixturemanager
+            tables: list[dict[Any, Any]] = [*manager._arg2node2fixturedefs.values()]
+            for by_node in (manager._node_autousenames, *tables):
+                for node in [node for node in by_node if module in node.listchain()]:
+                    del by_node[node]
+
+    def _run_item(self, item: pytest.Item) -> None:
+        self._error = None
         item.ihook.pytest_runtest_protocol(item=item, nextitem=None)
         if self._error is not None:
             raise self._error
@@ -283,6 +315,26 @@ class _Plugin:
     @pytest.fixture(scope="module")
     def files(self) -> Files:
         return Files(self._suite.scratch, self._copy)
+
+
+def _items_of(collector: pytest.Collector) -> Iterator[pytest.Item]:
+    for node in collector.collect():
+        yield from [node] if isinstance(node, pytest.Item) else _items_of(node)
+
+
+def _cases_like(test: pytest.Function, items: Iterable[pytest.Item]) -> list[pytest.Item]:
+    return [
+        item for item in items if item.nodeid.partition("[")[0] == test.nodeid.partition("[")[0]
+    ]
+
+
+def _weight(item: pytest.Function, line: int) -> float:
+    match (mark := item.get_closest_marker("weight")) and (*mark.args, *mark.kwargs.values()):
+        case None:
+            return 1.0
+        case [int() | float() as weight] if 0 < weight < math.inf:
+            return weight
+    raise at(item.path, line, "course.bad_weight", name=item.originalname)
 
 
 class _Scope(dict[str, Any]):

@@ -244,7 +244,7 @@ class Server(Peer):
 
     def begin(self, name: str, traced: bool) -> None:
         """Starts a check of the question `name`."""
-        self._start(self._script.question_named[name], traced)
+        self._start(self._script.question_named.get(name, Asked("", "")), traced)
 
     def _start(self, question: Asked, traced: bool) -> None:
         others = {*self._script.question_named, *self._script.given} - {*question.names}

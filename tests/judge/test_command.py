@@ -77,10 +77,6 @@ def test_the_contract(tmp_path):
             "checks.py, line 3",
         ),
         (
-            {"checks": "x = 1\ndef test_triple(student):\n    assert student.double(1) == 2\n"},
-            "checks.py, line 2",
-        ),
-        (
             {"checks": "def test_double(student, unknown):\n    assert student.double(1) == 2\n"},
             "checks.py, line 1",
         ),
@@ -106,7 +102,7 @@ def test_the_contract(tmp_path):
                 "checks": "def test_double(student):\n    assert student.same(3) == 3\ndef test_same(student):\n    assert student.same(1)\n",
                 "solution": "def same(x):\n    return x\ndef double(x):\n    return 2 * x\n",
             },
-            "checks.py, line 1",
+            "solution.py, line 3",
         ),
         (
             {

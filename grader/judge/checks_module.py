@@ -1,0 +1,188 @@
+"""Runs `checks.py` so that importing the exercise gives whichever copy is being checked.
+
+An imported name is looked up each time that it is read, so a test uses only what it reads. While
+the file is collected, the reference answers. A top-level statement that has read a question then
+is run again for each copy, with the tests that need it.
+"""
+
+import __future__
+
+import ast
+import builtins
+import linecache
+import sys
+from collections.abc import Callable, Collection, Iterable
+from types import CodeType, ModuleType
+from typing import Any
+
+from grader.course import Exercise
+from grader.course.names import is_a_library, names_of_the_copy
+from grader.judge.fixtures import Student
+from grader.source.names import DEFINITIONS, Uses, bound_by, changed_by, uses_of, walk
+from grader.wire.errors import CHECKS_MODULE, SOLUTION_MODULE
+
+_BIND = "__import_from_the_copy__"
+_SET_UPS = ("setUpModule", "setup_module", "setup_function", "pytestmark", "pytest_generate_tests")
+
+
+class ChecksModule:
+    def __init__(self, exercise: Exercise, solution: Callable[[], ModuleType]) -> None:
+        self._exercise, self._solution = exercise, solution
+        self._names = names_of_the_copy(exercise)
+        self.student: Student | None = None  # None while the reference answers.
+        self._copy = _Copy(self._read)
+        self.module = ModuleType(CHECKS_MODULE)
+        self.uses = Uses()
+        self._statements: list[ast.stmt] = []
+        self._codes: list[CodeType] = []
+        self._running = -1
+        self._live: set[int] = set()  # The statements that read a question.
+        # For `mock.patch`. A module that the judge may need stays in its place.
+        self._modules = {
+            name: self._copy
+            for name in self._names
+            if name not in (CHECKS_MODULE, *sys.modules) and not is_a_library(name)
+        }
+
+    def enter(self) -> None:
+        sys.modules.update({**self._modules, CHECKS_MODULE: self.module})
+
+    def load(self) -> ModuleType:
+        """From the decoded text, so the file's encoding doesn't matter."""
+        path, source = str(self._exercise.checks_path), self._exercise.checks_source
+        linecache.cache[path] = (len(source), None, source.splitlines(True), path)
+        tree = ast.parse(source, path)
+        self.uses = uses_of(whole := compile(tree, path, "exec"))
+        self._codes = [whole]
+        if self._names & self.uses.imported:
+            self._statements = _LazyImports(self._names).visit(tree).body
+            flags = whole.co_flags & __future__.annotations.compiler_flag
+            self._codes = [compile(ast.Module([s], []), path, "exec", flags) for s in tree.body]
+        self._run(self.module, ())
+        return self.module
+
+    def load_again(self, needed: Collection[int]) -> ModuleType:
+        """The copy answers in the statements that are `needed`."""
+        self._run(module := ModuleType(CHECKS_MODULE), needed)
+        return module
+
+    def _run(self, module: ModuleType, needed: Collection[int]) -> None:
+        module.__file__, student = str(self._exercise.checks_path), self.student
+        sys.modules[CHECKS_MODULE] = module
+        if self._statements:
+            vars(module)["__builtins__"] = _Builtins(vars(module), self._names, self._copy)
+        try:
+            for self._running, code in enumerate(self._codes):  # noqa: B020
+                self.student = student if self._running in needed else None
+                exec(code, vars(module))
+        finally:
+            self.student, self._running = student, -1
+
+    def _read(self, name: str) -> Any:
+        solution, exercise = self._solution(), self._exercise
+        if name == "__all__":
+            return [name for name in vars(solution) if name[0] != "_" and name != "open"]
+        if name.startswith("__"):
+            raise AttributeError(name)
+        asked = next((q.name for q in exercise.questions if name in (q.name, *q.aliases)), None)
+        value = getattr(solution, asked or name)
+        if not asked and (self._running >= 0 or name not in exercise.defined):
+            return value  # Given code, or a library that the solution imports.
+        if self.student is not None:
+            return getattr(self.student, asked or name)
+        if self._running >= 0:
+            self._live.add(self._running)
+        return value
+
+    def needed_by(self, test: str, group: str, fixtures: Iterable[str]) -> set[int]:
+        """The top-level statements that a test needs, if any of them reads a question."""
+        if not self._live:
+            return set()
+        return self._closure({group or test, *fixtures, *_SET_UPS}, set(), test)
+
+    def assertions(self) -> list[tuple[int, set[int]]]:
+        """The line of each top-level `assert` about the copy, and the statements that it needs."""
+        found = [
+            (statement.lineno, self._closure(set(), {number}, ""))
+            for number, statement in enumerate(self._statements if self._live else ())
+            if not isinstance(statement, DEFINITIONS)
+            and any(isinstance(node, ast.Assert) for node in walk(statement))
+        ]
+        return [(line, needed) for line, needed in found if needed]
+
+    def _closure(self, names: set[str], needed: set[int], test: str) -> set[int]:
+        size, last = -1, max(needed, default=len(self._statements))
+        while size < (size := len(names) + len(needed)):
+            for number, statement in enumerate(self._statements[: last + 1]):
+                touched = set(bound_by(statement))
+                if not isinstance(statement, DEFINITIONS):
+                    touched = touched.union(*changed_by(statement))
+                if number in needed or touched & names:
+                    needed.add(number)
+                    names |= _read_by(statement, test)
+        return needed if needed & self._live else set()
+
+
+def _read_by(statement: ast.stmt, test: str) -> set[str]:
+    """Of a class's tests, only `test` will run."""
+    if isinstance(statement, ast.ClassDef):
+        parts: list[ast.AST] = [*statement.bases, *statement.decorator_list]
+        parts += [
+            member
+            for member in statement.body
+            if not (name := getattr(member, "name", "")).startswith("test") or name == test
+        ]
+    else:
+        parts = [statement]
+    return {n.id for part in parts for n in walk(part) if isinstance(n, ast.Name)}
+
+
+class _Copy(ModuleType):
+    """What `import NAME` gives."""
+
+    def __init__(self, read: Callable[[str], Any]) -> None:
+        super().__init__(SOLUTION_MODULE)
+        vars(self)["__getattr__"] = read
+
+
+class _LazyImports(ast.NodeTransformer):
+    """Turns a top-level `from NAME import f` into a call to `_Builtins.bind`."""
+
+    def __init__(self, modules: Collection[str]) -> None:
+        self._modules = modules
+
+    def visit(self, node: ast.AST) -> Any:
+        if isinstance(node, ast.ImportFrom) and node.module in self._modules:
+            names = {alias.asname or alias.name: alias.name for alias in node.names}
+            call = ast.parse(f"{_BIND}({names!r})").body[0]
+            for part in ast.walk(call):
+                ast.copy_location(part, node)
+            return call
+        return node if isinstance(node, DEFINITIONS) else self.generic_visit(node)
+
+
+class _Builtins(dict[str, Any]):
+    """Python looks here for a global that the file lacks, as it lacks the copy's names."""
+
+    def __init__(self, scope: dict[str, Any], modules: Collection[str], copy: ModuleType) -> None:
+        super().__init__(vars(builtins), __import__=self._import)
+        self._scope, self._modules, self._copy = scope, modules, copy
+        self._bound: dict[str, str] = {}
+        self._own = {"__import__": self._import, _BIND: self._bind}
+
+    def __getitem__(self, name: str) -> Any:
+        if name in self._bound:
+            return getattr(self._copy, self._bound[name])
+        return self._own.get(name) or vars(builtins)[name]
+
+    def _bind(self, names: dict[str, str]) -> None:
+        if "*" in names:
+            names = {name: name for name in self._copy.__all__}
+        for local, name in names.items():
+            if not hasattr(sys.modules[SOLUTION_MODULE], name):
+                raise ImportError(f"cannot import name {name!r} from the solution")
+            self._scope.pop(local, None)
+        self._bound |= names
+
+    def _import(self, name: str, *args: Any, **kwargs: Any) -> Any:
+        return self._copy if name in self._modules else __import__(name, *args, **kwargs)
