@@ -3,7 +3,7 @@
 import contextlib
 import sys
 import unittest
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 
 class _Checks(pytest.Module):
+    helpers: Mapping[str, ModuleType] = {}
+
     @cached_property
     def exercise(self) -> "Exercise":
         from grader.course import Course
@@ -50,13 +52,19 @@ class _Checks(pytest.Module):
     @contextlib.contextmanager
     def reference(self) -> Iterator[ModuleType]:
         """Within the block, importing the exercise or `solution` gives it."""
-        from grader.course.names import names_of_the_copy
+        from grader.course.names import helpers_of_the_checks, names_of_the_copy
 
         with contextlib.chdir(self.folder), pytest.MonkeyPatch.context() as patch:
             solution = self.solution
             for name in ("solution", *names_of_the_copy(self.exercise)):
                 patch.setitem(sys.modules, name, solution)
-            yield solution
+            patch.syspath_prepend(self.path.parent)
+            helpers = helpers_of_the_checks(self.exercise)
+            sys.modules.update(self.helpers)
+            try:
+                yield solution
+            finally:  # Another exercise may have helpers of the same names.
+                self.helpers = {n: sys.modules.pop(n) for n in helpers if n in sys.modules}
 
 
 def pytest_configure(config: pytest.Config) -> None:

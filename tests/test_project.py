@@ -16,7 +16,7 @@ LAYERS = """
     cache compare messages source text workbooks processes wire
     agreement moodle_names records tables worker
     course gradebook sandbox
-    feedback
+    doctests feedback
     handout intake judge reports
     grading store
     authoring starter plugin

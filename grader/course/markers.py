@@ -11,7 +11,7 @@ from pathlib import Path
 from grader.messages import GraderError, Message
 
 MARKER = re.compile(r"#\s*grader\s*:\s*(\S*)\s*(.*)", re.IGNORECASE)
-_FILE_WORDS = ("data", "library", "module")
+_FILE_WORDS = ("data", "library", "module", "questions")
 _WORDS = (*"given question program points bonus ban require alias read".split(), *_FILE_WORDS)
 
 

@@ -1,10 +1,13 @@
-"""The names under which `checks.py` imports the copy."""
+"""The names under which `checks.py` imports the copy, and its own helpers."""
 
 import importlib.util
 import re
 import sys
+from pathlib import Path
 
 from grader.course.exercise import Exercise
+
+SECRET_FILES = ("solution.py", "checks.py", "mistakes.py")
 
 
 def module_name(title: str) -> str:
@@ -19,6 +22,17 @@ def names_of_the_copy(exercise: Exercise) -> set[str]:
         f"{name}.py" in exercise.files or is_a_library(name)
     )
     return {*exercise.modules, *(() if is_taken else [name])}
+
+
+def helpers_of_the_checks(exercise: Exercise) -> dict[str, Path]:
+    """The modules beside `checks.py` that only it can import."""
+    return {
+        path.stem: path
+        for path in exercise.folder.glob("*.py")
+        if path.name.lower() not in (*SECRET_FILES, "conftest.py")
+        and path.name not in exercise.files
+        if path.stem not in names_of_the_copy(exercise) and not is_a_library(path.stem)
+    }
 
 
 def is_a_library(name: str) -> bool:

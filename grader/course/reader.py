@@ -9,6 +9,7 @@ from pathlib import Path
 
 from grader.course.exercise import Exercise, Given, Kind, Mistake, Question, owner
 from grader.course.markers import MarkedSource, Markers, at, parse, read_markers
+from grader.course.names import SECRET_FILES
 from grader.messages import GraderError, Message
 from grader.source.names import DEFINITIONS, IMPORTS, Names, bound_by, is_main_guard
 from grader.source.rules import CONSTRUCTS, can_be_banned
@@ -54,9 +55,20 @@ def read_text(path: Path) -> str:
 
 
 def is_question(node: ast.stmt, marked: MarkedSource) -> bool:
+    return bool(asked_by(node, marked))
+
+
+def asked_by(node: ast.stmt, marked: MarkedSource) -> list[str]:
+    """The questions that a statement defines. A variable's is the first statement to bind it."""
+    markers, listed = marked.of(node), marked.whole_file.items("questions")
     if isinstance(node, DEFINITIONS):
-        return not node.name.startswith("_") and "given" not in marked.of(node)
-    return "question" in marked.of(node)
+        is_asked = node.name in listed if listed else not node.name.startswith("_")
+        return [node.name] * (is_asked and "given" not in markers)
+    if "question" in markers:
+        return [next(bound_by(node), "")]
+    earlier = marked.tree.body[: marked.tree.body.index(node)] if listed else []
+    known = {name for other in earlier for name in bound_by(other)}
+    return [name for name in dict.fromkeys(bound_by(node)) if name in listed and name not in known]
 
 
 def docstring_below(node: ast.stmt, tree: ast.Module) -> ast.Constant | None:
@@ -71,13 +83,15 @@ def _questions(marked: MarkedSource, path: Path) -> list[Question]:
     found: dict[str, Question] = {}
     for node in marked.tree.body:
         markers = marked.of(node)
-        if is_question(node, marked):
-            question = _question(node, marked, path)
+        for name in (asked := asked_by(node, marked)):
+            question = _question(name, node, marked, path)
             if question.name in found:
                 raise at(path, node.lineno, "course.defined_twice", name=question.name)
             found[question.name] = _with_options(question, markers, path)
-        elif markers.texts.keys() - {"given"}:
+        if not asked and markers.texts.keys() - {"given"}:
             raise at(path, markers.line, "course.not_a_question")
+    for name in sorted({*marked.whole_file.items("questions")} - found.keys()):
+        raise at(path, 1, "course.unknown_question", name=name)
     names = Names(marked.tree.body)
     for name, question in found.items():
         reach = names.reach(name)
@@ -94,7 +108,7 @@ def _questions(marked: MarkedSource, path: Path) -> list[Question]:
     return list(found.values())
 
 
-def _question(node: ast.stmt, marked: MarkedSource, path: Path) -> Question:
+def _question(name: str, node: ast.stmt, marked: MarkedSource, path: Path) -> Question:
     match node:
         case ast.FunctionDef(name, args):
             parameters = tuple(argument.arg for argument in (*args.posonlyargs, *args.args))
@@ -113,11 +127,18 @@ def _question(node: ast.stmt, marked: MarkedSource, path: Path) -> Question:
                 is_plain_class=not node.bases,
                 given_methods=tuple(m.name for m in methods if "given" in marked.of(m)),
             )
-        case ast.Assign([ast.Name(name)]) | ast.AnnAssign(ast.Name(name)):
+        case _ if _is_a_variable(node, marked):
             below = docstring_below(node, marked.tree)
             text = str(below.value) if below else ""
             return Question(name, Kind.VARIABLE, node.lineno, docstrings=(text,))
     raise at(path, node.lineno, "course.cannot_be_question")
+
+
+def _is_a_variable(node: ast.stmt, marked: MarkedSource) -> bool:
+    match node:
+        case ast.Assign([ast.Name()]) | ast.AnnAssign(ast.Name()):
+            return True
+    return "question" not in marked.of(node) and not isinstance(node, DEFINITIONS)
 
 
 def is_public(method: ast.FunctionDef) -> bool:
@@ -167,7 +188,7 @@ def _share_points(questions: list[Question], path: Path) -> tuple[Question, ...]
 
 
 def _find_file(name: str, root: Path, folder: Path) -> Path:
-    secret = name.lower() in ("solution.py", "checks.py", "mistakes.py")
+    secret = name.lower() in SECRET_FILES
     for candidate in (folder / name, root / "data" / name):
         if candidate.is_file() and Path(name).name == name and not secret:
             return candidate

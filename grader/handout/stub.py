@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from grader.course import Exercise, Kind
 from grader.course.examples import examples_of
 from grader.course.markers import MarkedSource, at, read_markers
-from grader.course.reader import docstring_below, is_public, is_question
+from grader.course.reader import asked_by, docstring_below, is_public
 from grader.handout.self_check import self_check
 from grader.source.names import DEFINITIONS, IMPORTS, SELF_CHECK, Names, bound_by, is_main_guard
 
@@ -78,8 +78,8 @@ def _parts(marked: MarkedSource) -> Iterator[Part]:
         if "given" in marked.of(node):
             is_import = isinstance(node, IMPORTS)
             yield Part(marked.given_text(node), is_demo=is_main_guard(node), is_import=is_import)
-        elif is_question(node, marked):
-            name = next(bound_by(node))
+            continue
+        for name in asked_by(node, marked):
             if isinstance(node, DEFINITIONS):
                 yield Part(_definition(node, marked, ""), name)
             else:

@@ -12,16 +12,20 @@ import builtins
 import linecache
 import sys
 from collections.abc import Callable, Collection, Iterable
+from functools import partial
+from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
 from grader.course import Exercise
-from grader.course.names import is_a_library, names_of_the_copy
+from grader.course.names import helpers_of_the_checks, is_a_library, names_of_the_copy
+from grader.course.reader import read_text
 from grader.judge.fixtures import Student
 from grader.source.names import DEFINITIONS, Uses, bound_by, changed_by, uses_of, walk
 from grader.wire.errors import CHECKS_MODULE, SOLUTION_MODULE
 
 _BIND = "__import_from_the_copy__"
+_RUNNERS = ("unittest.main(", "pytest.main(")
 _SET_UPS = ("setUpModule", "setup_module", "setup_function", "pytestmark", "pytest_generate_tests")
 
 
@@ -29,6 +33,7 @@ class ChecksModule:
     def __init__(self, exercise: Exercise, solution: Callable[[], ModuleType]) -> None:
         self._exercise, self._solution = exercise, solution
         self._names = names_of_the_copy(exercise)
+        self._helpers = helpers_of_the_checks(exercise)
         self.student: Student | None = None  # None while the reference answers.
         self._copy = _Copy(self._read)
         self.module = ModuleType(CHECKS_MODULE)
@@ -38,7 +43,7 @@ class ChecksModule:
         self._running = -1
         self._live: set[int] = set()  # The statements that read a question.
         # For `mock.patch`. A module that the judge may need stays in its place.
-        self._modules = {
+        self._modules: dict[str, ModuleType] = {
             name: self._copy
             for name in self._names
             if name not in (CHECKS_MODULE, *sys.modules) and not is_a_library(name)
@@ -48,18 +53,20 @@ class ChecksModule:
         sys.modules.update({**self._modules, CHECKS_MODULE: self.module})
 
     def load(self) -> ModuleType:
-        """From the decoded text, so the file's encoding doesn't matter."""
-        path, source = str(self._exercise.checks_path), self._exercise.checks_source
-        linecache.cache[path] = (len(source), None, source.splitlines(True), path)
-        tree = ast.parse(source, path)
-        self.uses = uses_of(whole := compile(tree, path, "exec"))
-        self._codes = [whole]
-        if self._names & self.uses.imported:
-            self._statements = _LazyImports(self._names).visit(tree).body
-            flags = whole.co_flags & __future__.annotations.compiler_flag
-            self._codes = [compile(ast.Module([s], []), path, "exec", flags) for s in tree.body]
+        exercise = self._exercise
+        tree, whole = _compiled(exercise.checks_source, exercise.checks_path)
+        self.uses, self._codes = uses_of(whole), [whole]
+        if self.uses.imported & {*self._names, *self._helpers}:
+            self._statements, self._codes = self._one_by_one(tree, whole)
         self._run(self.module, ())
         return self.module
+
+    def _one_by_one(
+        self, tree: ast.Module, whole: CodeType
+    ) -> tuple[list[ast.stmt], list[CodeType]]:
+        body = [s for s in _LazyImports(self._names).visit(tree).body if not _starts_a_runner(s)]
+        path, flags = whole.co_filename, whole.co_flags & __future__.annotations.compiler_flag
+        return body, [compile(ast.Module([s], []), path, "exec", flags) for s in body]
 
     def load_again(self, needed: Collection[int]) -> ModuleType:
         """The copy answers in the statements that are `needed`."""
@@ -70,13 +77,30 @@ class ChecksModule:
         module.__file__, student = str(self._exercise.checks_path), self.student
         sys.modules[CHECKS_MODULE] = module
         if self._statements:
-            vars(module)["__builtins__"] = _Builtins(vars(module), self._names, self._copy)
+            importer = partial(self._import, self._modules if module is self.module else {})
+            vars(module)["__builtins__"] = _Builtins(vars(module), self._copy, importer)
         try:
             for self._running, code in enumerate(self._codes):  # noqa: B020
                 self.student = student if self._running in needed else None
                 exec(code, vars(module))
         finally:
             self.student, self._running = student, -1
+
+    def _import(self, loaded: dict[str, ModuleType], name: str, *args: Any, **kwargs: Any) -> Any:
+        if name in self._names:
+            return self._copy
+        if name not in self._helpers:
+            return __import__(name, *args, **kwargs)
+        if name not in loaded:
+            path, module = self._helpers[name], ModuleType(f"{CHECKS_MODULE}.{name}")
+            module.__file__ = str(path)
+            loaded[name] = loaded[module.__name__] = module
+            sys.modules.update(loaded)
+            own = _Builtins(vars(module), self._copy, partial(self._import, loaded))
+            vars(module)["__builtins__"] = own
+            for code in self._one_by_one(*_compiled(read_text(path), path))[1]:
+                exec(code, vars(module))
+        return loaded[name]
 
     def _read(self, name: str) -> Any:
         solution, exercise = self._solution(), self._exercise
@@ -90,15 +114,16 @@ class ChecksModule:
             return value  # Given code, or a library that the solution imports.
         if self.student is not None:
             return getattr(self.student, asked or name)
-        if self._running >= 0:
-            self._live.add(self._running)
+        if self._running < 0:  # As in a `conftest.py`, which would keep the reference for good.
+            raise AttributeError(name)
+        self._live.add(self._running)
         return value
 
     def needed_by(self, test: str, group: str, fixtures: Iterable[str]) -> set[int]:
         """The top-level statements that a test needs, if any of them reads a question."""
         if not self._live:
             return set()
-        return self._closure({group or test, *fixtures, *_SET_UPS}, set(), test)
+        return self._closure({"*", group or test, *fixtures, *_SET_UPS}, set(), test)
 
     def assertions(self) -> list[tuple[int, set[int]]]:
         """The line of each top-level `assert` about the copy, and the statements that it needs."""
@@ -121,6 +146,16 @@ class ChecksModule:
                     needed.add(number)
                     names |= _read_by(statement, test)
         return needed if needed & self._live else set()
+
+
+def _compiled(source: str, path: Path) -> tuple[ast.Module, CodeType]:
+    """From the decoded text, so the file's encoding doesn't matter."""
+    linecache.cache[str(path)] = (len(source), None, source.splitlines(True), str(path))
+    return (tree := ast.parse(source, path)), compile(tree, path, "exec")
+
+
+def _starts_a_runner(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.Expr) and ast.unparse(statement).startswith(_RUNNERS)
 
 
 def _read_by(statement: ast.stmt, test: str) -> set[str]:
@@ -164,11 +199,13 @@ class _LazyImports(ast.NodeTransformer):
 class _Builtins(dict[str, Any]):
     """Python looks here for a global that the file lacks, as it lacks the copy's names."""
 
-    def __init__(self, scope: dict[str, Any], modules: Collection[str], copy: ModuleType) -> None:
-        super().__init__(vars(builtins), __import__=self._import)
-        self._scope, self._modules, self._copy = scope, modules, copy
+    def __init__(
+        self, scope: dict[str, Any], copy: ModuleType, importer: Callable[..., Any]
+    ) -> None:
+        super().__init__(vars(builtins), __import__=importer)
+        self._scope, self._copy = scope, copy
         self._bound: dict[str, str] = {}
-        self._own = {"__import__": self._import, _BIND: self._bind}
+        self._own = {"__import__": importer, _BIND: self._bind}
 
     def __getitem__(self, name: str) -> Any:
         if name in self._bound:
@@ -183,6 +220,3 @@ class _Builtins(dict[str, Any]):
                 raise ImportError(f"cannot import name {name!r} from the solution")
             self._scope.pop(local, None)
         self._bound |= names
-
-    def _import(self, name: str, *args: Any, **kwargs: Any) -> Any:
-        return self._copy if name in self._modules else __import__(name, *args, **kwargs)

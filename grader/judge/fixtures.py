@@ -16,7 +16,7 @@ from grader.worker.scratch import Scratch
 if TYPE_CHECKING:
     from grader.judge.copy import RunningCopy
 
-_TEACHERS = (CHECKS_MODULE, SOLUTION_MODULE, "conftest")
+_TEACHERS = {CHECKS_MODULE, SOLUTION_MODULE, "conftest"}
 
 
 class Student:
@@ -84,7 +84,7 @@ class FreshData:
             return value
         owner = value if isinstance(value, type | FunctionType) else kind
         module = str(owner.__module__)
-        is_teachers = module.rpartition(".")[2] in _TEACHERS
+        is_teachers = not _TEACHERS.isdisjoint(module.split("."))
         if is_teachers and owner is kind:
             return [getattr(value, "__dict__", None)]
         # Functions and strategies only lead to data, as in `@example([2, 1])` or `st.just([])`.
