@@ -6,7 +6,7 @@ best attempt, and goes to review if any of them leaves a doubt.
 """
 
 import contextlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from grader.course import Kind, Question
@@ -23,7 +23,7 @@ from grader.source.readings import Reading
 from grader.wire.errors import raised
 
 _EXAMPLES_SHARE = 0.25
-_MOST_READINGS = 24
+_MOST_READINGS = 60
 _OUT_OF_TIME = ("timeout", "blocked")
 _OWN_LOOPS = ("skipped endless", "skipped timeout")
 
@@ -42,10 +42,10 @@ class Attempt:
     had_lent_objects: bool = False  # The reference's, which the copy could only hold by a handle.
 
     @property
-    def errors(self) -> set[tuple[str, int]]:
-        """The type and the line of each exception that ended a check."""
+    def errors(self) -> set[str]:
+        """The type of each exception that ended a check."""
         found = (raised(outcome.failure.error) for outcome in self.outcomes if outcome.failure)
-        return {(error.kind, error.detail.line) for error in found if error}
+        return {error.kind for error in found if error}
 
     def stopped_by(self, *causes: str) -> bool:
         errors = (outcome.failure.error for outcome in self.outcomes if outcome.failure)
@@ -258,17 +258,16 @@ class _Marker:
         yield from (outcome.touched for outcome in best.outcomes if outcome.touched)
         if best.setup.reading.keyboard and best.stopped_by("input"):
             yield "console input"
-        if len(readings) > _MOST_READINGS:
+        if not all(reading.is_rival for reading in readings[_MOST_READINGS:]):
             yield "rival"
         helped = [attempt for attempt in attempts if attempt.setup.replaced]
         own = [attempt for attempt in attempts if not attempt.setup.replaced]
         if helped and self._may_not_fit(question, max(helped, key=lambda a: a.share), own):
             yield "stand_in"
-        # A question that passes its own checks may yet be what fails here.
-        calls = frozenset(self._relies_on[question.name])
-        is_shielded = calls.intersection(self._answers[question.name].calls) <= best.setup.replaced
-        if not is_shielded and not best.stopped_by(*_OUT_OF_TIME):
-            setup = Setup(best.setup.reading, calls)
+        # The fault may lie in a question for which the reference has not stood in.
+        calls = frozenset(self._answers[question.name].calls)
+        if not calls <= best.setup.replaced and not best.stopped_by(*_OUT_OF_TIME):
+            setup = Setup(best.setup.reading, calls | best.setup.replaced)
             checks = zip(self._examiner.checks[question.name], best.outcomes, strict=True)
             again = (
                 self._examiner.outcome_of(self._copy, c, setup, True)
@@ -298,9 +297,8 @@ class _Marker:
             for name in helped.setup.replaced
             if self._answers[name].state == WRITTEN
         )
-        # An error with no line is the stand-in's, where the pupil's version has raised the same.
-        expected = {error for attempt in own for error in attempt.errors}
-        return may_differ_inside and not helped.errors <= expected | {(k, 0) for k, _ in expected}
+        expected = {kind for attempt in own for kind in attempt.errors}
+        return may_differ_inside and not helped.errors <= expected
 
     def _result(self, question: Question) -> QuestionResult:
         name, attempt = question.name, self._best.get(question.name)
@@ -349,18 +347,20 @@ def share_earned(tests: dict[str, bool], weights: Mapping[str, float] = {}) -> f
 
 
 def reliance(
-    references: Mapping[str, Iterable[str]], calls: Mapping[str, Iterable[str]]
+    references: Mapping[str, Collection[str]], calls: Mapping[str, Iterable[str]]
 ) -> dict[str, set[str]]:
-    """What each question relies on: what its reference calls, and what the pupil's version calls
-    unless that relies on it in turn."""
+    """For each question, those that the reference may firmly answer in its place: the ones that
+    its own reference uses, and the earlier ones that the pupil's version calls.
 
-    def closure(edges: Mapping[str, set[str]]) -> dict[str, set[str]]:
-        reached = {name: set(targets) for name, targets in edges.items()}
-        for middle in reached:
-            for targets in reached.values():
-                targets |= reached[middle] if middle in targets else set()
-        return reached
-
-    every = closure({name: {*references[name], *calls[name]} for name in references})
-    kept = {q: {*references[q], *(c for c in calls[q] if q not in every[c])} for q in references}
-    return {name: targets - {name} for name, targets in closure(kept).items()}
+    Any other call may be borrowing the answer, from a question that was meant to build on it.
+    """
+    order = list(references)
+    reached = {
+        name: {*references[name]}
+        | {c for c in calls[name] if c in order[:place] and name not in references[c]}
+        for place, name in enumerate(order)
+    }
+    for middle in reached:
+        for targets in reached.values():
+            targets |= reached[middle] if middle in targets else set()
+    return {name: targets - {name} for name, targets in reached.items()}

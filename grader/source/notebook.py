@@ -9,7 +9,7 @@ from grader.source.names import walk
 _RUN_THEIR_CELL = ("time", "capture", "prun", "python", "python3")
 # No answer can depend on these.
 HARMLESS = frozenset(
-    "matplotlib pip conda timeit pinfo pinfo2 ls pwd clear who whos history config load_ext "
+    "matplotlib pip conda timeit pinfo pinfo2 cd ls pwd clear who whos history config load_ext "
     "reload_ext autoreload precision html HTML markdown latex svg js javascript tutor".split()
 )
 _PROMPT = re.compile(r"(?:>>>|In \[\d*\]:|\.\.\.|\s+\.\.\.:)(?: |$)")

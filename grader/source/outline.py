@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from grader.source.names import BUILTINS, IMPORTS, walk
-from grader.source.readings import main_cells, readings
+from grader.source.programs import main_cells
+from grader.source.readings import readings
 from grader.source.rules import line_of_use
 from grader.source.script import Asked, Script, does_nothing
 from grader.source.signs import return_that_ends_a_loop, returns_one_literal
@@ -73,7 +74,11 @@ def _answer(
         parts = [s for s in own if not (s.error and others.intersection(s.names))]
         broken = [s for s in parts if s.error]
         is_broken = broken and main_cells(script) <= {s.cell for s in broken}
-        last = broken[0] if is_broken else next((s for s in parts if s.code), None)
+        last = (
+            broken[0]
+            if is_broken
+            else next((s for s in parts if s.code and not s.is_definition), None)
+        )
         lines = (parts[0].first, parts[-1].last) if parts else None
     else:
         parts = script.definitions(question)[0 if question.kind == "variable" else -1 :]

@@ -5,18 +5,18 @@ alone, or as the file stood before a later statement changed what it uses.
 """
 
 from collections.abc import Collection, Iterator, Sequence
-from itertools import dropwhile, product
+from itertools import dropwhile
 from typing import NamedTuple
 
 from grader.source.names import BUILTINS, roots
-from grader.source.script import Asked, Script, does_nothing
-from grader.source.signs import has_bare_input, pauses_in
+from grader.source.programs import KEYBOARD, programs
+from grader.source.script import Asked, Script
+from grader.source.signs import pauses_in
 from grader.source.statements import Statement
 
 # What the keyboard may do for a run that asks for more than a check has typed.
-ENDS, SKIPS_PAUSES, DROPS_LAST_LINE = "ends", "skips pauses", "drops last line"
+ENDS, SKIPS_PAUSES, GUESSES = "ends", "skips pauses", "guesses"
 _MOST_PLACES = 4
-_KEYBOARD = {"input", "sys.stdin", "stdin", "fileinput", "getpass"}
 
 
 class Reading(NamedTuple):
@@ -31,8 +31,9 @@ class Reading(NamedTuple):
 
 
 def whole(script: Script, with_main_block: bool = False) -> list[Statement]:
-    """As an import runs it. What only the main block defines, and an answer needs, comes too."""
+    """In the order in which the cells ran. The main block gives only what an answer lacks."""
     order = [s for s in script.statements if s not in script.superseded]
+    order = _by_need(_as_run(script, order)) if any(script.counts) else order
     if with_main_block or not any(s.is_guarded for s in order):
         return order
     outside = {name for s in order if not s.is_guarded for name in s.names}
@@ -44,16 +45,20 @@ def whole(script: Script, with_main_block: bool = False) -> list[Statement]:
 def readings(script: Script, question: Asked, also: Collection[str] = ()) -> list[Reading]:
     """The likeliest first. `also` are the other names that the question's checks use."""
     reader = _Reader(script, question, {question.name, *also})
-    found = list(reader.of_a_program() if question.kind == "program" else reader.of_a_definition())
-    reach = script.reach(script.statements[i] for r in found for i in r.program or r.needs)
-    if any(s.uses.all & _KEYBOARD for s in reach):
-        nodes = [statement.node for statement in reach if statement.node]
+    read = reader.of_a_program if question.kind == "program" else reader.of_a_definition
+    page = [s for s in script.statements if s not in script.superseded]
+    found = list(read(_by_need(_as_run(script, page))))
+    if any(script.counts):  # A cell may have been run again, alone, after the others.
+        as_run = [{*reading.needs} for reading in found if not reading.is_rival]
+        for reading in read(_by_need(page)):
+            is_the_same_answer = any(needs <= {*reading.needs} for needs in as_run)
+            found.append(reading._replace(is_rival=reading.is_rival or not is_the_same_answer))
+    found += reader.of_other_definitions()
+    reach = script.reach(script.statements[i] for r in found for i in r.needs)
+    if any(s.uses.all & KEYBOARD for s in reach):
         pauses = [(), (SKIPS_PAUSES,)][: 1 + bool(pauses_in(script.statements))]
-        prompts = [(), (DROPS_LAST_LINE,)][: 1 + has_bare_input(nodes)]
-        found = [
-            r._replace(keyboard=(ENDS, *pause, *prompt), is_rival=r.is_rival or bool(prompt))
-            for prompt, pause, r in product(prompts, pauses, found)
-        ]
+        guesses = [r._replace(keyboard=(ENDS, GUESSES), is_rival=True) for r in found[:2]]
+        found = [r._replace(keyboard=(ENDS, *pause)) for r in found for pause in pauses] + guesses
     distinct: dict[object, Reading] = {}
     for reading in sorted(found, key=lambda reading: reading.is_rival):
         distinct.setdefault((reading.imported, reading.program, reading.keyboard), reading)
@@ -64,28 +69,29 @@ class _Reader:
     def __init__(self, script: Script, question: Asked, names: set[str]) -> None:
         self.script, self.question, self.names = script, question, names
         self.index = {statement: index for index, statement in enumerate(script.statements)}
-        self.page = whole(script, with_main_block=True)
-        self.orders = [_by_need(order) for order in (_as_run(script, self.page), self.page)]
 
-    def of_a_definition(self) -> Iterator[Reading]:
-        drafts = self.script.definitions(self.question)
-        answer = drafts.pop() if drafts else None
+    def of_a_definition(self, order: list[Statement]) -> Iterator[Reading]:
         is_variable = self.question.kind == "variable"
-        for order in self.orders:
-            places = self._places(order, None if is_variable else answer)
-            # A variable is what it ends as. A function is first tried as it was when defined.
-            for place in places[::-1] if is_variable else places:
-                yield self._alone(order, place)
-            for place in places:
-                seen = self._needs(order, place, alone=False)
-                reading = self._reading(order, seen)
-                kept = [s for at, s in enumerate(order) if at < place or s in seen]
-                if kept != whole(self.script) and any(s.does_work for s in kept):
-                    yield reading._replace(imported=self._indices(kept))
-        for draft in drafts if answer and not is_variable else ():
-            if answer and not self._settles(answer, draft):
-                others = {*drafts, answer} - {draft}
-                order = [s for s in self.script.statements if s not in others]
+        answer = next(reversed(self.script.definitions(self.question)), None)
+        places = self._places(order, None if is_variable else answer)
+        # A variable is what it ends as. A function is first tried as it was when defined.
+        for place in places[::-1] if is_variable else places:
+            yield self._alone(order, place)
+        for place in places:
+            seen = self._needs(order, place, alone=False)
+            kept = [
+                s for at, s in enumerate(order) if s in seen or (at < place and not s.is_guarded)
+            ]
+            if kept != whole(self.script):
+                yield self._reading(order, seen)._replace(imported=self._indices(kept))
+
+    def of_other_definitions(self) -> Iterator[Reading]:
+        versions = (
+            [] if self.question.kind == "variable" else self.script.definitions(self.question)
+        )
+        for draft in versions[:-1]:
+            if not self._settles(versions[-1], draft):
+                order = [s for s in self.script.statements if s is draft or s not in versions]
                 yield self._alone(order, order.index(draft) + 1)._replace(is_rival=True)
 
     def _settles(self, answer: Statement, draft: Statement) -> bool:
@@ -146,46 +152,13 @@ class _Reader:
         line = left_out[-1].first if left_out else 0
         return Reading(indices, indices, leaves_out=line, is_rival=is_rival)
 
-    def of_a_program(self) -> Iterator[Reading]:
-        """Each series of cells that may be the program, with what it needs of the others."""
-        script = self.script
-        code = [s for s in self.page if not s.is_definition and not does_nothing(s.node)]
-        mains = main_cells(script)
-        last = max(mains, key=lambda cell: (script.counts[cell] or 0, cell), default=0)
-        # A trial of a function owes nothing to the program's own variables.
-        variables = {name for s in code for name in s.names}
-        trials = {s for s in code if script.is_trial(s) and not s.names} - {
-            s for s in code for part in script.runs(s) if part.uses.all & (variables | _KEYBOARD)
-        }
-        for order in self.orders:
-            cells = list(dict.fromkeys(s.cell for s in order if s in code))
-            scratch = {c for c in cells if c not in mains and not _borrows(c, code)}
-            spans = [cells[i:j] for j in range(len(cells), 0, -1) for i in range(j)]
-            spans = [span for span in spans if span[0] in (cells[0], *mains) and mains & {*span}]
-            for span, dropped, without in product(spans or [[]], (set(), scratch), (set(), trials)):
-                kept = [s for s in order if s.cell in span and s.cell not in dropped]
-                kept = [s for s in kept if s not in without]
-                wanted = [(name, order.index(s)) for s in kept for name in roots(s.uses.all)]
-                needs = {*kept, *script.needs(order, wanted, lambda s, _: s.cell not in mains)}
-                indices = self._indices([s for s in order if s in needs])
-                left_out = next((s.first for s in code if s not in needs), 0)
-                yield Reading((), indices, indices, (), left_out, bool(mains) and last not in span)
+    def of_a_program(self, order: list[Statement]) -> Iterator[Reading]:
+        for needs, left_out, is_rival in programs(self.script, order):
+            indices = self._indices(needs)
+            yield Reading((), indices, indices, (), left_out, is_rival)
 
     def _indices(self, statements: list[Statement]) -> tuple[int, ...]:
         return tuple(self.index[statement] for statement in statements)
-
-
-def main_cells(script: Script) -> set[int]:
-    """The cells that may hold a program: those that read the keyboard, or else any with code."""
-    code = [s for s in script.statements if not s.is_definition and not does_nothing(s.node)]
-    reading = {s.cell for s in code for part in script.runs(s) if part.uses.all & _KEYBOARD}
-    return reading or {s.cell for s in code}
-
-
-def _borrows(cell: int, code: list[Statement]) -> bool:
-    own = {name for s in code if s.cell == cell for name in s.names}
-    others = {name for s in code if s.cell != cell for name in s.names}
-    return any(s.uses.all & (others - own) for s in code if s.cell == cell)
 
 
 def _as_run(script: Script, page: list[Statement]) -> list[Statement]:

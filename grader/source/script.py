@@ -42,6 +42,7 @@ class Script:
         found = split(cells, COPY, self.question_named, watch_for)
         stubs = [statement for statement in found if self.is_stub(statement)]
         real = {name for statement in found if statement not in stubs for name in statement.names}
+        real.update(name for statement in found for name in statement.uses.stored)
         stars = (s for s in found if "*" in s.names)
         if any(not s.uses.imported or not s.uses.imported.isdisjoint(modules) for s in stars):
             real.update(self.question_named)  # The answers may lie in another file.
@@ -54,6 +55,20 @@ class Script:
                 self.binders.setdefault(name, []).append(statement)
         self.runs = cache(self._runs)
         self.effects = cache(self._effects)
+        self._bind_through_global()
+
+    def _bind_through_global(self) -> None:
+        """A variable that only `global` defines is bound by each call of its function."""
+        unbound = {name for s in self.statements for name in s.uses.stored} - self.binders.keys()
+        for statement in self.statements if unbound else ():
+            called = self.runs(statement) if statement.does_work else ()
+            for name in sorted({name for s in called for name in s.uses.stored} & unbound):
+                statement.names += (name,)
+                self.binders.setdefault(name, []).append(statement)
+
+    def name_of(self, question: Asked) -> str:
+        """Of those that it answers to, the one that the copy defines."""
+        return next((name for name in question.names if name in self.binders), question.name)
 
     def is_stub(self, statement: Statement) -> bool:
         question = self.question_named.get(statement.names[0]) if statement.names else None
@@ -65,9 +80,12 @@ class Script:
 
     def definitions(self, question: Asked) -> list[Statement]:
         """The versions of an answer, in the order in which they ran: the last one counts."""
-        own = {s: None for name in question.names for s in self.binders.get(name, ())}
+        own = self.binders.get(self.name_of(question), [])
         readable = [statement for statement in own if statement.code]
-        found = [s for s in readable if s.is_definition] or readable or own
+        defining = [statement for statement in readable if statement.is_definition]
+        found = (
+            [s for s in defining if not isinstance(s.node, IMPORTS)] or defining or readable or own
+        )
         return sorted(found, key=lambda s: (not s.is_guarded, self.ran(s)))
 
     @cached_property
@@ -163,22 +181,23 @@ class Script:
         place: int,
         keeps: Callable[[Statement, str], bool],
     ) -> list[tuple[int, Statement]]:
+        if name not in self.binders and name in self.question_named:
+            name = self.name_of(self.question_named[name])
         if name not in self.binders and name not in self.given:
             stars = [(at, s) for at, s in enumerate(order) if "*" in s.names]
             return [(at, s) for at, s in stars if at < place or name not in BUILTINS]
-        names = {*self.question_named[name].names} if name in self.question_named else {name}
         makers = [
             (at, s)
             for at, s in enumerate(order)
-            if names.intersection(s.names) or any(name in part for part in self.effects(s))
+            if name in s.names or any(name in part for part in self.effects(s))
         ]
         kept = [(at, s) for at, s in makers if keeps(s, name)]
         if name not in BUILTINS and name not in self.given:  # Nothing else could define it.
-            kept = kept if any(names.intersection(s.names) for _, s in kept) else makers
-        fresh = [at for at, s in kept if names.intersection(s.names) and _starts_afresh(s, name)]
+            kept = kept if any(name in s.names for _, s in kept) else makers
+        fresh = [at for at, s in kept if name in s.names and _starts_afresh(s, name)]
         if earlier := [at for at in fresh if at < place]:
             return [(at, s) for at, s in kept if earlier[-1] <= at < place]
-        if fresh and (name not in BUILTINS or order[fresh[0]].is_definition):  # Defined further on.
+        if fresh and name not in BUILTINS:  # Defined further on.
             end = [*fresh, len(order)][1]
             return [(at, s) for at, s in kept if at < end]
         return [(at, s) for at, s in kept if at < place or name not in BUILTINS]

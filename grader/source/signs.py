@@ -22,10 +22,11 @@ def pauses_in(statements: Sequence[Statement]) -> set[int]:
     return lines
 
 
-def has_bare_input(statements: Iterable[ast.stmt]) -> bool:
-    """Its question may be the line printed just before."""
-    calls = (n for statement in statements for n in walk(statement) if isinstance(n, ast.Call))
-    return any(getattr(call.func, "id", "") == "input" and not call.args for call in calls)
+def texts_in(statements: Iterable[Statement]) -> set[str]:
+    """The words that they spell out."""
+    nodes = (node for s in statements if s.node for node in walk(s.node))
+    texts = (node.value for node in nodes if isinstance(node, ast.Constant))
+    return {text.strip() for text in texts if isinstance(text, str) and any(map(str.isalpha, text))}
 
 
 def returns_one_literal(definition: ast.AST, defined: Collection[str]) -> bool:

@@ -72,7 +72,9 @@ class Statement:
     @cached_property
     def does_work(self) -> bool:
         """Whether running it does more than give something a name."""
-        return bool(self.node and not self.is_definition and may_last(self.node))
+        if self.node is None or self.is_definition:
+            return False
+        return may_last(self.node) or bool(self.changes[0])
 
 
 def split(
@@ -105,7 +107,7 @@ def _smallest(nodes: Sequence[ast.stmt], is_guarded: bool) -> Iterator[tuple[ast
         match node:
             case ast.FunctionDef(name) | ast.Expr(ast.Call(ast.Name(name))) if name == SELF_CHECK:
                 pass
-            case ast.If(_, body, []) if is_main_guard(node):
+            case ast.If(_, body) if is_main_guard(node):
                 yield from _smallest(body, True)
             case ast.Import([_, _, *_] as aliases):  # A missing one must not take the others along.
                 yield from ((ast.copy_location(ast.Import([a]), node), is_guarded) for a in aliases)

@@ -7,8 +7,8 @@ from collections import deque
 from collections.abc import Callable, Collection, Iterable
 from typing import Any, NamedTuple
 
-from grader.source.readings import DROPS_LAST_LINE, ENDS, SKIPS_PAUSES
-from grader.worker.stack import pupils_line
+from grader.source.readings import ENDS, GUESSES, SKIPS_PAUSES
+from grader.worker.stack import pupils_lines
 from grader.worker.withheld import touch
 
 MAX_OUTPUT = 100_000
@@ -44,6 +44,7 @@ class Console(io.TextIOBase):
         self.keyboard: Collection[str] = ()  # That of a `Reading`.
         self.may_hang_up = self.has_starved = False
         self._is_running = False
+        self._place: list[int] = []  # Of the call that read the last line.
         self._last_words: Transcript | None = None
 
     def install(self) -> None:
@@ -61,29 +62,39 @@ class Console(io.TextIOBase):
         self.typed, self.prompts = deque(typed), list(prompts)
 
     def input(self, prompt: object = "") -> str:
-        is_pause = bool(self.pauses) and pupils_line(sys._getframe()) in self.pauses
-        if is_pause and SKIPS_PAUSES in self.keyboard:
-            return ""
-        if not self.typed:
-            self._refused += 1
-            if self._refused > _PATIENCE:  # A loop that catches the error would ask for ever.
-                self._give_up()
-            if is_pause and self._is_running:
-                return ""
-            if not self.may_hang_up:
-                raise NoInputError
+        place, previous = pupils_lines(sys._getframe()), self._place
+        is_pause = bool(place) and place[0] in self.pauses
         if self._last_words:
             raise _HangUp
-        # What `print(..., end="")` has left on the line is part of the prompt.
-        lines, newline, unfinished = self.take().rpartition("\n")
-        self.prompts.append(unfinished + str(prompt))
-        if self.typed:
-            self.write(lines + newline)
+        if self.typed and not (is_pause and SKIPS_PAUSES in self.keyboard):
+            self.prompts.append(self._take_prompt() + str(prompt))
+            self._place = place
             return self.typed.popleft()
-        if DROPS_LAST_LINE in self.keyboard and not self.prompts[-1]:
-            lines, newline, _ = lines.rpartition("\n")
-        self._last_words, self.has_starved = Transcript(None, lines + newline, self.prompts), True
+        self._refused += 1
+        if self._refused > _PATIENCE and not self.typed:  # A loop may catch the error for ever.
+            self._give_up()
+        # The call that read the last line wants more: the program itself may never stop asking.
+        goes_on = place == previous
+        if is_pause and (self._is_running or SKIPS_PAUSES in self.keyboard):
+            if self.keyboard:
+                self._take_prompt(GUESSES in self.keyboard and not self.typed)
+            return ""
+        if not self.may_hang_up or (goes_on and GUESSES not in self.keyboard):
+            raise NoInputError
+        self.prompts.append(
+            self._take_prompt(GUESSES in self.keyboard and not goes_on) + str(prompt)
+        )
+        self._last_words, self.has_starved = Transcript(None, self.take(), self.prompts), True
         raise _HangUp
+
+    def _take_prompt(self, may_be_a_whole_line: bool = False) -> str:
+        """What `print(..., end="")` has left on the line is part of the prompt."""
+        refused, text = self._refused, self.take()
+        text = text.removesuffix("\n") if may_be_a_whole_line else text
+        lines, newline, unfinished = text.rpartition("\n")
+        self.write(lines + newline)
+        self._refused = refused
+        return unfinished
 
     def readline(self, size: int = -1) -> str:  # type: ignore[override]
         return self.typed.popleft() + "\n" if self.typed else ""

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from functools import cache, partial
-from itertools import chain
+from itertools import chain, groupby
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any, NamedTuple
@@ -22,7 +22,14 @@ from grader.worker.console import Console, NoInputError
 from grader.worker.endless import Loops
 from grader.worker.imports import Importer
 from grader.worker.stack import pupils_line
-from grader.worker.withheld import INERT_MODULES, Shell, take_touched, touch, touch_if_ours
+from grader.worker.withheld import (
+    INERT_MODULES,
+    Shell,
+    lacking_stars,
+    take_touched,
+    touch,
+    touch_if_ours,
+)
 
 
 class Surround(NamedTuple):
@@ -102,7 +109,10 @@ class Loader:
     def _trouble(self, needs: list[Statement]) -> str:
         """A statement that may bind any name matters only if one is lacking."""
         used = roots(name for statement in needs for name in statement.uses.all)
-        is_lacking = not needs or used - self.namespace.keys() - BUILTINS - {TURNS, EACH}
+        is_lacking = (
+            not needs
+            or used - self.namespace.keys() - self._script.binders.keys() - BUILTINS - {TURNS, EACH}
+        )
         stars = [s for s in self._troubles if "*" in s.names] if is_lacking else []
         troubled = (s for s in self._troubles if s in stars or (s in needs and "*" not in s.names))
         unread = self._unread.values() if is_lacking else ()
@@ -135,13 +145,18 @@ class Loader:
         if self._importer.missing:
             self.notes.append(("library", line, self._importer.missing.pop()))
             self._importer.missing.clear()
+        own, possible = self._script.effects(statement) if self._stand_ins else ((), ())
+        built = self._script.question_named.keys() & {*statement.names, *own}
+        if len(built) > 1 and built & self._stand_ins.keys():
+            touch("stand_in")  # It builds the failed variable along with another.
         touched = take_touched()
         is_drawing = touched.partition(" ")[2] in INERT_MODULES
         if is_drawing and not any(key == "inert" for key, _, _ in self.notes):
             self.notes.append(("inert", line, ""))
+        if "*" in statement.names and not touched:
+            touched = lacking_stars()
         if touched and (statement.names or not is_drawing):
             self._troubles[statement] = touched
-        own, possible = self._script.effects(statement) if self._stand_ins else ((), ())
         self._settle(self.namespace, {*statement.names, *own, *possible})
 
     def _settle(self, namespace: dict[str, Any], changed: Iterable[str]) -> None:
@@ -211,16 +226,29 @@ class Loader:
             self._run_all(statements)
 
     def _run_all(self, statements: list[Statement]) -> None:
-        console, cell = self._surround.console, 0
-        for statement in statements:
-            if statement.cell != cell and console.prompts and not console.typed:
+        """As in a notebook, an error ends only its own cell. The last cell's ends the program."""
+        console, errors = self._surround.console, list[Exception]()
+        for _, cell in groupby(statements, lambda statement: statement.cell):
+            if console.prompts and not console.typed:
                 console.may_hang_up = False  # A cell that reads anew is another program.
-            cell = statement.cell
-            if statement.code:
-                exec(statement.code, self._running)
-                self._settle(self._running, statement.names)
-            elif statement.error and not self._stand_ins.keys() & statement.names:
-                raise statement.error
+            try:
+                for statement in cell:
+                    self._run_in_program(statement)
+                has_failed = False
+            except NoInputError:
+                raise
+            except Exception as error:
+                errors.append(error)
+                has_failed = True
+        if errors and has_failed:
+            raise errors[0]
+
+    def _run_in_program(self, statement: Statement) -> None:
+        if statement.code:
+            exec(statement.code, self._running)
+            self._settle(self._running, statement.names)
+        elif statement.error and not self._stand_ins.keys() & statement.names:
+            raise statement.error
 
 
 @cache

@@ -11,6 +11,7 @@ import warnings
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial, wraps
 from json import dumps
+from os import _exit  # A copy gets another.
 from typing import Any, NamedTuple, NoReturn
 
 from grader.source.outline import outline_of
@@ -313,7 +314,7 @@ class Server(Peer):
     def _halt(self, cause: str, line: int | None = None) -> NoReturn:
         """Ends the worker, since an exception could be caught by a bare `except`."""
         self._notify("halt", cause, line or pupils_line(sys._getframe()), withheld.take_touched())
-        os._exit(0)
+        _exit(0)
 
     def _sleep(self, seconds: float) -> None:
         if seconds > MAX_PAUSE:
@@ -353,4 +354,4 @@ def serve_on(read_fd: int, write_fd: int) -> NoReturn:
     try:
         Server(send, lambda: reader.readline().decode().rstrip("\n")).serve_forever()
     finally:
-        os._exit(0)
+        _exit(0)

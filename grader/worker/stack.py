@@ -17,6 +17,11 @@ def pupils_line(frame: FrameType | None) -> int | None:
     return frame.f_lineno if frame else None
 
 
+def pupils_lines(frame: FrameType | None) -> list[int]:
+    """Those of all the calls under way, the innermost first."""
+    return [line for f, line in traceback.walk_stack(frame) if f.f_code.co_filename == COPY]
+
+
 def line_of_error(error: BaseException) -> int | None:
     frames = traceback.walk_tb(error.__traceback__)
     lines = [line for frame, line in frames if frame.f_code.co_filename == COPY]

@@ -8,11 +8,11 @@ from types import FrameType
 from typing import Any, NamedTuple
 
 from grader.source.statements import COPY
-from grader.worker import endless
-from grader.worker.stack import pupils_line
+from grader.worker.stack import is_pupils, pupils_line
 
 _LINES_BEFORE_GIVING_UP = 60_000
-_OURS = (__file__, endless.__file__)
+# Their lines are not the pupil's: a `print` is one step, however the console is written.
+_UNCOUNTED = {*sys.stdlib_module_names, "grader"} - {"__main__"}
 _COMPARISONS = ("__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__", "__hash__")
 
 
@@ -29,7 +29,9 @@ def _traced(
     def trace(frame: FrameType, event: str, _: object) -> Any:
         if event in events:
             on_line(frame)
-        return trace if frame.f_code.co_filename not in _OURS else None
+        module = str(frame.f_globals.get("__name__"))
+        is_counted = module.partition(".")[0] not in _UNCOUNTED or module == "grader.wire.remote"
+        return trace if is_counted or is_pupils(frame) else None
 
     previous = sys.gettrace()
     sys.settrace(trace)
@@ -63,7 +65,8 @@ class _Meter:
 
             return compare
 
-        return type(base.__name__, (base,), {n: counted(getattr(base, n)) for n in _COMPARISONS})
+        members = {name: counted(getattr(base, name)) for name in _COMPARISONS}
+        return type(base.__name__, (base,), {**members, "__class__": base})
 
     def _sequence_class(self, base: Any) -> type:
         def copying(method: Callable[..., Any]) -> Callable[..., Any]:
@@ -83,7 +86,7 @@ class _Meter:
 
         names = (name for name in ("__getitem__", "__add__", "copy") if hasattr(base, name))
         members = {name: copying(getattr(base, name)) for name in names}
-        return type(base.__name__, (base,), {**members, "__iter__": items})
+        return type(base.__name__, (base,), {**members, "__iter__": items, "__class__": base})
 
     @contextlib.contextmanager
     def unseen_by(self, function: Any) -> Iterator[None]:

@@ -43,6 +43,7 @@ _OPERATIONS = (
 ).split()
 
 _touched: list[str] = []
+_starred: list[str] = []  # The missing modules from which `*` was imported.
 
 
 def touch(cause: str, name: object = "") -> None:
@@ -56,6 +57,10 @@ def take_touched() -> str:
     return first
 
 
+def lacking_stars() -> str:
+    return _starred[0] if _starred else ""
+
+
 def touch_if_ours(error: BaseException) -> None:
     """Notes an error that comes from the engine, the machine or the sandbox."""
     text = f"{type(error).__name__}: {text_of(error)}"
@@ -64,6 +69,8 @@ def touch_if_ours(error: BaseException) -> None:
         touch("engine")
     elif isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
         touch("disk")
+    elif isinstance(error, NameError) and _starred:
+        touch(*_starred[0].split())
     elif isinstance(error, PermissionError):
         touch("file", error.filename or "")
     elif isinstance(error, OSError) and _ON_THEIR_COMPUTER.match(str(error.filename)):
@@ -84,7 +91,8 @@ class Absent:
 
     def __getattr__(self, name: str) -> Any:
         if name == "__all__":
-            return touch("library", self._module) or ()  # type: ignore[func-returns-value]
+            _starred.append(f"library {self._module}")
+            return ()
         if name.startswith("__"):
             raise AttributeError(name)
         return self
@@ -161,6 +169,7 @@ def imitate_the_system(scratch: Scratch, replaced: Collection[str]) -> None:
 
     builtins.open = io.open = open_file
     SourceFileLoader.get_code = code_of  # type: ignore[method-assign, assignment]
+    os._exit = sys.exit  # type: ignore[assignment]
     os.system = system  # type: ignore[assignment]
     os.read = lambda fd, size: read(fd, size) if fd else open_file(0, "rb").read(size)
     os.write = lambda fd, data: open_file(fd, "wb").write(data) if fd in (1, 2) else write(fd, data)

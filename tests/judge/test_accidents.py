@@ -70,7 +70,7 @@ def test_a_loop_on_one_kind_of_input_keeps_the_other_points(quickest):
             "skipped_input",
         ),
         ("exit()", "note_exit"),
-        ("import os\nos._exit(0)", "skipped_exit"),
+        ("import os\nos._exit(0)", "note_exit"),
         ("import time\ntime.sleep(2)", "note_sleep"),
         ("from time import sleep\nsleep(3600)", "skipped_sleep"),
         ("import matplotlib.pyplot as plt\nplt.show()", "note_inert"),

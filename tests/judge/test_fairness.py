@@ -102,7 +102,8 @@ def test_a_question_cannot_be_answered_by_one_that_relies_on_it(lessons):
     code = copy_of(
         POKEMON, distance=borrowed, liste_distances="def liste_distances(a, b):\n    pass"
     )
-    assert question(lessons.grade(POKEMON, code), "distance").score == 0
+    result = lessons.grade(POKEMON, code)
+    assert (result.status, question(result, "distance").score) == ("review", 0)
 
 
 def test_reliance():
@@ -113,7 +114,7 @@ def test_reliance():
         "b": {"a"},
         "c": {"a", "b"},
         "d": {"a", "b"},
-        "e": set(),
+        "e": {"a", "b", "d"},
     }
 
 

@@ -120,6 +120,7 @@ def grade(start_judge, sandbox, tmp_path_factory):
             "chiffres(n):",
             "chiffres(n: int) -> int:\n    assert isinstance(n, int) and type(n) is int",
         ),
+        ("if t[m] == x:", "print(*range(30), t.__class__ == list or 1 / 0)\n        if t[m] == x:"),
         ("c = 0", "global sum\n    sum = c = 0\n    c += sum"),
         (
             *(RECURSIVE, "noeud.longueur() if noeud else 0"),

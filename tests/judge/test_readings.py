@@ -36,6 +36,14 @@ print("Moyenne :", m)
 print("Admis" if m >= 10 else "Rattrapage")
 """
 WRONG_PROGRAM = PROGRAM.replace("/ n", "/ 2")
+NEVER_STOPS = """input()
+notes = []
+while True:
+    notes.append(float(input()))
+    m = sum(notes) / len(notes)
+    print("Moyenne :", m)
+    print("Admis" if m >= 10 else "Rattrapage")
+"""
 
 
 @pytest.fixture(scope="module")
@@ -67,6 +75,18 @@ def programs(start_judge, sandbox):
         ((DRAFT, RIGHT), (7, 3), "doubt_rival"),  # The kernel may have started again.
         ((DRAFT, RIGHT), (None, None), "passed"),
         ((f"{RIGHT}\n{DRAFT}",), (), "failed"),
+        ((RIGHT, "from scipy.spatial import double"), (), "passed"),
+        (("def double(x):\n    return sum([x, x])", "def sum(t):\n    pass"), (), "passed"),
+        (
+            ("import math\ndef double(x):\n    return math.prod([2, x])", "math.prod = 0"),
+            (),
+            "passed",
+        ),
+        (
+            ("def f(x):\n    return 2 * x", "double = f", "def f(x):\n    pass"),
+            (1, 4, 3),
+            "doubt_rival",
+        ),
         (("def f(x):\n    return 2 * x", "double = lambda x: f(x)", "f = 3"), (), "passed"),
         (("K = 2", "K = 3", "def double(x):\n    return K * x"), (9, 1, 10), "passed"),
     ],
@@ -80,6 +100,12 @@ def test_which_definition_counts(outcome, cells, counts, expected):
     [
         (("carres = [n * n for n in nombres]", "nombres = range(4)"), "passed"),
         (("carres = [n * n for n in nombres]\nnombres = range(4)",), "error"),
+        (
+            (
+                "def f():\n    global carres\n    carres = [0, 1, 4, 9]\nif __name__ == '__main__':\n    f()\nelse:\n    pass",
+            ),
+            "passed",
+        ),
         (("carres = [0, 1, 4, 9]\ncarres.append(16)",), "doubt_rival"),
         (("carres = [0, 1, 4, 9]\ndef double(t):\n    t.clear()\ndouble(carres)",), "passed"),
         (
@@ -174,6 +200,12 @@ def test_an_import_with_a_fallback_takes_it(outcome):
             + "\nif __name__ == '__main__':\n    main()",
         ),
         (PROGRAM, PROGRAM),
+        (PROGRAM + "import os\nos._exit(0)",),
+        (PROGRAM + "print('Entrée pour quitter', end='')\ninput()",),
+        (*PROGRAM.split("print", 1)[:1], "m = somme(m)", "print" + PROGRAM.split("print", 1)[1]),
+        ("sum = 0", PROGRAM),
+        ("def f(x):\n    return x\n" + PROGRAM + "print(f(1))",),
+        (PROGRAM.split("\n")[0], "m = 1 + input()", PROGRAM.split("\n", 1)[1]),
         (WRONG_PROGRAM, PROGRAM),
         (PROGRAM, "print(round(13.456, 2))"),
         (PROGRAM, "print('essai'"),
@@ -196,6 +228,11 @@ def test_a_right_program_with_extras(programs, cells):
     ("cells", "status"),
     [
         ((PROGRAM, WRONG_PROGRAM), "review"),
+        ((PROGRAM, "m = m // 1\n" + PROGRAM.split("\n", 2)[2]), "review"),
+        ((PROGRAM + "print('Entrée pour quitter')\ninput()",), "review"),
+        ((NEVER_STOPS,), "review"),
+        (("n = input()\nprint(n)\n\n" + PROGRAM,), "review"),
+        (("from turtle import *\n" + WRONG_PROGRAM,), "graded"),
         ((PROGRAM + "print('Encore ?')\nif input() == 'o':\n    print('bis')",), "review"),
         ((WRONG_PROGRAM + "fin = input('Entrée')", "print(1)"), "graded"),
         ((PROGRAM.replace("range(n)", "range(n + 1)"),), "graded"),
@@ -204,3 +241,11 @@ def test_a_right_program_with_extras(programs, cells):
 def test_a_program_that_is_wrong_or_has_a_rival(programs, cells, status):
     result = programs.grade("moyenne", *cells)
     assert (result.status, list(lost(result))) == (status, ["programme"])
+
+
+def test_a_cell_that_was_run_again_last(outcome):
+    loop = "for n in range(4):\n    carres.append(n * n)"
+    assert outcome("carres", "carres = []", loop, counts=(9, 2)) == "passed"
+    assert (
+        outcome("carres", "carres = [1]", "carres = [0, 1, 4, 9]", counts=(9, 2)) == "doubt_rival"
+    )
