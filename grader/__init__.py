@@ -1,4 +1,4 @@
-"""Auto-graded Python exercises. A check may need `agree`, `run` and `steps`.
+"""Auto-graded Python exercises. A check may need `agree`, `nearly`, `run` and `steps`.
 
 The other names are for programs that grade: see docs/api.md.
 """
@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from grader.worker.console import Transcript
     from grader.worker.tracing import Cost
 
-__all__ = ["GraderError", "agree", "grade", "load", "report", "run", "steps", "verify"]
+__all__ = ["GraderError", "agree", "grade", "load", "nearly", "report", "run", "steps", "verify"]
 
 
 def __getattr__(name: str) -> Any:
@@ -47,6 +47,16 @@ def steps(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> "Cost":
     if (handle := handle_of(function)) is not None:
         return Cost(*handle._remote_peer.request("steps", handle, *args, **kwargs))
     return count_steps(function, list(args), kwargs, refuse_remote_calls)
+
+
+def nearly(expected: Any, /, *, any_order: bool = False, printed: bool = False) -> object:
+    """Equals whatever is `expected` but for the rounding of floats, at any depth.
+
+    `any_order` forgives the order within lists and tuples; `printed`, spaces at the end of a line.
+    """
+    from grader.agreement import Nearly
+
+    return Nearly(expected, any_order, printed)
 
 
 def agree(

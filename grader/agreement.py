@@ -1,8 +1,9 @@
-"""What `grader.agree` is made of: the same call to the reference and to a copy."""
+"""What `grader.agree` and `grader.nearly` are made of."""
 
 import contextlib
 import io
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 from unittest import mock
@@ -10,7 +11,7 @@ from unittest import mock
 from grader import compare
 
 MAX_YIELDED = 50
-_RELATIVE, _NUDGE = 1e-6, 1e-9
+_RELATIVE, _NUDGE, _NOISE = 1e-6, 1e-9, 1e-12
 
 
 class TooCloseToCallError(Exception):
@@ -51,3 +52,38 @@ def same_output(got: str, expected: str, tolerance: float) -> bool:
     """Spaces at the end of a line do not show, so they do not count."""
     own, right = ([line.rstrip() for line in text.rstrip().split("\n")] for text in (got, expected))
     return same(own, right, tolerance)
+
+
+def same_in_any_order(got: Any, expected: Any) -> bool:
+    """At any depth. The letters of a text keep their order."""
+    if same(got, expected, _NOISE):
+        return True
+    if isinstance(got, dict) and isinstance(expected, dict):
+        return got.keys() == expected.keys() and all(
+            same_in_any_order(got[key], expected[key]) for key in expected
+        )
+    if type(got) is not type(expected) or type(got) not in (list, tuple):
+        return False
+    left = sorted(expected, key=repr)  # So that most items find their match at once.
+    for item in sorted(got, key=repr) if len(got) == len(left) else ():
+        found = next((n for n, other in enumerate(left) if same_in_any_order(item, other)), None)
+        if found is None:
+            return False
+        del left[found]
+    return not left and len(got) == len(expected)
+
+
+@dataclass(eq=False)
+class Nearly:
+    expected: Any
+    any_order: bool = False
+    printed: bool = False
+
+    def __eq__(self, got: object) -> bool:
+        if self.printed:
+            return isinstance(got, str) and same_output(got, self.expected, _NOISE)
+        if self.any_order:
+            return same_in_any_order(got, self.expected)
+        return same(got, self.expected, _NOISE)
+
+    __hash__ = None  # type: ignore[assignment]

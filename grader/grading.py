@@ -7,11 +7,14 @@ from dataclasses import replace
 from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 from grader.course import Course, Exercise
 from grader.course.reader import TOTAL_POINTS
 from grader.judge.pool import Pool
 from grader.messages import GraderError, Message
+from grader.proposals.cover import narrowed
+from grader.proposals.settings import settings_of
 from grader.records import CopyStatus, Intake, Note, Result, Run, Submission, Verdict, Work
 from grader.sandbox.base import UnavailableError
 
@@ -36,9 +39,20 @@ class Grading:
                     raise _library_error("course.library_not_installed", exercise, library)
         pool.brief(copies, list(exercises))
         self.sandbox = self._first_sandbox(("native", "wasm") if sandbox == "auto" else (sandbox,))
+        self.proposals: dict[str, dict[str, bytes]] = {}  # Pickled, by exercise and question.
+        self._prepare()
+
+    def _prepare(self) -> None:
+        pool = self._pool
         checks = pool.on_each("list_checks")[0]
         for notice in pool.on_each("learn", list(pool.share("record", checks)))[0]:
-            tell(notice)
+            self._tell(notice)
+        for name, exercise in self._exercises.items():
+            if (settings := settings_of(exercise)).modes:
+                tasks = [(name, _draw, q, settings.calls.get(q, [])) for q in settings.modes]
+                drawn = dict(zip(settings.modes, pool.share("apply", tasks), strict=True))
+                self.proposals[name] = drawn
+                pool.on_each("apply", name, _install, settings.modes, drawn)
 
     def _first_sandbox(self, names: Sequence[str]) -> str:
         reasons = []
@@ -101,6 +115,19 @@ class Grading:
             yield work, verdict, sandbox
 
 
+# These two run in a judge. The main process is quicker without what they import.
+def _draw(*args: Any) -> bytes:
+    from grader.proposals.comparing import drawn
+
+    return drawn(*args)
+
+
+def _install(*args: Any) -> None:
+    from grader.proposals.comparing import install
+
+    install(*args)
+
+
 def grade_intake(
     pool: Pool, course: Course, intake: Intake, sandbox: str, tell: Callable[[Message], None]
 ) -> Generator[Result, None, Run]:
@@ -129,7 +156,7 @@ def grade_intake(
         if len(by_exercise[index]) > len(submission.rivals):
             results[index] = _among_versions(submissions[index], by_exercise.pop(index))
             yield results[index]
-    ordered = tuple(_in_order(results))
+    ordered = tuple(narrowed(_in_order(results)))
     intake = replace(intake, submissions=tuple(result.submission for result in ordered))
     names = (name for assignment in intake.assignments for name in assignment.exercises)
     return Run(intake, ordered, sandbox, tools, {n: course.exercise(n).max_score for n in names})

@@ -142,6 +142,26 @@ class Finding:
     hints: tuple[Message, ...] = ()
 
 
+class Gap(StrEnum):
+    """How an answer differs from the reference's, the gravest first."""
+
+    VALUE = "value"
+    STOP = "stop"  # It did not finish.
+    ERROR = "error"
+    ORDER = "order"
+
+
+@dataclass(frozen=True)
+class Difference:
+    """A proposed input on which a copy and the reference part ways. All of it is Python text."""
+
+    call: str
+    expected: str
+    got: str
+    gap: Gap
+    line: str  # The test to paste into checks.py, if the copy is wrong.
+
+
 @dataclass(frozen=True)
 class QuestionResult:
     name: str
@@ -154,6 +174,7 @@ class QuestionResult:
     behaviour: str = ""  # Equal for two copies that go wrong in the same way; "" when passed.
     to_read: str = ""  # What the teacher asked to be reminded to read by eye.
     is_bonus: bool = False  # Its points come on top of the exercise's.
+    differences: tuple[Difference, ...] = ()  # If it has passed, but is disputed.
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ LAYERS = """
     course gradebook sandbox
     doctests feedback
     handout intake judge reports
+    proposals
     grading store
     authoring starter plugin
     api

@@ -1,189 +1,124 @@
-"""Writes `checks.py` from what the reference did on trial, or says what it still needs to know."""
+"""Writes `checks.py`: the teacher's own statements, with the copy in the place of the answers."""
 
 import ast
-import re
-import statistics
-from collections.abc import Iterator, Sequence
+import textwrap
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import Any
 
-from grader.authoring.domain import Domain, Inputs, literal
-from grader.authoring.palettes import numbers_in
-from grader.authoring.probes import Exploration
-from grader.authoring.wording import speaks_of_changes
-from grader.course import Exercise, Kind, Question
-from grader.feedback.calls import Call, Label, read_calls
-from grader.messages import Message
-from grader.source.names import Names
+from grader.authoring.cases import OURS, Case
+from grader.authoring.corrected import Corrected, names_in
+from grader.course.examples import quoted
+from grader.messages import say
+from grader.proposals.terms import written
+from grader.source.names import DEFINITIONS, IMPORTS, bound_by
 
-_IMPORTS = {
-    "from copy import {}\n": ("deepcopy",),
-    "from hypothesis import {}": ("assume", "example", "given", "reject", "settings"),
-    "from hypothesis import strategies as {}": ("st",),
-    "\nfrom grader import {}": ("agree",),
-}
-_TAKEN = re.compile(r"\b(student|solution|agree|assume|request)\b")
-_MAX_EXAMPLES, _MAX_EXAMPLE_LENGTH = 6, 400
-_LEAST_ACCEPTED, _TINY = 0.1, 1e-3
-_MORE_INPUTS, _EVERY_NUMBER = 200, 500
+_FIXTURES = ("student", "solution", "capsys")
 
 
-def unknown_inputs(question: Question, domain: Domain) -> Iterator[Message]:
-    methods = {f"{question.name}.{name}": inputs for name, inputs in domain.methods.items()}
-    for function, inputs in {question.name: domain.call, **methods}.items():
-        for parameter in inputs.unknown:
-            yield Message("authoring.unknown_input", function=function, parameter=parameter)
+class _Renamer(ast.NodeTransformer):
+    def __init__(self, homes: Mapping[str, str], test: ast.AST) -> None:
+        own = {n.arg for n in ast.walk(test) if isinstance(n, ast.arg)}
+        own |= {n.id for n in ast.walk(test) if isinstance(n, ast.Name) and _is_bound(n)}
+        self._names = {name: f"{name}_" for name in own & {"student", *OURS.values()}} | OURS
+        self._names |= {name: f"{home}.{name}" for name, home in homes.items() if name not in own}
+
+    def visit_Name(self, node: ast.Name) -> ast.Name:
+        return ast.Name(self._names.get(node.id, node.id), node.ctx)
+
+    def visit_arg(self, node: ast.arg) -> ast.arg:
+        return ast.arg(self._names.get(node.arg, node.arg))
 
 
-def objection(question: Question, trial: Exploration) -> Message | None:
-    """Why checks drawn from this domain would be worthless."""
-    domain, calls = trial.domain, _answers(trial)
-    every = (domain.call, *domain.methods.values())
-    parameters = ", ".join(dict.fromkeys(name for inputs in every for name in inputs.strategies))
-    is_silent = all(c.value is None and not (c.printed or c.error or _changes(c)) for c in calls)
-    if trial.stalls:
-        key = "stalls"
-    elif len(trial.answers) <= _LEAST_ACCEPTED * trial.tried:
-        key = "refuses"
-    elif any(_holds_a_handle(call.value) for call in calls):
-        key = "opaque"
-    elif is_silent or (trial.tried > 1 and len(_behaviours(calls)) == 1):
-        key = "never_varies"
-    else:
-        return None
-    details = {"parameters": parameters or "()", "error": trial.error or "-"}
-    return Message(f"authoring.{key}", function=question.name, **details)
+def _is_bound(name: ast.Name) -> bool:
+    return not isinstance(name.ctx, ast.Load)
 
 
-def checks_source(exercise: Exercise, trials: Sequence[Exploration], header: str) -> str:
-    tests = "\n\n\n".join(
-        "\n".join(_test(exercise, question, trial))
-        for question, trial in zip(exercise.questions, trials, strict=True)
-    )
-    used = {node.id for node in ast.walk(ast.parse(tests)) if isinstance(node, ast.Name)}
-    imports = [
-        form.format(", ".join(name for name in names if name in used))
-        for form, names in _IMPORTS.items()
-        if used.intersection(names)
-    ]
-    return "\n".join([f'"""{header}"""', "", *imports, "", "", tests, ""])
+class ChecksWriter:
+    def __init__(
+        self,
+        file: Corrected,
+        kept: Collection[ast.stmt],
+        public: Collection[str],
+        questions: Sequence[str],
+        lang: str,
+    ) -> None:
+        self._file, self._kept, self._questions, self._lang = file, kept, questions, lang
+        names = (name for node in kept if not isinstance(node, IMPORTS) for name in bound_by(node))
+        self._homes = {name: "student" if name in public else "solution" for name in names}
+        self.cases: dict[str, Case] = {}  # By the name of their test.
+
+    def tests(self, cases: Sequence[Case]) -> list[str]:
+        tests: dict[str, str] = {}
+        for case in cases:
+            asked = [name for name in self._questions if name in case.uses]
+            title = "_".join(["test", *asked[: len(asked) == 1], str(len(tests) + 1)])
+            title = getattr(case.trial.node, "name", title)
+            code = self._code(case, title)
+            if (key := f"{code.partition(':')[2]}{case.error}") in tests and case.is_a_demo:
+                continue
+            skip = f"@pytest.mark.skip(reason={case.error!r})\n" if case.error else ""
+            tests[key if key not in tests else title] = f"{self._origin(case)}\n{skip}{code}"
+            self.cases[title] = case
+        return [*tests.values()]
+
+    def _origin(self, case: Case) -> str:
+        place = self._file.source.place(case.trial.line)
+        key = "authoring.from_demo" if case.is_a_demo else "authoring.from_test"
+        lines = ["# " + say(self._lang, key, place=place)]
+        return "\n".join(lines + [quoted(e.source) for e in [case.trial.example] if e])
+
+    def _code(self, case: Case, title: str) -> str:
+        setup = [trial for trial in case.setup if trial.node not in self._kept]
+        body = Case(case.trial, setup, case.ending).body()
+        if isinstance(group := body[-1], ast.ClassDef) and group.name == title:  # Of `unittest`.
+            for method in group.body:
+                if isinstance(method, ast.FunctionDef):
+                    method.body[:0] = body[:-1]
+            homes = {name: f"self.{home}" for name, home in self._homes.items()}
+            return ast.unparse(_Renamer(homes, group).visit(group))
+        if len(body) > 2 and ast.unparse(body[0]) == "__capsys.readouterr()":
+            del body[0]  # Nothing has been printed yet.
+        test = ast.Module(body, [])
+        code = ast.unparse(ast.fix_missing_locations(_Renamer(self._homes, test).visit(test)))
+        test = ast.parse(code)
+        fixtures = ", ".join(name for name in _FIXTURES if name in names_in(test) | {"student"})
+        function = ast.parse(f"def {title}({fixtures}): pass").body[0]
+        assert isinstance(function, DEFINITIONS)
+        function.body = test.body
+        return ast.unparse(function)
+
+    def exists(self, name: str) -> str:
+        """All that can be required of an answer to a question that has no example."""
+        comment = _comment(say(self._lang, "authoring.no_example", name=name))
+        return f"{comment}\ndef test_{name}_exists(student):\n    assert student.{name}"
+
+    def source(self, tests: Sequence[str], imports: Sequence[ast.stmt], settings: str) -> str:
+        used = names_in(ast.parse("\n".join(tests)))
+        lines = [
+            ast.unparse(node)
+            for node in imports
+            if used.union("*").intersection(bound_by(node))
+            and "__future__" not in ast.unparse(node)
+        ]
+        lines += ["import pytest"] * ("pytest" in used)
+        lines += ["from grader import nearly"] * ("nearly" in used)
+        header = f'"""{say(self._lang, "authoring.checks_header")}"""'
+        start = "\n\n".join(filter(None, [header, "\n".join(dict.fromkeys(lines)), settings]))
+        return "\n\n\n".join([start, *tests]) + "\n"
 
 
-def _test(exercise: Exercise, question: Question, trial: Exploration) -> Iterator[str]:
-    options = list(_options(exercise, question, _answers(trial)))
-    if question.kind is Kind.CLASS:
-        return _test_of_class(question.name, trial.domain, options)
-    return _test_of_function(question.name, trial, options)
+def settings(calls: Mapping[str, Sequence[tuple[Any, ...]]], lang: str) -> str:
+    def lines() -> Iterator[str]:
+        yield _comment(say(lang, "authoring.proposals_setting"))
+        yield 'PROPOSALS = "ask"'
+        if calls:
+            yield _comment(say(lang, "authoring.calls_setting"))
+            yield "PROPOSE_FROM = {"
+            yield from (f"    {name!r}: {written([*args])}," for name, args in calls.items())
+            yield "}"
+
+    return "\n".join(lines())
 
 
-def _test_of_class(name: str, domain: Domain, options: list[str]) -> Iterator[str]:
-    arguments = ", ".join(["getattr(own, name)", "getattr(right, name)", "*values", *options])
-    yield from _given({"arguments": domain.call.as_tuple, "calls": domain.method_calls})
-    yield f"def test_{name}_like_the_reference(student, solution, arguments, calls):"
-    yield "    try:"
-    yield f"        right = solution.{name}(*deepcopy(arguments))"
-    yield "    except Exception:"
-    yield "        reject()"
-    yield f"    own = student.{name}(*deepcopy(arguments))"
-    yield "    for name, values in calls:"
-    yield f"        if not agree({arguments}):"
-    yield "            break"
-
-
-def _test_of_function(name: str, trial: Exploration, options: list[str]) -> Iterator[str]:
-    inputs = _renamed(trial.domain.call)
-    parameters = list(inputs.strategies)
-    if parameters:
-        if count := _number_of_inputs(trial):
-            yield f"@settings(max_examples={count})"
-        yield from _given(inputs.strategies)
-        examples = [", ".join(f"{k}={v!r}" for k, v in e.items()) for e in inputs.examples]
-        short = [text for text in dict.fromkeys(examples) if len(text) <= _MAX_EXAMPLE_LENGTH]
-        yield from (f"@example({text})" for text in short[:_MAX_EXAMPLES])
-    yield f"def test_{name}_like_the_reference({', '.join(['student', 'solution', *parameters])}):"
-    yield from (f"    assume({condition})" for condition in inputs.conditions)
-    call = f"agree({', '.join([f'student.{name}', f'solution.{name}', *parameters, *options])})"
-    yield f"    assume({call})" if parameters and trial.error else f"    {call}"
-
-
-def _number_of_inputs(trial: Exploration) -> int | None:
-    """None leaves Hypothesis's hundred."""
-    if trial.domain.branches:
-        return None
-    arguments = {tuple(map(type, scenario[0])) for scenario, _ in trial.answers}
-    if arguments != {(int,)}:
-        return _MORE_INPUTS  # The small inputs share them with the large ones.
-    # Answers that repeat, such as yes or no, hide a mistake that only a few numbers show.
-    calls = _answers(trial)
-    return _EVERY_NUMBER if 2 * len(_behaviours(calls)) < len(calls) else None
-
-
-def _behaviours(calls: list[Call]) -> set[tuple[str, str]]:
-    return {(call.behaviour, call.printed) for call in calls}
-
-
-def _given(strategies: dict[str, str]) -> Iterator[str]:
-    yield from ("@given(", *(f"    {name}={text}," for name, text in strategies.items()), ")")
-
-
-def _renamed(inputs: Inputs) -> Inputs:
-    """A parameter may be called `solution`, like the fixture."""
-
-    def free(text: str) -> str:
-        return _TAKEN.sub(r"\1_", text)
-
-    return Inputs(
-        {free(name): strategy for name, strategy in inputs.strategies.items()},
-        [*map(free, inputs.conditions)],
-        [{free(name): value for name, value in example.items()} for example in inputs.examples],
-    )
-
-
-def _options(exercise: Exercise, question: Question, calls: list[Call]) -> Iterator[str]:
-    """The value, the output and the arguments count only where the question is about them."""
-    is_class, is_procedure = question.kind is Kind.CLASS, all(c.value is None for c in calls)
-    if is_class:
-        valued = {_method_name(call) for call in calls if call.value is not None}
-        yield f"returns=name in {sorted(valued)}"
-    elif is_procedure:
-        yield "returns=False"
-    effects = calls if is_class or is_procedure else []
-    if any(call.printed for call in effects):
-        yield "printed=True"
-    if speaks_of_changes(question.docstrings) or any(map(_changes, effects)):
-        yield "changes=True"
-    if tolerance := _tolerance(exercise, question, calls):
-        yield f"tolerance={tolerance}"
-
-
-def _tolerance(exercise: Exercise, question: Question, calls: list[Call]) -> str:
-    """Looser where a format such as `.2f` rounds, and tighter where the results are tiny."""
-    nodes = Names(ast.parse(exercise.source).body).reach(question.name).nodes
-    texts = " ".join(str(node.value) for node in nodes if isinstance(node, ast.Constant))
-    sizes = [abs(n) for call in calls for n in numbers_in(call.value) if n and type(n) is float]
-    if decimals := re.findall(r"\.([1-9])f\b", texts):
-        return f"{1.01 * 10 ** -int(min(decimals)):.3g}"
-    if sizes and statistics.median(sizes) < _TINY:
-        return f"{statistics.median(sizes) * 1e-6:.0e}"
-    return ""
-
-
-def _answers(trial: Exploration) -> list[Call]:
-    """Less the calls that only make the object or the generator to be questioned."""
-    domain = trial.domain
-    skipped = 2 if domain.is_generator else 1 if domain.methods else 0
-    return [call for _, log in trial.answers for call in read_calls(log)[skipped:]]
-
-
-def _method_name(call: Call) -> str:
-    if call.operation == "method":
-        return str(literal(call.arguments[0]))
-    return f"__{call.operation}__"
-
-
-def _changes(call: Call) -> bool:
-    return call.after != call.arguments
-
-
-def _holds_a_handle(value: object) -> bool:
-    if isinstance(value, list | tuple | set | dict):
-        return any(map(_holds_a_handle, value.values() if isinstance(value, dict) else value))
-    return isinstance(value, Label)
+def _comment(text: str) -> str:
+    return textwrap.fill(text, 100, initial_indent="# ", subsequent_indent="# ")

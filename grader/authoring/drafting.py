@@ -1,73 +1,34 @@
-"""Starts an exercise. A draft is tried in a temporary course, and kept only if it grades."""
+"""Makes an exercise from a corrected file. Each draft is tried in a temporary course."""
 
-import re
-import sys
+import ast
+import contextlib
+import pickle
 import tempfile
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from grader.authoring import probes
-from grader.authoring.checks_writer import checks_source, objection, unknown_inputs
-from grader.authoring.domain import KnownCall, domain_of
-from grader.authoring.extraction import extract
-from grader.authoring.wording import allows_several_answers
-from grader.course import Course, Exercise
+from grader.authoring import rehearsal, stage
+from grader.authoring.cases import Case, Cases
+from grader.authoring.checks_writer import ChecksWriter, settings
+from grader.authoring.corrected import Corrected, names_in
+from grader.authoring.extraction import Extraction, file_markers, files_named, modules_in
+from grader.authoring.folder import write_exercise
+from grader.authoring.rehearsal import Seen
+from grader.course import Course
+from grader.course.reader import is_public
 from grader.grading import Grading
 from grader.handout.generate import pupil_files
 from grader.intake import read_source
+from grader.judge.examiner import Examiner
 from grader.judge.pool import Pool
 from grader.messages import GraderError, Message, say
+from grader.proposals.shape import distinct
+from grader.source.names import IMPORTS, bound_by
 
-# Windows keeps a few names for its devices.
-_NAME = re.compile(r"(?!(con|prn|aux|nul|com\d|lpt\d)$)[a-z][\w-]*", re.ASCII | re.IGNORECASE)
-_SOLUTION = '''\
-"""{statement}
-"""
-
-
-def double(x: int) -> int:
-    """{docstring}
-
-    >>> double(4)
-    8
-    """
-    return 2 * x
-'''
-_CHECKS = '''\
-from hypothesis import example, given
-from hypothesis import strategies as st
-
-
-@given(x=st.integers())
-@example(x=0)
-def test_double_any_integer(student, solution, x):
-    """{rule}"""
-    assert student.double(x) == solution.double(x)
-'''
-
-
-def free_folder(course: Course, name: str) -> Path:
-    if not _NAME.fullmatch(name) or name in sys.stdlib_module_names:
-        raise GraderError(Message("authoring.bad_name", name=name))
-    for path in (course.root / "solutions").iterdir():
-        if path.name.lower() == name.lower():  # They would be one folder on Windows.
-            raise GraderError(Message("authoring.exists", path=path))
-    return course.root / "solutions" / name
-
-
-def template(lang: str) -> dict[str, bytes]:
-    texts = {k: say(lang, f"authoring.template_{k}") for k in ("statement", "docstring", "rule")}
-    return {
-        "solution.py": _SOLUTION.format(**texts).encode(),
-        "checks.py": _CHECKS.format(**texts).encode(),
-    }
-
-
-def write_exercise(folder: Path, files: dict[str, bytes]) -> None:
-    folder.mkdir(parents=True)  # Fails rather than overwrite.
-    for name, content in files.items():
-        (folder / name).write_bytes(content)
+_CHANCE = {"random", "secrets", "time", "datetime", "numpy"}
+_MOST_CALLS = 6
 
 
 @dataclass(frozen=True)
@@ -79,64 +40,280 @@ class Drafter:
     sandbox: str
     tell: Callable[[Message], None]
 
-    def draft(self) -> tuple[dict[str, bytes], list[Message]]:
+    def draft(self, chosen: Sequence[str] = ()) -> tuple[dict[str, bytes], list[Message]]:
         """The exercise's files, and what the teacher should know about them."""
         if not self.path.is_file():
             raise GraderError(Message("authoring.no_such_file", path=self.path))
-        found = extract(read_source(self.path.name, self.path.read_bytes()), self.path.parent)
-        self._stop_for(found.requests)
-        if not found.solution:
-            for notice in found.notices:
-                self.tell(notice)
-            raise GraderError(Message("authoring.nothing_to_ask", file=self.path, name=self.name))
-        files = {file.name: file.read_bytes() for file in found.files}
-        files |= {"solution.py": found.solution.encode(), "checks.py": b""}
-        with tempfile.TemporaryDirectory() as temporary:
+        file = Corrected(read_source(self.path.name, self.path.read_bytes()))
+        public = [name for name in file.definitions if not name.startswith("_")]
+        for name in (name for name in chosen if name not in public):
+            details = {"file": self.path, "name": name, "known": ", ".join(public)}
+            raise GraderError(Message("authoring.unknown_question", **details))
+        draft = _Draft(file, self._rehearsed(file) if public else {}, self, chosen)
+        while draft.questions:
+            files = draft.files()
+            try:
+                with self._tried(files) as (_, trial):
+                    if not draft.learn_from(trial):
+                        return files, [*draft.notices(), *draft.summary(trial.counts)]
+            except GraderError as error:  # Its path is temporary.
+                if not (problem := _problem(error)):
+                    raise
+                if not draft.drop(str(dict(problem.params).get("name"))):
+                    stop = Message("authoring.does_not_grade", file=self.path, problem=problem)
+                    raise GraderError(stop) from None
+        for notice in draft.notices():
+            self.tell(notice)
+        raise GraderError(Message("authoring.nothing_to_ask", file=self.path, name=self.name))
+
+    @contextlib.contextmanager
+    def _tried(self, files: dict[str, bytes]) -> Iterator[tuple[Pool, "_Trial"]]:
+        def tell(message: Message) -> None:
+            if message.key != "course.at":
+                self.tell(message)
+
+        with tempfile.TemporaryDirectory() as temporary, Pool(self.jobs) as pool:
             course = Course(Path(temporary).resolve())
             write_exercise(course.root / "solutions" / self.name, files)
-            try:
-                exercise = course.exercise(self.name)
-                pupil_files([exercise])
-                files["checks.py"] = self._checks(exercise, found.calls).encode()
-            except GraderError as error:
-                if problem := dict(error.message.params).get("problem"):  # Its path is temporary.
-                    self._stop_for([Message("authoring.does_not_grade", problem=problem)])
-                raise
-        return files, found.notices + [
-            Message("authoring.several_answers", name=question.name)
-            for question in exercise.questions
-            if allows_several_answers(question.docstrings)
+            pupil_files(exercises := course.exercises(self.name))
+            yield pool, _Trial(pool, exercises, copies=1, sandbox=self.sandbox, tell=tell)
+
+    def _rehearsed(self, file: Corrected) -> dict[ast.stmt, Seen]:
+        """Imports and definitions run first, in case the cells are out of order, then in place."""
+        everything, trials = list(file.statements), [trial.node for trial in file.trials]
+        top: list[ast.stmt] = [t.node for t in file.top_level if isinstance(t.node, IMPORTS)]
+        top += (definitions := list(file.definitions.values()))
+        placed = [
+            *((t.line, t.node) for t in file.top_level),
+            *((d.lineno, d) for d in definitions),
+        ]
+        ordered = [node for _, node in sorted(placed, key=lambda pair: pair[0])]
+        start, end = len(file.helpers), len(file.helpers) + len(file.top_level)
+        nodes = [*top, *trials[:start], *ordered, *trials[end:]]
+        data = files_named([*everything, *trials], self.path)
+        source = Path(stage.__file__).read_text("utf-8") + file_markers(everything, data) + "\n"
+        files = {path.name: path.read_bytes() for path in data}
+        files |= {"solution.py": source.encode(), "checks.py": rehearsal.CHECKS.encode()}
+        names = sorted({name for node in trials for name in bound_by(node)} - {*file.definitions})
+        has_chance = not _CHANCE.isdisjoint(modules_in([*everything, *trials]))
+        with self._tried(files) as (pool, _):
+            (seen,) = pool.share(
+                "apply", [(self.name, rehearsal.rehearse, nodes, names, has_chance)]
+            )
+        return dict(zip(nodes, seen, strict=True))
+
+
+class _Trial(Grading):
+    """Finds all the tests that the reference fails, rather than stopping at the first."""
+
+    def _prepare(self) -> None:
+        (failures,) = self._pool.share("apply", [(*self._exercises, _failures)])
+        self.failures: dict[str, str] = failures
+        if not failures:
+            super()._prepare()
+
+    @property
+    def counts(self) -> dict[str, int]:
+        drawn = (pair for questions in self.proposals.values() for pair in questions.items())
+        return {name: len(pickle.loads(pickled)) for name, pickled in drawn}
+
+
+def _failures(examiner: Examiner) -> dict[str, str]:
+    found = {}
+    for check in examiner.suite.checks:
+        try:
+            examiner.record(check)
+        except GraderError as error:
+            problem = _problem(error) or error.message
+            found[check.name] = str(dict(problem.params).get("error", problem.key))
+    return found
+
+
+def _problem(error: GraderError) -> Message | None:
+    problem = dict(error.message.params).get("problem")
+    return problem if isinstance(problem, Message) else None
+
+
+class _Draft:
+    def __init__(
+        self, file: Corrected, seen: dict[ast.stmt, Seen], drafter: Drafter, chosen: Sequence[str]
+    ) -> None:
+        self._file, self._seen, self._path, self._lang = file, seen, drafter.path, drafter.lang
+        self._extraction, self._is_chosen = Extraction(file, seen, drafter.path), bool(chosen)
+        self._left_out: dict[str, Message] = {}
+        self._cases, self._unsound, self.questions = list[Case](), [], list[str]()
+        self._given: list[str] = []
+        if seen:
+            self._left_out = {n: o for n in file.definitions if (o := self._extraction.obstacle(n))}
+            cases = Cases(file, seen)
+            self._cases = [case for case in cases.all if not self._is_lost(case)]
+            self._unsound = cases.unsound
+            self.questions = [n for n in self._asked(chosen) if n not in self._left_out]
+        self._unasked = [
+            name
+            for name in file.definitions
+            if name not in (*self.questions, *self._left_out)
+            and not name.startswith("_")
+            and _has_behaviour(file.definitions[name])
         ]
 
-    def _checks(self, exercise: Exercise, calls: list[KnownCall]) -> str:
-        questions = exercise.questions
-        requests: list[Message] = []
-        for question in questions:
-            if domain := domain_of(exercise, question, calls, careful=False):
-                requests += unknown_inputs(question, domain)
+    def _is_lost(self, case: Case) -> bool:
+        """The notice on a definition that is left out speaks for its tests."""
+        return not case.uses.isdisjoint(self._left_out)
+
+    def _asked(self, chosen: Collection[str]) -> Iterator[str]:
+        definitions = self._file.definitions
+        cases = [case for case in self._cases if case.uses]
+        has_tests = any(not case.is_a_demo for case in cases)
+        for name, node in definitions.items():
+            markers, own = self._extraction.markers_of(node), [c for c in cases if name in c.uses]
+            if chosen or name.startswith("_") or "given" in markers:
+                is_asked = name in chosen
+            elif isinstance(node, ast.ClassDef) and not _is_worth_asking(node, own, definitions):
+                is_asked = False
             else:
-                problem = Message(
-                    "course.untested_question", name=question.name, module=exercise.name
-                )
-                requests.append(Message("authoring.does_not_grade", problem=problem))
-        self._stop_for(requests)
-        # The judge wants a check for each question, and these run none of the reference's code.
-        idle = "".join(f"def test_{q.name}(student): repr(student.{q.name})\n" for q in questions)
-        with Pool(self.jobs) as pool:
-            self._start(pool, replace(exercise, checks_source=idle))
-            tasks = [(self.name, probes.explore, question.name, calls) for question in questions]
-            trials = list(pool.share("apply", tasks))
-        self._stop_for(filter(None, map(objection, questions, trials)))
-        checks = checks_source(exercise, trials, say(self.lang, "authoring.checks_header"))
-        with Pool(self.jobs) as pool:
-            self._start(pool, replace(exercise, checks_source=checks))
-        return checks
+                is_asked = bool(own or markers - {"data", "library"}) or not has_tests
+            if is_asked and not isinstance(node, ast.AsyncFunctionDef):
+                yield name
 
-    def _start(self, pool: Pool, exercise: Exercise) -> None:
-        """Raises unless every check passes on the reference."""
-        Grading(pool, [exercise], copies=1, sandbox=self.sandbox, tell=self.tell)
+    def _tests_of(self, name: str) -> list[Case]:
+        return [case for case in self._cases if name in case.uses and not case.error]
 
-    def _stop_for(self, requests: Iterable[Message]) -> None:
-        if text := "\n".join(request.render(self.lang) for request in requests):
-            message = Message("authoring.requests", file=self.path, name=self.name, requests=text)
-            raise GraderError(message)
+    def files(self) -> dict[str, bytes]:
+        file, extraction, questions = self._file, self._extraction, self.questions
+        cases = [case for case in self._cases if case.uses.intersection(questions)]
+        helpers = {name for case in cases if not case.error for name in case.uses} - {*questions}
+        examples = [t for t in file.trials if t not in self._unsound and self._stands_in(t.line)]
+        kept, given = extraction.cut(questions, helpers, examples)
+        self._given = [n for node in given if not isinstance(node, IMPORTS) for n in bound_by(node)]
+        for case in self._idle():
+            cases.append(Case(case.trial, [], case.ending, error=say(self._lang, _IDLE)))
+        self._writer = ChecksWriter(file, kept, {*questions, *self._given}, questions, self._lang)
+        tests = self._writer.tests(sorted(cases, key=lambda case: case.trial.line))
+        untested = [name for name in questions if not self._tests_of(name)]
+        tests += map(self._writer.exists, untested)
+        trials = dict.fromkeys(t for case in cases for t in (*case.setup, case.trial))
+        imports = [t.node for t in trials if isinstance(t.node, IMPORTS)]
+        imports = [node for node in imports if extraction.is_usable(node)]
+        calls = {name: found for name in untested if (found := self._calls_of(name))}
+        checks = self._writer.source(tests, imports, settings(calls, self._lang))
+        used = [*kept, ast.parse(checks)]
+        data = files_named(used, self._path)
+        solution = extraction.text(kept, given, file_markers(used, data), self._unsound)
+        files = {path.name: path.read_bytes() for path in data}
+        return files | {"solution.py": solution.encode(), "checks.py": checks.encode()}
+
+    def _stands_in(self, line: int) -> bool:
+        nodes = (self._file.definitions[name] for name in self.questions)
+        return any(node.lineno <= line <= (node.end_lineno or 0) for node in nodes)
+
+    def _idle(self) -> list[Case]:
+        tests = (case for case in self._cases if not case.is_a_demo and not self._is_chosen)
+        return [case for case in tests if case.uses.isdisjoint(self.questions)]
+
+    def _calls_of(self, name: str) -> list[tuple[Any, ...]]:
+        seen = (self._seen[trial.node] for trial in self._file.trials)
+        calls = distinct(
+            a for s in seen if not s.varies for called, a, _ in s.calls if called == name
+        )
+        return calls[:: len(calls) // _MOST_CALLS + 1]
+
+    def learn_from(self, trial: _Trial) -> bool:
+        """Whether the next draft will differ."""
+        learnt = False
+        for name, error in trial.failures.items():
+            title, _, method = name.partition("::")
+            if case := self._writer.cases.get(title):
+                learnt |= _skip(case, method, error)
+            else:  # The examples of a docstring, of which none became a test.
+                more = [t for t in self._file.trials if t.example and t not in self._unsound]
+                self._unsound, learnt = [*self._unsound, *more], learnt or bool(more)
+        if trial.failures and not learnt:
+            error = next(iter(trial.failures.values()))
+            problem = Message("common.verbatim", text=error)
+            raise GraderError(Message("course.at", path="", line=1, problem=problem))
+        self._cases = [case for case in self._cases if not (case.error and case.is_a_demo)]
+        unclear = [n for n, count in trial.counts.items() if not count and not self._tests_of(n)]
+        return any([learnt, *(self.drop(name) for name in unclear)])
+
+    def drop(self, name: str) -> bool:
+        if name not in self.questions:
+            return False
+        self.questions.remove(name)
+        self._left_out[name] = Message("authoring.left_out_unclear", name=name)
+        return True
+
+    def notices(self) -> Iterator[Message]:
+        place = self._file.source.place
+        yield from self._file.notices
+        yield from self._left_out.values()
+        tests = {case.trial for case in self._cases}
+        failed = {
+            t.line: e for t in self._file.trials if t not in tests and (e := self._error(t.node))
+        }
+        for line, error in failed.items():
+            yield Message("authoring.left_out_trial", place=place(line), error=error)
+        idle = self._idle()
+        for case in (c for c in self._cases if c.error and not (self._is_chosen and c in idle)):
+            yield Message("authoring.skipped_test", place=place(case.trial.line), error=case.error)
+        for case in (case for case in idle if not case.error and self.questions):
+            yield Message("authoring.idle_test", place=place(case.trial.line))
+
+    def _error(self, node: ast.stmt) -> str:
+        """Unless another notice explains it."""
+        error = self._seen[node].error if node in self._seen else ""
+        is_told = error.startswith("NameError") or not names_in(node).isdisjoint(self._left_out)
+        return "" if is_told or "get_ipython" in names_in(node) else error
+
+    def summary(self, proposals: dict[str, int]) -> Iterator[Message]:
+        if self._unasked and not self._is_chosen:
+            example = ",".join([*self.questions[:2], self._unasked[0]])
+            names = ", ".join(self._unasked)
+            yield Message("authoring.left_out_unasked", names=names, example=example)
+        if self._given:
+            yield Message("authoring.given", names=", ".join(dict.fromkeys(self._given)))
+        cases = [case for case in self._writer.cases.values() if not case.error]
+        for name in self.questions:
+            own = [case.is_a_demo for case in cases if name in case.uses]
+            counts = {"tests": own.count(False), "demos": sum(own), "proposals": proposals[name]}
+            yield Message("authoring.question_made", name=name, **counts)
+            if not own:
+                yield Message("authoring.only_proposed", name=name)
+        if any(case.is_a_demo for case in cases):
+            yield Message("authoring.read_demos")
+        if bare := [n for n in self.questions if not ast.get_docstring(self._file.definitions[n])]:
+            yield Message("authoring.no_docstring", names=", ".join(bare))
+
+
+_IDLE = "authoring.uses_no_question"
+
+
+def _has_behaviour(node: ast.stmt) -> bool:
+    """Unlike an exception or a record."""
+    if not isinstance(node, ast.ClassDef):
+        return True
+    methods = (m for m in node.body if isinstance(m, ast.FunctionDef) and is_public(m))
+    return any(method.name != "__init__" for method in methods)
+
+
+def _is_worth_asking(node: ast.ClassDef, cases: list[Case], definitions: dict[str, Any]) -> bool:
+    """Not if it is a mere record, or only ever makes the arguments of functions."""
+    alone = [
+        case
+        for case in cases
+        if all(isinstance(definitions[name], ast.ClassDef) for name in case.uses)
+    ]
+    if not _has_behaviour(node):
+        return any(case.uses == {node.name} and not case.is_a_demo for case in alone)
+    return bool(alone) or not cases
+
+
+def _skip(case: Case, method: str, error: str) -> bool:
+    """`method` is the one that fails, in a `unittest` class."""
+    for member in getattr(case.ending[-1], "body", ()) if method else ():
+        if getattr(member, "name", "") == method:
+            mark = ast.parse(f"__pytest.mark.skip(reason={error!r})", mode="eval").body
+            member.decorator_list.append(mark)
+            return True
+    was_passing, case.error = not case.error, error
+    return was_passing

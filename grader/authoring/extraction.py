@@ -1,205 +1,207 @@
-"""Cuts a teacher's corrected file down to a solution: its definitions, and what they need."""
+"""Cuts a corrected file down to a solution: its questions, and what they need."""
 
 import ast
 import builtins
 import contextlib
+import doctest
 import math
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+import sys
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from importlib.util import find_spec
 from pathlib import Path
 
-from grader.authoring.domain import KnownCall
-from grader.authoring.known_calls import examples_in, known_calls
+from grader.authoring.corrected import Corrected, Trial, has_holes, names_in
+from grader.authoring.rehearsal import Seen
 from grader.course.markers import MARKER
-from grader.course.reader import is_public
 from grader.messages import Message
-from grader.records import Source
-from grader.source.names import DEFINITIONS, IMPORTS, Names, Reach, bound_by, is_main_guard
-from grader.source.statements import Statement, split
+from grader.source.names import DEFINITIONS, IMPORTS, Names, bound_by, changed_by, origins, roots
+from grader.source.names import walk as nodes_in
 from grader.worker.withheld import INERT_MODULES
 
 _LIBRARIES = ("numpy", "pandas")
-_CHANCE = re.compile(r"(numpy\.)?random\b|secrets\b|time\b")
-_CHANGES = ("append", "extend", "insert", "add", "update", "pop", "remove", "sort", "setdefault")
-_DEMO_NAME = re.compile(r"main|test|demo|exemple|example", re.IGNORECASE)
-_EDITORS_COMMENT = re.compile(r"#\s*(%%|In\s*\[|!|-\*-)")
-
-_Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+_EDITORS_COMMENT = re.compile(r"#\s*(%%|In\s*\[|!|-\*-|--- \w+:\w+ ---)")
+_OURS = ("solution.py", "checks.py", "mistakes.py")
 
 
-@dataclass(frozen=True)
-class Extract:
-    solution: str  # "" if there is nothing to ask.
-    files: list[Path]
-    calls: list[KnownCall]
-    notices: list[Message]
-    requests: list[Message]  # What the teacher must change before anything is written.
+def modules_in(nodes: Iterable[ast.AST]) -> set[str]:
+    imports = (part for node in nodes for part in nodes_in(node) if isinstance(part, IMPORTS))
+    return roots(origin for node in imports for origin in origins(node).values())
 
 
-def extract(source: Source, folder: Path) -> Extract:
-    """Reads the file without running it. `folder` is where its data files lie."""
-    statements = split(source.cells, source.name)
-    lines = source.text.split("\n")
-    notices, requests = _syntax_errors(statements, source)
-    readable = {statement.node: statement for statement in statements if statement.node}
-    nodes = _without_overwritten([node for node in readable if not readable[node].is_guarded])
-    names = Names(nodes)
-    asked: list[_Definition] = []
-    demos = [node for node in readable if not isinstance(node, DEFINITIONS)]
-    for node in nodes:
-        if isinstance(node, DEFINITIONS) and not node.name.startswith("_"):
-            if reason := _why_left_out(node, names):
-                notices.append(Message(reason, name=node.name))
-                demos += node.body
-            elif not _is_a_mere_type(node):
-                asked.append(node)
-    examples = list(examples_in(nodes))
-    kept = _needed_by([*asked, *examples], nodes, names)
-    given = _given([node for node in kept if node not in asked], kept, names)
-    notices += _to_look_at(given, asked)
-
-    calls = known_calls([*demos, *examples])
-    questions = {node.name for node in asked}
-    passed = [argument for call in calls if call.name in questions for argument in call.args]
-    reach = names.reach_from(kept, set(), ())
-    files = _data_files(reach, passed, folder)
-    title = [_text(readable[n], lines, is_given=False) for n in nodes[:1] if _is_docstring(n)]
-    code = dict.fromkeys(_text(readable[node], lines, is_given=node in given) for node in kept)
-    solution = "\n\n\n".join(filter(None, [*title, _file_markers(files, reach), *code])) + "\n"
-    return Extract(solution if asked else "", files, calls, notices, requests)
-
-
-def _syntax_errors(
-    statements: list[Statement], source: Source
-) -> tuple[list[Message], list[Message]]:
-    """Those that can be left out, and those in a definition, which must be corrected."""
-    left_out, to_correct = [], []
-    lines = source.text.split("\n")
-    for statement in statements:
-        if error := statement.error:
-            details = {"place": source.place(error.lineno or statement.first), "error": error.msg}
-            if lines[statement.first - 1].startswith(("def ", "class ")):
-                to_correct.append(Message("authoring.broken_definition", **details))
-            else:
-                left_out.append(Message("authoring.left_out_syntax", **details))
-    return left_out, to_correct
-
-
-def _given(support: list[ast.stmt], kept: list[ast.stmt], names: Names) -> list[ast.stmt]:
-    """Pupils get the constants and the types, and the imports that those need."""
-    shown = [node for node in support if not isinstance(node, (*IMPORTS, ast.FunctionDef))]
-    return [n for n in _needed_by(shown, kept, names) if n in shown or isinstance(n, IMPORTS)]
-
-
-def _to_look_at(given: list[ast.stmt], asked: list[_Definition]) -> Iterator[Message]:
-    if shown := [name for n in given if not isinstance(n, IMPORTS) for name in bound_by(n)]:
-        yield Message("authoring.given", names=", ".join(dict.fromkeys(shown)))
-    if bare := [node.name for node in asked if not ast.get_docstring(node)]:
-        yield Message("authoring.no_docstring", names=", ".join(bare))
-
-
-def _file_markers(files: list[Path], reach: Reach) -> str:
-    data = [f"# grader: data {file.name}" for file in files]
-    libraries = [f"# grader: library {name}" for name in _LIBRARIES if name in _modules(reach)]
-    return "\n".join([*data, *libraries])
-
-
-def _without_overwritten(nodes: list[ast.stmt]) -> list[ast.stmt]:
-    """The last `def` of a name wins, even over a later `mean = mean(marks)`."""
-    last = {node.name: i for i, node in enumerate(nodes) if isinstance(node, DEFINITIONS)}
-    return [
-        node
-        for i, node in enumerate(nodes)
-        if all(i <= last.get(name, i) for name in bound_by(node))
-        if not isinstance(node, DEFINITIONS) or i == last[node.name]
-    ]
-
-
-def _why_left_out(node: _Definition, names: Names) -> str:
-    """The key of the message that says why no check can be written; "" if one can."""
-    reach = names.reach_from([node], set(), ())
-    starred = {getattr(star, "module", "") for star in names.bindings.get("*", ())}
-    uses_a_star = any(
-        name not in reach.imported and not hasattr(builtins, name) and not hasattr(math, name)
-        for name in reach.outside
-        if "." not in name
-    )
-    origins = {*reach.imported, *(starred if uses_a_star else ())}
-    if {origin.partition(".")[0] for origin in origins} & INERT_MODULES:
-        return "authoring.left_out_display"
-    if any(map(_CHANCE.match, origins)):
-        return "authoring.left_out_chance"
-    if "input" in reach.outside:
-        return "authoring.left_out_input"
-    takes_nothing = isinstance(node, ast.FunctionDef) and not ast.unparse(node.args)
-    return "authoring.left_out_demo" if takes_nothing and _DEMO_NAME.match(node.name) else ""
-
-
-def _is_a_mere_type(node: ast.stmt) -> bool:
-    """An exception or a record, which has no behaviour to check."""
-    return isinstance(node, ast.ClassDef) and not any(
-        isinstance(member, ast.FunctionDef) and is_public(member) and member.name != "__init__"
-        for member in node.body
+def files_named(nodes: Collection[ast.AST], path: Path) -> list[Path]:
+    """Those beside `path` that the code names or imports."""
+    parts = [part for node in nodes for part in nodes_in(node)]
+    named = {n.value for n in parts if isinstance(n, ast.Constant) and isinstance(n.value, str)}
+    named = {name.removeprefix("./") for name in named} | {f"{m}.py" for m in modules_in(nodes)}
+    return sorted(
+        file
+        for file in path.parent.iterdir()
+        if file.name in named and file.is_file() and file != path
+        if file.name.lower() not in _OURS and not re.search(r"[\s,]", file.name)
     )
 
 
-def _is_docstring(node: ast.stmt) -> bool:
-    return ast.get_docstring(ast.Module([node], [])) is not None
+def file_markers(nodes: Collection[ast.AST], files: Iterable[Path]) -> str:
+    libraries = [name for name in _LIBRARIES if name in modules_in(nodes) and find_spec(name)]
+    markers = [f"data {file.name}" for file in files] + [f"library {name}" for name in libraries]
+    return "\n".join(f"# grader: {marker}" for marker in markers)
 
 
-def _needed_by(roots: list[ast.stmt], nodes: list[ast.stmt], names: Names) -> list[ast.stmt]:
-    needed = set(roots)
-    while True:
-        reach = names.reach_from(list(needed), set(), ())
-        unbound = any(not hasattr(builtins, n) and n not in names.bindings for n in reach.names)
-        more = {
+class Extraction:
+    def __init__(self, file: Corrected, seen: Mapping[ast.stmt, Seen], path: Path) -> None:
+        self._file, self._seen, self._path = file, seen, path
+        self._nodes = [
             node
-            for node in nodes
-            if not is_main_guard(node) and node not in needed
-            if reach.names.intersection(_changed_by(node))
-            or any(node in names.bindings.get(name, ()) for name in reach.names)
-            or (unbound and "*" in bound_by(node))
-        }
-        if not more:
-            return [node for node in nodes if node in needed]
-        needed |= more
+            for node in file.nodes
+            if not isinstance(node, ast.Assert) and (bound_by(node) or node in seen)
+        ]
+        self._names = Names(self._nodes)
+
+    def markers_of(self, node: ast.stmt) -> set[str]:
+        return {found[1] for line in self._comments(node) if (found := MARKER.match(line))}
+
+    def obstacle(self, name: str) -> Message | None:
+        """Why this definition cannot be part of a solution."""
+        node = self._file.definitions[name]
+        if has_holes(node) and not isinstance(node, ast.ClassDef):
+            return Message("authoring.left_out_holes", name=name)
+        for needed in self.needed_by([node]):
+            if error := self.trouble_with(needed):
+                place = self._file.source.place(needed.lineno)
+                return Message("authoring.left_out_needs", name=name, place=place, error=error)
+        reach = self._names.reach(name)
+        unknown = [
+            used
+            for used in reach.outside - reach.imported
+            if not hasattr(builtins, used.split(".")[0])
+        ]
+        stars = modules_in(self._names.bindings.get("*", ()))
+        starred = stars if any(not hasattr(math, used) for used in unknown) else set()
+        if (roots(reach.imported) | starred) & INERT_MODULES:
+            return Message("authoring.left_out_display", name=name)
+        return None
+
+    def trouble_with(self, node: ast.stmt) -> str:
+        if isinstance(node, IMPORTS):
+            for module in modules_in([node]) - INERT_MODULES:
+                is_offered = module in _LIBRARIES and find_spec(module)
+                is_beside = self._path.with_name(f"{module}.py").is_file()
+                if not (module in sys.stdlib_module_names or is_offered or is_beside):
+                    return f"ModuleNotFoundError: {module}"
+        return self._seen[node].error if node in self._seen else ""
+
+    def is_usable(self, node: ast.stmt) -> bool:
+        return not self.trouble_with(node) and modules_in([node]).isdisjoint(INERT_MODULES)
+
+    def needed_by(self, start: Collection[ast.stmt], more: Collection[str] = ()) -> list[ast.stmt]:
+        """With the top-level statements that bind or fill what they read, or the names `more`."""
+        needed, names = set(start), self._names
+        while True:
+            reached = names.reach_from(list(needed), set(more), ()).names
+            unbound = any(not hasattr(builtins, n) and n not in names.bindings for n in reached)
+            found = {node for name in reached for node in self._sound(names.bindings.get(name, []))}
+            found |= {
+                node
+                for node in self._nodes
+                if (unbound and "*" in bound_by(node) and self.is_usable(node))
+                or (
+                    node in self._seen
+                    and reached & changed_by(node)[0] & {*self._seen[node].changed}
+                )
+            }
+            if found <= needed:
+                return [node for node in self._nodes if node in needed]
+            needed |= found
+
+    def _sound(self, bindings: list[ast.stmt]) -> list[ast.stmt]:
+        return [node for node in bindings if not self.trouble_with(node)] or bindings
+
+    def cut(
+        self, questions: Collection[str], helpers: Collection[str], trials: Collection[Trial]
+    ) -> tuple[list[ast.stmt], list[ast.stmt]]:
+        """The statements of the solution, then those among them that pupils get.
+
+        The tests also use `helpers`, and the stub's own check runs the examples among `trials`.
+        """
+        asked = [self._file.definitions[name] for name in questions]
+        examples = [trial.node for trial in trials if trial.example]
+        own = {name for node in examples for name in bound_by(node)}
+        read = {name for node in examples for name in names_in(node)} - own
+        kept = self.needed_by(asked, {*helpers, *read})
+        shown = [
+            node
+            for node in kept
+            if node not in asked
+            if read.union(helpers).intersection(bound_by(node))
+            or not (isinstance(node, IMPORTS) or getattr(node, "name", "").startswith("_"))
+        ]
+        stop = Names(kept).reach_from(shown, set(), questions)
+        has_stars = any(
+            n not in self._names.bindings for n in (stop.names | read) - {*dir(builtins)}
+        )
+        return kept, [
+            node
+            for node in kept
+            if node not in asked
+            if node in shown or stop.names.union("*" * has_stars).intersection(bound_by(node))
+        ]
+
+    def text(
+        self, kept: list[ast.stmt], given: list[ast.stmt], markers: str, unsound: Collection[Trial]
+    ) -> str:
+        first = next(iter(self._file.statements))
+        title = [self._as_written(first)] if ast.get_docstring(ast.Module([first], [])) else []
+        # As a copy's, its hints are never evaluated.
+        hints = [
+            getattr(n, f, None)
+            for k in kept
+            for n in nodes_in(k)
+            for f in ("annotation", "returns")
+        ]
+        is_plain = all(hasattr(builtins, name) for hint in hints if hint for name in names_in(hint))
+        future = "" if is_plain else "from __future__ import annotations"
+        code = (self._with_comments(node, node in given, unsound) for node in kept)
+        return "\n\n\n".join(filter(None, [*title, future, markers, *code])) + "\n"
+
+    def _with_comments(self, node: ast.stmt, is_given: bool, unsound: Collection[Trial]) -> str:
+        comments = [line for line in self._comments(node) if not _EDITORS_COMMENT.match(line)]
+        if is_given:
+            comments = [*(line for line in comments if not MARKER.match(line)), "# grader: given"]
+        code = self._as_written(node)
+        return "\n".join([*comments, _with_sound_examples(code, unsound)])
+
+    def _comments(self, node: ast.stmt) -> Iterator[str]:
+        lines = self._file.lines
+        start = end = self._file.statements[node].first - 1
+        while start and lines[start - 1].startswith("#"):
+            start -= 1
+        return iter(lines[start:end])
+
+    def _as_written(self, node: ast.stmt) -> str:
+        """Unless it was not plain Python."""
+        statement = self._file.statements[node]
+        written = "\n".join(self._file.lines[statement.first - 1 : statement.last])
+        with contextlib.suppress(SyntaxError):
+            if list(map(ast.dump, ast.parse(written).body)) == [ast.dump(node)]:
+                return written
+        return ast.unparse(node)
 
 
-def _changed_by(statement: ast.stmt) -> Iterator[str]:
-    for node in () if isinstance(statement, DEFINITIONS) else ast.walk(statement):
-        match node:
-            case ast.Subscript(ast.Name(name), _, ast.Store()):
-                yield name
-            case ast.Attribute(ast.Name(name), method) if method in _CHANGES:
-                yield name
+def _with_sound_examples(code: str, unsound: Collection[Trial]) -> str:
+    """The examples that could not be checked as they are stay in the statement, for the eye."""
+    if not isinstance(ast.parse(code).body[0], DEFINITIONS):
+        return code
+    sources = {trial.example.source.split("\n")[0].strip() for trial in unsound if trial.example}
 
+    def mended(line: re.Match[str]) -> str:
+        return f"{line[1]}>>> {line[2]}" + "  # doctest: +SKIP" * (line[2] in sources) + line[3]
 
-def _modules(reach: Reach) -> set[str]:
-    return {origin.partition(".")[0] for origin in reach.imported}
-
-
-def _data_files(reach: Reach, passed: list[object], folder: Path) -> list[Path]:
-    values = [*passed, *(node.value for node in reach.nodes if isinstance(node, ast.Constant))]
-    named = {value for value in values if isinstance(value, str)}
-    named |= {f"{module}.py" for module in _modules(reach)}
-    return sorted(path for path in folder.iterdir() if path.name in named and path.is_file())
-
-
-def _text(statement: Statement, lines: list[str], is_given: bool) -> str:
-    """As the teacher wrote it, with the comments above, unless it was not plain Python."""
-    assert statement.node
-    start = statement.first - 1
-    code, written = ast.unparse(statement.node), "\n".join(lines[start : statement.last])
-    with contextlib.suppress(SyntaxError):
-        if list(map(ast.dump, ast.parse(written).body)) == [ast.dump(statement.node)]:
-            code = written
-    comments: list[str] = []
-    while start and lines[start - 1].startswith("#"):
-        start -= 1
-        comments.insert(0, lines[start])
-    is_marked = any((found := MARKER.match(line)) and found[1] == "given" for line in comments)
-    comments = [line for line in comments if not _EDITORS_COMMENT.match(line)]
-    if is_given and not is_marked:
-        comments.append("# grader: given")
-    return "\n".join([*comments, code])
+    code = re.sub(r"""(?m)^(\s*(?:r?\"\"\")?)>>> *(.*?) *((?:\"\"\"|''')?)$""", mended, code)
+    try:
+        for node in ast.walk(ast.parse(code)):
+            if isinstance(node, DEFINITIONS):
+                doctest.DocTestParser().get_examples(ast.get_docstring(node) or "")
+    except ValueError:
+        return re.sub(r"(?m)^(\s*)>>>", r"\1>>", code)
+    return code

@@ -12,7 +12,10 @@ from grader.records import Finding
 def report(name: str, result: Verification, lang: str) -> str:
     verdict = "trusted" if result.is_trusted else "not_trusted"
     body = "\n".join(_body(result, lang))
-    return f"{say(lang, f'authoring.{verdict}', name=name)}\n{textwrap.indent(body, '  ')}\n"
+    lines = dict.fromkeys(s.difference.line for s in result.survivors if s.difference)
+    offer = ["", say(lang, "authoring.offer", name=name), *lines] if lines else []  # Unindented.
+    title = say(lang, f"authoring.{verdict}", name=name)
+    return "\n".join([title, textwrap.indent(body, "  "), *offer, ""])
 
 
 def _body(result: Verification, lang: str) -> Iterator[str]:
@@ -41,7 +44,11 @@ def _survivor(survivor: Survivor, reference: str, lang: str) -> Iterator[str]:
             yield say(lang, "authoring.place", name=survivor.question, line=start + 1)
             yield from (f"  - {line.strip()}" for line in before[start:end])
             yield from (f"  + {line.strip()}" for line in after[first:last])
-    for key, text in _evidence(survivor.finding, lang) if survivor.finding else ():
+    evidence = [*_evidence(survivor.finding, lang)] if survivor.finding else []
+    if one := survivor.difference:
+        got = one.got or say(lang, "authoring.never_ends")
+        evidence = [("input", one.call), ("reference_gives", one.expected), ("mutant_gives", got)]
+    for key, text in evidence:
         if text:
             yield "  " + say(lang, f"authoring.{key}", text=text.replace("\n", "\n      "))
 

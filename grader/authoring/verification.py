@@ -1,14 +1,13 @@
 """Answers "can I trust these checks?" for one exercise."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any
 
 from grader.authoring import probes
-from grader.authoring.domain import KnownCall
 from grader.authoring.mutants import Mutant, mutants_of, with_a_trap
-from grader.authoring.wording import allows_several_answers
 from grader.course import Course, Exercise
 from grader.course.markers import at
 from grader.grading import Grading
@@ -16,7 +15,9 @@ from grader.handout.generate import MANIFEST, outdated, pupil_files
 from grader.intake import read_source
 from grader.judge.pool import Pool
 from grader.messages import GraderError, Message
-from grader.records import Finding, Source, Submission
+from grader.proposals.cover import fewest
+from grader.proposals.settings import ASK, settings_of
+from grader.records import Difference, Finding, Source, Submission
 
 _BROKEN_EXERCISE = ("course.at", "course.file_missing", "course.not_text")
 
@@ -25,10 +26,11 @@ class Fate(StrEnum):
     """Why a mutant keeps full marks, the gravest first."""
 
     UNTRIED = "untried"  # It goes wrong on an input that the checks lack.
-    LOOSE = "loose"  # A check accepts its answer, where the docstring allows only one.
+    LOOSE = "loose"  # Its question's checks accept more changed answers than they refuse.
     UNRUN = "unrun"  # No check runs the line that was changed.
-    UNSOUGHT = "unsought"  # Its question has no property, and its inputs cannot be inferred.
-    ALLOWED = "allowed"  # A check accepts its answer, and the docstring allows several.
+    UNSOUGHT = "unsought"  # Its question has no property, and no input can be proposed.
+    DISPUTED = "disputed"  # It differs on a proposed input, so such a copy would go to review.
+    ALLOWED = "allowed"  # A check has seen its other answer, and accepts it.
     ALIKE = "alike"  # No input was found that tells it from the reference.
 
 
@@ -37,11 +39,12 @@ class Survivor:
     source: str
     question: str
     fate: Fate
-    finding: Finding | None = None
+    finding: Finding | None = None  # On an input of the checks' own.
+    difference: Difference | None = None  # On a proposed input, with the test that would catch it.
 
     @property
     def is_a_gap(self) -> bool:
-        return self.fate not in (Fate.ALLOWED, Fate.ALIKE)
+        return self.fate not in (Fate.DISPUTED, Fate.ALLOWED, Fate.ALIKE)
 
 
 @dataclass(frozen=True)
@@ -130,50 +133,50 @@ class _Lab:
         caught = self._each(probes.is_caught, [(m.source, m.questions) for m in mutants])
         alive = [mutant for mutant, is_caught in zip(mutants, caught, strict=True) if not is_caught]
         found: dict[str, list[Survivor]] = {mutant.source: [] for mutant in alive}
-        known = self._under_the_checks(alive, found)
-        unsought = self._beyond_the_checks([m for m in alive if not found[m.source]], known, found)
+        self._under_the_checks(alive, found)
+        unsought = self._on_proposals(alive, found)
         alike = [mutant for mutant in alive if not found[mutant.source]]
         trapped = [(with_a_trap(self._exercise.source, m.source), m.questions) for m in alike]
         is_run = dict(zip(alike, self._each(probes.is_caught, trapped), strict=True))
+        gravest = {source: min(own, key=_importance) for source, own in found.items() if own}
+        # A check that leaves a choice still refuses most changes.
+        excess = Counter(s.question for s in gravest.values() if s.fate is Fate.ALLOWED)
+        excess.subtract(q for mutant in mutants if mutant not in alive for q in mutant.questions)
         for mutant in alive:
-            if found[mutant.source]:
-                yield min(found[mutant.source], key=_importance)
+            if survivor := gravest.get(mutant.source):
+                is_loose = survivor.fate is Fate.ALLOWED and excess[survivor.question] > 0
+                yield replace(survivor, fate=Fate.LOOSE) if is_loose else survivor
             elif not is_run[mutant]:
                 yield Survivor(mutant.source, mutant.questions[0], Fate.UNRUN)
             else:
                 fate = Fate.UNSOUGHT if unsought.issuperset(mutant.questions) else Fate.ALIKE
                 yield Survivor(mutant.source, mutant.questions[0], fate)
 
-    def _under_the_checks(
-        self, alive: list[Mutant], found: dict[str, list[Survivor]]
-    ) -> dict[str, list[KnownCall]]:
-        """Adds to `found`, and returns the calls that each question's checks make."""
+    def _under_the_checks(self, alive: list[Mutant], found: dict[str, list[Survivor]]) -> None:
         (checks,) = self._each(probes.checks_of, [()])
         suspects = _by_question(alive)
         tasks = [(name, check) for name in suspects for check in checks[name]]
         comparisons = self._each(probes.compare_under_check, [(c, suspects[q]) for q, c in tasks])
-        known: dict[str, list[KnownCall]] = {name: [] for name in suspects}
-        for (name, _), comparison in zip(tasks, comparisons, strict=True):
-            known[name] += comparison.known_calls
-            is_open = allows_several_answers(self._exercise.question(name).docstrings)
-            accepted = Fate.ALLOWED if is_open else Fate.LOOSE
-            for source, difference in comparison.differences.items():
-                fate = accepted if difference.is_accepted else Fate.UNTRIED
-                found[source].append(Survivor(source, name, fate, difference.finding))
-        return known
+        for (name, _), partings in zip(tasks, comparisons, strict=True):
+            for source, parting in partings.items():
+                fate = Fate.ALLOWED if parting.is_accepted else Fate.UNTRIED
+                found[source].append(Survivor(source, name, fate, parting.finding))
 
-    def _beyond_the_checks(
-        self,
-        alive: list[Mutant],
-        known: dict[str, list[KnownCall]],
-        found: dict[str, list[Survivor]],
-    ) -> set[str]:
+    def _on_proposals(self, alive: list[Mutant], found: dict[str, list[Survivor]]) -> set[str]:
         """Adds to `found`, and returns the questions for which no other input could be tried."""
-        tasks = [(name, known[name], sources) for name, sources in _by_question(alive).items()]
-        results = self._each(probes.compare_beyond_checks, tasks)
-        for (name, _, _), differences in zip(tasks, results, strict=True):
-            for source, difference in (differences or {}).items():
-                found[source].append(Survivor(source, name, Fate.UNTRIED, difference.finding))
+        settings = settings_of(self._exercise)
+        tasks = [
+            (name, settings.calls.get(name, []), suspects)
+            for name, sources in _by_question(alive).items()
+            if (suspects := [s for s in sources if not found[s] or settings.modes.get(name) == ASK])
+        ]
+        results = self._each(probes.compare_on_proposals, tasks)
+        for (name, _, sources), differences in zip(tasks, results, strict=True):
+            fate = Fate.DISPUTED if settings.modes.get(name) == ASK else Fate.UNTRIED
+            lines = fewest(differences or ())
+            for source, own in zip(sources, differences or (), strict=False):
+                if shown := [one for line in lines for one in own if one.line == line]:
+                    found[source].append(Survivor(source, name, fate, difference=shown[0]))
         return {task[0] for task, result in zip(tasks, results, strict=True) if result is None}
 
 
@@ -187,6 +190,5 @@ def _by_question(mutants: list[Mutant]) -> dict[str, list[str]]:
 
 def _importance(survivor: Survivor) -> tuple[int, int]:
     """The gravest fate, with the shortest input."""
-    assert survivor.finding
-    shown = "".join([*survivor.finding.steps, survivor.finding.call])
+    shown = "".join([*survivor.finding.steps, survivor.finding.call]) if survivor.finding else ""
     return list(Fate).index(survivor.fate), len(shown)

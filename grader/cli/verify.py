@@ -38,6 +38,8 @@ def run(args: argparse.Namespace) -> int:
         show(Message("common.verbatim", text=report(name, result, args.lang)), args.lang)
         if not result.is_trusted:
             failed.append(name)
+    if len(failed) < len(names):
+        show(Message("authoring.what_ok_means"), args.lang)
     key = "authoring.some_failed" if failed else "authoring.all_trusted"
     show(Message(key, names=", ".join(failed or names)), args.lang)
     return 1 if failed else 0

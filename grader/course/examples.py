@@ -28,6 +28,17 @@ def examples_of(exercise: Exercise, question: Question) -> list[Example]:
     ]
 
 
+def are_in_the_checks(exercise: Exercise, examples: list[Example]) -> bool:
+    """`grader new` makes each a test, under a comment that quotes it. They must not count twice."""
+    lines = {line.strip() for line in exercise.checks_source.split("\n")}
+    tests = [e.source for e in examples if e.wanted or e.source.startswith("assert")]
+    return bool(tests) and lines.issuperset(map(quoted, tests))
+
+
+def quoted(source: str) -> str:
+    return "# >>> " + " ".join(source.split())
+
+
 # The text of this function is copied into every stub, with `same`, so it runs on Python 3.10.
 def try_example(source: str, wanted: str, scope: dict[str, object], prints: bool) -> str | None:
     """Returns None if the example holds, else what it gave."""

@@ -6,7 +6,7 @@ verdict depends on the replies alone, so pytest runs once for each distinct seri
 
 import contextlib
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -20,7 +20,7 @@ from grader.judge.reference import Reference, breaks_its_rule
 from grader.judge.run_check import SKIPS, CheckRun
 from grader.judge.suite import EXAMPLES, Check, Suite
 from grader.messages import Message
-from grader.records import Status
+from grader.records import Difference, Status
 from grader.sandbox.base import Budget
 from grader.sandbox.channel import Stopped
 from grader.wire.codec import MAX_FRAME
@@ -78,6 +78,8 @@ class Examiner:
         self.suite, self.reference, self.exercise = suite, reference, suite.exercise
         self.recordings: dict[str, Recording] = {}
         self.checks: dict[str, list[Check]] = {}  # By question: those that carry points.
+        # By question: what holds a copy against its proposed inputs, if the checks ask for those.
+        self.proposals: dict[str, Callable[[RunningCopy, Setup | None], list[Difference]]] = {}
         self._known: dict[tuple[str, bytes], Outcome] = {}
         self._restarting: set[str] = set()  # Questions whose every check needs a fresh start.
 

@@ -111,8 +111,17 @@ class _Marker:
             return Verdict(CopyStatus.REVIEW, review=(reason,), notes=notes)
         doubted = (name for name in self._answers if name in self._doubts)
         review = tuple(_worded("judge", self._doubts[name], name) for name in doubted)
+        results = tuple(map(self._with_differences, results))
+        review += tuple(Message("disputes.review", name=r.name) for r in results if r.differences)
         status = CopyStatus.REVIEW if review else CopyStatus.GRADED
         return Verdict(status, results, review, notes, needs_newer_python=bool(newer))
+
+    def _with_differences(self, result: QuestionResult) -> QuestionResult:
+        """An input of ours takes no point, so only an answer that has lost none is held to it."""
+        if not self._passes(result.name) or result.name not in self._examiner.proposals:
+            return result
+        found = self._examiner.proposals[result.name](self._copy, self._best[result.name].setup)
+        return replace(result, differences=tuple(found))
 
     def _holds_other_work(self) -> bool:
         outline = self._copy.outline

@@ -86,7 +86,7 @@ class Judge:
         return mark(self._enter(work.exercise), self._explainers[work.exercise], work)
 
     def apply(self, exercise: str, probe: Callable[..., Any], *args: Any) -> Any:
-        """Lets `grader.authoring` run an experiment of its own with the exercise's examiner."""
+        """Lets `authoring` and `proposals` do work of their own with the exercise's examiner."""
         return despite_kills(partial(probe, self._enter(exercise), *args))
 
     def _enter(self, exercise: str) -> Examiner:

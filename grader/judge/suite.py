@@ -17,7 +17,7 @@ from typing import Any
 import pytest
 
 from grader.course import Exercise, Kind, Question
-from grader.course.examples import Example, examples_of, try_example
+from grader.course.examples import Example, are_in_the_checks, examples_of, try_example
 from grader.course.exercise import owner
 from grader.course.markers import at
 from grader.course.reference import copy_data, load_reference
@@ -239,7 +239,8 @@ class _Plugin:
                 is_on_the_reference={"solution", "student"} & {*item.fixturenames} == {"solution"},
             )
         for asked in exercise.questions:
-            if examples := examples_of(exercise, asked):
+            examples = examples_of(exercise, asked)
+            if examples and not are_in_the_checks(exercise, examples):
                 shown = list(zip(examples, _printing(suite, asked, examples), strict=True))
                 suite.scratch.restore()
                 suite.data.restore()

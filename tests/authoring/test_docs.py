@@ -76,7 +76,7 @@ def blocks(page):
 
 
 # Libraries need the native sandbox.
-RECIPES = [b for b in blocks("authoring.md") if sys.platform == "linux" or "tableaux" not in b[0]]
+RECIPES = [b for b in blocks("recipes.md") if sys.platform == "linux" or "tableaux" not in b[0]]
 WRONG = {path[6:-3]: statuses.split(", ") for path, statuses, _ in RECIPES if statuses}
 
 

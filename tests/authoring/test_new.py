@@ -1,121 +1,267 @@
+"""`grader new --from`: the teacher's own tests are the checks."""
+
 import json
 
 import pytest
 from support import DOUBLE, check_json, grader, write_course, write_files
 
-from grader import agree
-from grader.authoring.drafting import free_folder
-from grader.authoring.extraction import extract
+from grader.authoring.folder import free_folder
 from grader.course import Course
 from grader.messages import GraderError
-from grader.records import Source
-
-CELLS = [
-    "%matplotlib inline\n!pip install numpy\nimport matplotlib.pyplot as plt\nTVA = 0.055",
-    "def moyenne(notes):\n    pass",
-    "def moyenne(notes):\n    return sum(notes) / len(notes)",
-    "def ttc(prix: float):\n    return round(prix * (1 + TVA), 2)",
-    "def vol(n: int):\n    return [1] if n == 1 else [n, *vol(3 * n + 1 if n % 2 else n // 2)]",
-    "def echanger(t):\n    t[0], t[-1] = t[-1], t[0]",
-    "class Sac:\n    def __init__(self):\n        self.n = 0\n"
-    "    def poser(self, x: int):\n        self.n += 1\n"
-    "    def __len__(self):\n        return self.n",
-    "def premier(n: int):\n    return n > 1 and all(n % d for d in range(2, n))",
-    "def fibo(n):\n    a, b = 0, 1\n    for _ in range(n):\n        a, b = b, a + b\n    return a",
-    "def voyelles(mot: str):\n    return sum(lettre in 'aeiouy' for lettre in mot)",
-    "fibo(100)",
-    "def tracer(notes):\n    plt.plot(notes)",
-    "notes = [12, 8.5]\nmoyenne = moyenne(notes)\nechanger(notes)\ntracer(notes)\nplt.show()",
-]
-RIGHT = """
-    def moyenne(notes):
-        return sum(note / len(notes) for note in notes)
-    def ttc(prix):
-        return round(prix + prix * 5.5 / 100, 2)
-    def vol(n):
-        termes = [n]
-        while termes[-1] != 1:
-            termes.append(termes[-1] * 3 + 1 if termes[-1] % 2 else termes[-1] // 2)
-        return termes
-    def echanger(t):
-        t[-1], t[0] = t[0], t[-1]
-        return t
-    class Sac:
-        def __init__(self):
-            self.objets = []
-        def poser(self, x):
-            self.objets.append(x)
-            return self
-        def __len__(self):
-            return len(self.objets)
-    def premier(n, d=2):
-        return n > 1 and (d == n or (n % d != 0 and premier(n, d + 1)))
-    def fibo(n):
-        return n if n < 2 else fibo(n - 1) + fibo(n - 2)
-    def voyelles(mot):
-        return sum(map(mot.lower().count, "aeiouy"))
-    """
-WRONG = """
-    def moyenne(notes):
-        return sum(notes) // len(notes)
-    def ttc(prix):
-        return prix * 1.055
-    def vol(n):
-        return [n, 1]
-    def echanger(t):
-        t = t[::-1]
-    class Sac:
-        def poser(self, x):
-            self.n = 1
-        def __len__(self):
-            return getattr(self, "n", 0)
-    def premier(n):
-        return n > 1 and all(n == d or n % d for d in (2, 3, 5, 7, 11, 13, 17))
-    def fibo(n):
-        return [0, 1, 1, 2, 3, 5, 8, 13, 21, 34, 55][min(n, 10)]
-    def voyelles(mot):
-        return sum(lettre not in "bcdfgjklmnpqrstvwxz" for lettre in mot)
-    """
 
 
-def new(course, files, name="tp"):
-    (course / "solutions").mkdir(exist_ok=True)
+def new(course, files, *options):
+    (course / "solutions").mkdir(parents=True, exist_ok=True)
     write_files(course, files)
-    return grader("new", name, "--from", next(iter(files)), "--jobs", 1, cwd=course)
+    return grader("new", "tp", "--from", next(iter(files)), *options, "--jobs", 1, cwd=course)
 
 
-def test_a_corrected_notebook_grades_at_once(tmp_path):
-    notebook = json.dumps({"cells": [{"cell_type": "code", "source": cell} for cell in CELLS]})
-    done = new(tmp_path, {"corrigé.ipynb": notebook, "a/tp.py": RIGHT, "b/tp.py": WRONG})
+def made(course, files, *options):
+    """What the command says, then the solution and the checks."""
+    done = new(course, files, *options)
     assert done.returncode == 0, done.stderr
-    assert "Left out: tracer" in done.stdout and "as it is: TVA." in done.stdout
-    assert [copy["score"] for copy in check_json("a", "b", "--jobs", 1, cwd=tmp_path)] == [20, 0]
+    texts = (course / "solutions" / "tp" / name for name in ("solution.py", "checks.py"))
+    return done.stdout, *(path.read_text("utf-8") for path in texts)
 
 
-def test_each_unknown_parameter_is_named_and_nothing_is_written(tmp_path):
-    code = (
-        "def f(table, k: int, key: list):\n    return k\nclass C:\n    def put(self, item): ...\n"
-    )
-    done = new(tmp_path, {"tp.py": code})
-    assert done.returncode == 2 and not any((tmp_path / "solutions").iterdir())
-    asked = [line.partition("?")[0] for line in done.stderr.splitlines() if line.startswith("- ")]
-    assert asked == ["- f: what is “table”", "- f: what is “key”", "- C.put: what is “item”"]
+def marks(course, **copies):
+    write_files(course / "class", {f"{name}.py": code for name, code in copies.items()})
+    found = check_json("class", "--as", "class", "-e", "tp", "--jobs", 1, cwd=course)
+    return {copy["student"]: (copy["status"], copy["score"]) for copy in found}
 
 
-def test_checks_that_would_prove_nothing_are_not_written(tmp_path):
+def questions(course):
+    return [question.name for question in Course(course).exercise("tp").questions]
+
+
+def test_each_assert_and_example_has_an_equal_share(tmp_path):
+    code = '''
+        def rang(n):
+            """
+            >>> rang(0)
+            'a'
+            >>>rang(1)
+            'b'
+            Cette phrase suit sans ligne vide.
+            """
+            return "abcde"[n]
+        def test_rang():
+            n = 2
+            assert rang(n) == "c"
+        try:
+            assert rang(3) == "d"
+        except AssertionError:
+            print("raté")
+        if __name__ == "__main__":
+            test_rang()
+            assert rang(4) == "e"
+        '''
+    made(tmp_path, {"tp.py": code})
+    texts = {f"x{n}": "abcde"[:n] + "x" + "abcde"[n + 1 :] for n in range(5)}
+    copies = {name: f"def rang(n):\n    return {text!r}[n]" for name, text in texts.items()}
+    assert marks(tmp_path, **copies) == dict.fromkeys(copies, ("graded", 16))
+
+
+PILE = """
+    class Pile:
+        def __init__(self):
+            self.t = []
+        def empiler(self, x):
+            self.t.append(x)
+        def depiler(self):
+            return self.t.pop()
+        def hauteur(self):
+            return len(self.t)
+    """
+
+
+def test_a_class_gets_partial_credit_and_each_test_its_own_set_up(tmp_path):
+    trials = """
+    p = Pile()
+    assert p.hauteur() == 0
+    autre = [1, 2]
+    for x in autre:
+        p.empiler(x)
+    assert p.depiler() == 2
+    assert p.hauteur() == 1
+    print("reste", p.depiler())
+    """
+    made(tmp_path, {"tp.py": PILE + trials})
+    assert marks(
+        tmp_path,
+        other=PILE.replace("self.t", "self.contenu"),
+        height=PILE.replace("len(self.t)", "0"),
+        capped=PILE.replace("len(self.t)", "min(2, len(self.t))"),
+    ) == {"other": ("graded", 20), "height": ("graded", 15), "capped": ("review", 20)}
+
+
+def test_demos_are_written_out_and_an_order_is_only_disputed(tmp_path):
     code = """
-        def secret(word: str):
-            return word[::-1] == "x" * 30
-        def parse(date: str):
-            return int(date)
-        def spin(n: int):
-            while n != 7:
-                n += 2
+        def uniques(mots):
+            return list(set(mots))
+        def trier(t):
+            t.sort()
+        def compter(n):
+            print("jusqu'à", n)
+        def tiers(x):
+            return x / 3
+        print(f"Mots : {uniques(['le', 'chat', 'le', 'dort'])}")
+        t = [3, 1, 2]
+        trier(t)
+        print(t)
+        compter(2)
+        for x in (1, 2):
+            print(tiers(x))
         """
-    done = new(tmp_path, {"tp.py": code})
-    assert done.returncode == 2 and not any((tmp_path / "solutions").iterdir())
-    for request in ("secret gives nothing", "parse fails on nearly all", "spin takes too long"):
-        assert request in done.stderr
+    _, solution, checks = made(tmp_path, {"tp.py": code})
+    assert "student.tiers(2) == nearly(0.6666666666666666)" in checks and "Mots" not in solution
+    assert marks(
+        tmp_path,
+        same=code.replace("x / 3", "1 - (3 - x) / 3").replace("t.sort()", "t.sort(); return t"),
+        order=code.replace("list(set(mots))", "sorted(set(mots), key=mots.index)[::-1]"),
+        unsorted=code.replace("t.sort()", "t = sorted(t)"),
+        twice=code.replace("list(set(mots))", "mots"),
+        silent=code.replace('print("jusqu\'à", n)', "return n"),
+    ) == {
+        "same": ("graded", 20),
+        "order": ("review", 20),
+        "unsorted": ("review", 20),
+        "twice": ("graded", 15),
+        "silent": ("graded", 15),
+    }
+
+
+def test_an_assert_on_floats_forgives_their_last_digit(tmp_path):
+    code = "def ttc(x):\n    return x * 1.1\nassert ttc(3) == 3.3000000000000003\n"
+    made(tmp_path, {"tp.py": code})
+    assert marks(tmp_path, a="def ttc(x):\n    return x * 11 / 10") == {"a": ("graded", 20)}
+
+
+SEVERAL = """
+    class Noeud:
+        def __init__(self, g, v, d):
+            self.g, self.v, self.d = g, v, d
+    def vide(a):
+        return a is None
+    def taille(a):
+        return 0 if vide(a) else 1 + taille(a.g) + taille(a.d)
+    def double(x: int):
+        return 2 * x
+    """
+
+
+def test_the_questions_are_what_the_tests_use_unless_chosen(tmp_path):
+    files = {"tp.py": SEVERAL + "assert taille(Noeud(None, 1, None)) == 1"}
+    said, solution, _ = made(tmp_path / "a", files)
+    assert questions(tmp_path / "a") == ["taille"] and "double" not in solution
+    assert "as it is: Noeud, vide." in said and "--questions" in said
+    made(tmp_path, files, "--questions", "double, taille")
+    assert questions(tmp_path) == ["taille", "double"]
+
+
+def test_without_a_test_a_function_is_asked_for_and_never_loses_points(tmp_path):
+    code = """
+        def ecart(a, b):
+            return abs(a - b)
+        def etendue(t):
+            return ecart(min(t), max(t))
+        def double(x: int):
+            return 2 * x
+        def obscur(x):
+            return x
+        print(etendue([4, 1, 9]))
+        """
+    said, _, _ = made(tmp_path, {"tp.py": code})
+    assert questions(tmp_path) == ["ecart", "etendue", "double"] and "question: obscur" in said
+    assert marks(
+        tmp_path,
+        right=code,
+        hinted=code.replace("2 * x", "x * x"),
+        seen=code.replace("abs(a - b)", "8"),
+    ) == {"right": ("graded", 20), "hinted": ("review", 20), "seen": ("review", 20)}
+
+
+def test_what_is_broken_costs_that_part_alone(tmp_path):
+    cells = [
+        "%matplotlib inline\nimport matplotlib.pyplot as plt\nimport random, outils",
+        "def double(x):\n    return x....",
+        "assert double(TVA) == 10",
+        "TVA = 5\ndef double(x):\n    return outils.fois(2, x)",
+        "def double(x):\n    ...",
+        "def casse(x)\n    return x",
+        "AGES = open('absent.csv').read()\ndef age(nom):\n    return AGES.count(nom)",
+        "def lignes(nom):\n    return len(open(nom).readlines())\nassert lignes('a.txt') == 2",
+        "def tracer(t):\n    plt.plot(t)\ntracer([1])\nassert age('A') == 1",
+        "def de():\n    return random.randint(1, 6)\nprint(de())",
+        "while True:\n    pass",
+        "nom = input()",
+        "assert double(2) == 4\nassert double(2) == 5\nassert TVA == 5",
+        "double = double(4)",
+    ]
+    notebook = json.dumps({"cells": [{"cell_type": "code", "source": cell} for cell in cells]})
+    files = {"c.ipynb": notebook, "outils.py": "from operator import mul as fois", "a.txt": "a\nb"}
+    said, _, checks = made(tmp_path, files)
+    assert questions(tmp_path) == ["double", "lignes"]
+    for notice in (
+        "cell 6, line 1, which is not Python",
+        "age, which needs cell 7, line 1 (FileNotFoundError",
+        "tracer, which draws",
+        "cell 11, line 1, which fails",
+        "cell 13, line 2 is in checks.py, but skipped: your own code",
+        "cell 13, line 3 is in checks.py, but skipped: it uses no question",
+    ):
+        assert notice in said
+    assert "student.double(2) == 5" in checks
+    right = "def double(x):\n    return x + x\ndef lignes(n):\n    return len([*open(n)])"
+    assert marks(tmp_path, a=right) == {"a": ("graded", 20)}
+
+
+def test_a_unittest_class_and_an_expected_error_are_kept(tmp_path):
+    code = '''
+        import unittest
+        def inverse(x):
+            """
+            >>> inverse(0)
+            Traceback (most recent call last):
+            ZeroDivisionError: division by zero
+            """
+            return 1 / x
+        class Essais(unittest.TestCase):
+            def test_deux(self):
+                self.assertEqual(inverse(2), 0.5)
+            def test_faux(self):
+                self.assertEqual(inverse(2), 2)
+        '''
+    made(tmp_path, {"tp.py": code})
+    lenient = "def inverse(x):\n    return x and 1 / x"
+    assert marks(tmp_path, a=code, b=lenient) == {"a": ("graded", 20), "b": ("graded", 10)}
+
+
+def test_the_file_runs_in_the_sandbox(tmp_path):
+    target = tmp_path / "precious.txt"
+    code = f"def f(x):\n    return x\nopen({str(target)!r}, 'w').close()\nassert f(1) == 1\n"
+    made(tmp_path, {"tp.py": code, "precious.txt": "kept"})
+    assert target.read_text("utf-8") == "kept"
+
+
+@pytest.mark.parametrize(
+    ("code", "options", "advice"),
+    [
+        ("print(1)", (), "Add an assert"),
+        ("def f(x):\n    return x", (), "assert f(...)"),
+        ("def f(x):\n    return x", ("--questions", "g"), "Choose among: f."),
+    ],
+)
+def test_with_nothing_to_ask_nothing_is_written(tmp_path, code, options, advice):
+    done = new(tmp_path, {"tp.py": code}, *options)
+    assert done.returncode == 2 and advice in done.stderr
+    assert not any((tmp_path / "solutions").iterdir())
+
+
+def test_a_file_of_tests_is_taken_unchanged(tmp_path):
+    tests = "from tp import double\ndef test_it():\n    assert double(2) == 4\n"
+    files = {"tp.py": DOUBLE["solution.py"], "essais.py": tests}
+    assert made(tmp_path, files, "--tests", "essais.py")[2] == tests
 
 
 @pytest.mark.parametrize("name", ["double", "Double", "../x", "random", "nul", "_x"])
@@ -130,47 +276,3 @@ def test_the_template_is_listed_with_its_points(tmp_path):
     (tmp_path / "solutions").mkdir()
     assert grader("new", "essai", cwd=tmp_path).returncode == 0
     assert grader("list", cwd=tmp_path).stdout.split()[-2:] == ["20", "double"]
-
-
-def test_a_solution_keeps_what_its_questions_need_and_no_demo(tmp_path):
-    code = (
-        "import csv, random\nimport outils\nAGES = {}\nwith open('ages.csv') as f:\n"
-        "    for nom, age in csv.reader(f):\n        AGES[nom] = age\n"
-        "def age(nom):\n    return outils.entier(AGES[nom])\n"
-        "def de():\n    return random.random()\nsecret = age('A')\nprint(secret)\n"
-    )
-    write_files(tmp_path, {"ages.csv": "A,1", "outils.py": "entier = int", "notes.csv": ""})
-    found = extract(Source("tp.py", (code,)), tmp_path)
-    assert [file.name for file in found.files] == ["ages.csv", "outils.py"]
-    assert "# grader: given\nwith open" in found.solution
-    assert "secret" not in found.solution and "def de" not in found.solution
-
-
-@pytest.mark.parametrize(
-    ("got", "expected", "holds"),
-    [
-        ({"a": [(0.1 + 0.2, 5)]}, {"a": [(0.3, 5.0)]}, True),
-        (f"total : {0.1 + 0.2}", "total : 0.3", True),
-        (10**20 + 1, 10**20, False),
-        ("12.5", "12.50", False),
-        ("007", "7", False),
-        ([1], (1,), False),
-        (None, 0.0, False),
-    ],
-)
-def test_agree_forgives_rounding_only(got, expected, holds):
-    if holds:
-        assert agree(lambda: got, lambda: expected)
-    else:
-        with pytest.raises(AssertionError):
-            agree(lambda: got, lambda: expected)
-
-
-def test_agree_requires_only_the_exceptions_that_are_announced():
-    def inverse(x):
-        return 1 / x
-
-    assert agree(lambda x: 0, inverse, 0) is False
-    inverse.__doc__ = "Raises ZeroDivisionError for 0."
-    with pytest.raises(pytest.fail.Exception):
-        agree(lambda x: 0, inverse, 0)

@@ -14,19 +14,17 @@ IMPORTS = """
 """
 # No survivor here is a gap: another tie rule, or a difference on inputs that are ruled out.
 SOUND = {
-    "solution.py": '''
+    "solution.py": """
         def mode(items: list[int]) -> int:
-            """Renvoie une valeur la plus fréquente, n'importe laquelle en cas d'égalité."""
             return max(sorted(items), key=items.count)
 
         def first(table: list[int]) -> int:
-            """Renvoie le minimum d'un tableau trié et non vide."""
             return min(table[:2])
 
         def half(n: int) -> int:
             assert n >= 0
             return abs(n) // 2
-        ''',
+        """,
     "checks.py": IMPORTS
     + """
         @few
@@ -165,8 +163,7 @@ def test_allowed_answers_and_inputs_outside_the_question_do_not_fail(tmp_path):
     [
         r"\+ return age > 18\s+input: +is_adult\(18\)\s+reference: True\s+mutant: +False",
         r"range\(2, n\)\[:4\]\)\s+input: +is_prime\(\d+\)\s+reference: False",
-        r"\+ return \(x\)\s+input: +size\(-\d\)",
-        r"\+ return \+x\s+first: .*\s+input: +counter_1.total\(-?[1-9]",
+        r"\+ return \+x\s+input: +Counter\(\).total\([1-9]",
     ],
 )
 def test_a_narrow_strategy_is_given_an_input(weak, evidence):
@@ -175,7 +172,7 @@ def test_a_narrow_strategy_is_given_an_input(weak, evidence):
 
 def test_a_loose_assertion_is_shown_with_both_answers(weak):
     evidence = r"\+ return n - 0.5\s+input: +price\(1\)\s+reference: 1.5\s+mutant: +0.5"
-    assert re.search(evidence, section(weak, "WRONG ANSWERS"))
+    assert re.search(evidence, section(weak, "ACCEPT MOST"))
 
 
 def test_known_mistakes_must_be_caught_with_their_own_hint(weak):

@@ -1,0 +1,251 @@
+"""Makes a test of each assert, example and demo, from what it was seen to do."""
+
+import ast
+import copy
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from grader.authoring.corrected import Corrected, Trial, looked_at, names_in
+from grader.authoring.rehearsal import Seen
+from grader.course.examples import try_example
+from grader.feedback.calls import Label
+from grader.proposals.terms import has_floats, written
+from grader.source.names import IMPORTS, Names, bound_by, walk
+
+_LONGEST_VALUE, _MOST_FROM_A_LOOP = 1000, 5
+# The names that a test needs for itself, as they stand until the teacher's have been set apart.
+OURS = {"__nearly": "nearly", "__capsys": "capsys", "__pytest": "pytest", "__solution": "solution"}
+
+
+@dataclass(eq=False)
+class Case:
+    trial: Trial
+    setup: list[Trial]
+    ending: list[ast.stmt]
+    uses: set[str] = field(default_factory=set)  # The file's functions and classes.
+    error: str = ""  # Why the corrected file itself does not pass it.
+
+    @property
+    def is_a_demo(self) -> bool:
+        return not self.trial.is_test and not (self.trial.example and self.trial.example.want)
+
+    def body(self) -> list[ast.stmt]:
+        """An earlier assert is there for what its calls change, and is not judged again."""
+        nodes = (copy.deepcopy(t.node) for t in self.setup if not isinstance(t.node, IMPORTS))
+        setup = _WithoutAsserts().visit(ast.Module(list(nodes), [])).body
+        return [*setup, *copy.deepcopy(self.ending)]
+
+
+class _WithoutAsserts(ast.NodeTransformer):
+    def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.stmt:
+        return node
+
+    def visit_Assert(self, node: ast.Assert) -> list[ast.stmt]:
+        calls = [p for p in looked_at(node.test) if any(isinstance(n, ast.Call) for n in walk(p))]
+        return [*map(ast.Expr, calls)] or [ast.Pass()]
+
+
+class Cases:
+    def __init__(self, file: Corrected, seen: Mapping[ast.stmt, Seen]) -> None:
+        self._file, self._seen = file, seen
+        self._names = Names(file.definitions.values())
+        self.unsound: list[Trial] = []  # Examples that the stub's own check could not pass.
+        self.all = [case for trial in file.trials for case in self._cases(trial)]
+        tested = {name for case in self.all if not case.error for name in case.uses}
+        self.all += [case for t in file.trials for case in self._unseen(t) if case.uses - tested]
+
+    def _case(self, trial: Trial, ending: list[ast.stmt], error: str = "") -> Case:
+        setup = self._setup(trial, {name for node in ending for name in names_in(node)})
+        names = {name for node in (*ending, *(t.node for t in setup)) for name in names_in(node)}
+        return Case(trial, setup, ending, names & self._file.definitions.keys(), error)
+
+    def _setup(self, last: Trial, names: set[str]) -> list[Trial]:
+        """The earlier statements that bind or change what it reads."""
+        trials, definitions = self._file.trials, self._file.definitions
+        needed, found = self._reach(names), []
+        for trial in reversed(trials[: trials.index(last)]):
+            bound, seen = set(bound_by(trial.node)), self._seen[trial.node]
+            is_whole = not seen.error or trial.is_test
+            gives = "*" in bound or needed.intersection([*bound, *seen.changed])
+            if gives and is_whole and bound.isdisjoint(definitions):
+                found.append(trial)
+                if isinstance(trial.node, (ast.Assign, *IMPORTS)):
+                    needed -= bound
+                needed |= self._reach(_read_by(trial.node))
+        return found[::-1]
+
+    def _reach(self, names: set[str]) -> set[str]:
+        used = names & self._file.definitions.keys()
+        return names.union(*(self._names.reach(name).names for name in used))
+
+    def _cases(self, trial: Trial) -> Iterator[Case]:
+        node, seen = trial.node, self._seen[trial.node]
+        if trial.is_test:
+            if seen.error and trial.example:
+                self.unsound.append(trial)
+            case = self._case(trial, [node], seen.error)
+            yield replace(case, ending=[_forgiving_floats(case, self._file)])
+        elif trial.example and trial.example.want.strip():
+            yield self._example(trial, trial.example.want.replace("<BLANKLINE>", "").strip())
+        elif trial.example and (
+            seen.error or (isinstance(node, ast.Expr) and seen.value != [None])
+        ):
+            self.unsound.append(trial)
+            yield from self._demos(trial)
+        else:
+            yield from self._demos(trial)
+
+    def _example(self, trial: Trial, wanted: str) -> Case:
+        node, seen = trial.node, self._seen[trial.node]
+        kind = seen.error.partition(":")[0]
+        if kind and kind in wanted.splitlines()[-1]:
+            if not wanted.startswith("Traceback"):
+                self.unsound.append(trial)
+            (raises,) = _parse(f"with __pytest.raises({kind}): pass")
+            assert isinstance(raises, ast.With)
+            raises.body = [node]
+            return self._case(trial, [raises])
+        lines = wanted.split("\n")  # The docstring's prose may follow with no blank line.
+        held = [n for n in range(len(lines), 0, -1) if _holds("\n".join(lines[:n]), node, seen)]
+        if held[:1] != [len(lines)]:
+            self.unsound.append(trial)
+        ending = self._answer(node, seen, is_demo=False) if held else []
+        if not ending:
+            got = seen.error or seen.printed.strip() or seen.texts.get("repr", "…")
+            return self._case(trial, [node], f"{got[:200]} ≠ {lines[0]}")
+        return self._case(trial, ending)
+
+    def _demos(self, trial: Trial) -> Iterator[Case]:
+        node, seen = trial.node, self._seen[trial.node]
+        if seen.error or seen.varies:
+            return
+        if isinstance(node, ast.Expr):
+            is_looked_at = trial.is_shown or not seen.changed or trial.example
+            if is_looked_at and (ending := self._answer(node, seen, True, trial.is_shown)):
+                yield from filter(lambda case: case.uses, [self._case(trial, ending)])
+        elif isinstance(node, ast.For | ast.While | ast.If | ast.With | ast.Try):
+            yield from self._calls_within(trial)
+
+    def _unseen(self, trial: Trial) -> Iterator[Case]:
+        """A call whose result is not shown as it is: a test for a function that has no other."""
+        node, seen = trial.node, self._seen[trial.node]
+        if seen.error or seen.varies or trial.is_test or trial.names.isdisjoint(self._functions):
+            return
+        changed = {name: value for name, value in seen.changed.items() if name in trial.names}
+        if isinstance(node, ast.Expr) and seen.value == [None] and changed:
+            values = [(name, written(value[0])) for name, value in changed.items() if value]
+            tests = [f"assert {n} == {_expected(t, True)}" for n, t in values if _is_short(t)]
+            yield from [self._case(trial, [node, *_parse("\n".join(tests))])] if tests else ()
+        elif isinstance(node, ast.Assign | ast.Expr) and isinstance(node.value, ast.Call):
+            if seen.value and (ending := self._answer(ast.Expr(node.value), seen, True)):
+                yield self._case(trial, ending)
+        else:
+            yield from self._calls_within(trial)
+
+    @property
+    def _functions(self) -> set[str]:
+        return {
+            n for n, node in self._file.definitions.items() if isinstance(node, ast.FunctionDef)
+        }
+
+    def _calls_within(self, trial: Trial) -> Iterator[Case]:
+        """Unless their arguments may come from another answer, whose form is the pupil's."""
+        uses = self._case(trial, [trial.node]).uses
+        calls = [call for call in self._seen[trial.node].calls if {call[0]} == uses]
+        calls = [call for call in calls if call[2] is not None]
+        for name, args, value in calls[:: -(-len(calls) // _MOST_FROM_A_LOOP) or 1]:
+            call = f"{name}({', '.join(str(written(arg)) for arg in args)})"
+            expected = _expected(str(written(value)), isinstance(value, list | tuple | dict))
+            yield self._case(trial, _parse(f"assert {call} == {expected}"))
+
+    def _answer(
+        self, node: ast.stmt, seen: Seen, is_demo: bool, is_printed: bool = False
+    ) -> list[ast.stmt]:
+        """The statements that require what the reference gave."""
+        if not isinstance(node, ast.Expr) or seen.value == [None]:
+            if seen.printed.strip():
+                words = f"{seen.printed.strip()!r}.split()"
+                expected = _expected(words, is_demo and "\n" in seen.printed.strip())
+                read = "__capsys.readouterr()"
+                return [*_parse(read), node, *_parse(f"assert {read}.out.split() == {expected}")]
+            gives = isinstance(node, ast.Expr) and is_printed and self._may_give(node.value)
+            return _parse(f"assert ({ast.unparse(node)}) is None") if gives else []
+        code = f"({ast.unparse(node)})"
+        if not seen.value:
+            show = "str" if is_printed else "repr"
+            text = seen.texts.get(show)
+            is_own = text and (seen.objects or names_in(node) & self._file.definitions.keys())
+            test = f"assert {show}{code}.split() == {_expected(f'{text!r}.split()', False)}"
+            return _parse(test) if is_own and not str(text).startswith("<function") else []
+        any_order = is_demo and _has_an_order(seen.value[0])
+        if _is_short(text := written(seen.value[0])):
+            return _parse(f"assert {code} == {_expected(str(text), any_order)}")
+        match node.value:
+            case ast.Call(ast.Name(name)) if name in self._functions and not seen.changed:
+                theirs = f"__nearly(__solution.{ast.unparse(node)}, any_order={any_order})"
+                return _parse(f"assert {code} == {theirs}")
+        return _parse(f"assert {code} == {_expected(text, any_order)}") if text else []
+
+    def _may_give(self, call: ast.expr) -> bool:
+        """A search may answer None, whereas nobody asks a procedure to."""
+        function = self._file.definitions.get(getattr(getattr(call, "func", None), "id", ""))
+        returns = (n for n in walk(function) if isinstance(n, ast.Return)) if function else ()
+        return any(n.value and ast.unparse(n.value) != "None" for n in returns)
+
+
+def _parse(source: str) -> list[ast.stmt]:
+    return ast.parse(source).body
+
+
+def _is_short(text: str | None) -> bool:
+    return text is not None and len(text) <= _LONGEST_VALUE
+
+
+def _has_an_order(value: Any) -> bool:
+    if isinstance(value, dict):
+        return any(map(_has_an_order, value.values()))
+    return isinstance(value, list | tuple) and (len(value) > 1 or any(map(_has_an_order, value)))
+
+
+def _expected(text: str | None, any_order: bool) -> str:
+    if any_order:
+        return f"__nearly({text}, any_order=True)"
+    return f"__nearly({text})" if has_floats(str(text)) else str(text)
+
+
+def _read_by(node: ast.stmt) -> set[str]:
+    loaded = {n.id for n in walk(node) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)}
+    return loaded if isinstance(node, ast.Assign) else names_in(node)
+
+
+def _holds(wanted: str, node: ast.stmt, seen: Seen) -> bool:
+    def again(printed: str = seen.printed) -> Any:
+        print(printed, end="")
+        if not isinstance(node, ast.Expr):
+            return None
+        return seen.value[0] if seen.value else Label(seen.texts.get("repr", ""))
+
+    prints = bool(seen.printed) and (seen.value == [None] or not isinstance(node, ast.Expr))
+    return not seen.error and try_example("again()", wanted, {"again": again}, prints) is None
+
+
+def _forgiving_floats(case: Case, file: Corrected) -> ast.stmt:
+    """Two right formulas may differ in the last digit, which `==` would hold against a pupil."""
+    node = copy.deepcopy(case.trial.node)
+    context = " ".join(ast.unparse(t.node) for t in (*case.setup, case.trial))
+    for test in (n.test for n in ast.walk(node) if isinstance(n, ast.Assert)):
+        for part in test.values if isinstance(test, ast.BoolOp) else [test]:
+            match part:
+                case ast.Compare(left, [ast.Eq()], [right]):
+                    if names_in(left).isdisjoint(file.definitions) and _is_literal(left):
+                        left, right = right, left
+                    text = ast.unparse(right) if _is_literal(right) else context
+                    if (has_floats(text) or " / " in text) and "approx" not in text:
+                        part.left = left
+                        part.comparators = [ast.Call(ast.Name("__nearly", ast.Load()), [right], [])]
+    return node
+
+
+def _is_literal(node: ast.expr) -> bool:
+    return not names_in(node)

@@ -1,0 +1,83 @@
+"""Plays a corrected file in the sandbox, to learn what its trials give and what they change."""
+
+import ast
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+from grader.compare import same
+from grader.judge.examiner import Examiner
+from grader.sandbox.channel import Stopped
+from grader.wire.errors import Refusal
+
+_SECONDS = 3.0
+_REPEATS = 8  # For a file that uses chance: a coin falls the same way once in 128.
+CHECKS = "def test_start(student): student.start(0)\n" + "".join(
+    f"def test_{name}(student): repr(student.{name})\n" for name in ("define", "perform")
+)
+
+
+class Cue(NamedTuple):
+    source: str
+    defines: str  # The name of a function or class, or "".
+    names: list[str]
+
+
+@dataclass(frozen=True)
+class Seen:
+    """A value is in a list of one if it is plain. Else that list is empty."""
+
+    error: str = ""
+    value: list[Any] = field(default_factory=list)
+    texts: dict[str, str] = field(default_factory=dict)  # Its `repr` and `str`.
+    printed: str = ""
+    changed: dict[str, list[Any]] = field(default_factory=dict)
+    objects: dict[str, str] = field(default_factory=dict)  # Variables, by the file's classes.
+    calls: list[tuple[str, tuple[Any, ...], Any]] = field(default_factory=list)  # With results.
+    varies: bool = False  # From one run to the next.
+
+
+def rehearse(
+    examiner: Examiner, nodes: Sequence[ast.stmt], names: list[str], has_chance: bool
+) -> list[Seen]:
+    """Runs in a judge whose reference is `stage.py`. `names` are the variables to watch."""
+    cues = [Cue(ast.unparse(node), getattr(node, "name", ""), names) for node in nodes]
+    stopped: dict[int, str] = {}
+    first, *others = (_play(examiner, cues, n, stopped) for n in range(has_chance * _REPEATS or 1))
+    return [
+        replace(seen, varies=not all(_alike(seen, run[index]) for run in others))
+        for index, seen in enumerate(first)
+    ]
+
+
+def _alike(one: Seen, other: Seen) -> bool:
+    shown = one.value or one.texts, one.printed, one.changed, one.error
+    again = other.value or other.texts, other.printed, other.changed, other.error
+    return same(shown, again) and same(one.calls, other.calls)
+
+
+def _play(
+    examiner: Examiner, cues: Sequence[Cue], seed: int, stopped: dict[int, str]
+) -> list[Seen]:
+    """A statement that stops the worker is noted in `stopped`, and the play starts again."""
+    stage, seen = examiner.reference.copy, list[Seen]()
+    kept = tuple(cue.defines for cue in cues if cue.defines)
+    while len(seen) < len(cues):
+        stage.prepare(_SECONDS, afresh=True)
+        stage.remote("start")(seed)
+        seen = []
+        for index, one in enumerate(cues):
+            stage.prepare(_SECONDS)
+            try:
+                if index in stopped:
+                    seen.append(Seen(stopped[index]))
+                elif one.defines:
+                    seen.append(Seen(stage.remote("define")(one.source, one.defines)))
+                else:
+                    seen.append(Seen(**stage.remote("perform")(one.source, one.names, kept)))
+            except Refusal as refusal:
+                seen.append(Seen(refusal.reason))
+            except (Stopped, Exception) as stop:
+                stopped[index] = getattr(stop, "cause", type(stop).__name__)
+                break
+    return seen

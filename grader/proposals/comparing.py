@@ -1,0 +1,135 @@
+"""Holds copies against the proposals. It runs in a judge, once their marks are fixed."""
+
+import pickle
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property, partial
+from typing import Any
+
+from grader.judge import inputs
+from grader.judge.copy import Diverged, RunningCopy, Setup
+from grader.judge.examiner import CHECK_SECONDS, Examiner
+from grader.judge.suite import Check
+from grader.proposals.drawing import FIRM_TEST, draw
+from grader.proposals.proposal import Proposal
+from grader.proposals.settings import FIRM
+from grader.records import Difference, Gap
+from grader.sandbox.channel import Stopped
+from grader.wire.errors import Refusal, raised
+from grader.wire.frames import Exchange, batch
+
+_SECONDS_IN_ALL, _MOST_STOPS, _MOST_REMEMBERED = 6.0, 3, 20_000
+
+
+def drawn(examiner: Examiner, name: str, more: Sequence[list[Any]]) -> bytes:
+    """Pickled here, so that the main process need not import what they are made of."""
+    return pickle.dumps(draw(examiner, name, more))
+
+
+def install(examiner: Examiner, modes: Mapping[str, str], pickled: Mapping[str, bytes]) -> None:
+    for name, mode in modes.items():
+        proposals = pickle.loads(pickled[name])
+        if proposals and mode == FIRM:
+            _make_firm(examiner, name, proposals)
+        elif proposals:
+            examiner.proposals[name] = Comparer(examiner, name, proposals).differences
+
+
+def _make_firm(examiner: Examiner, name: str, proposals: list[Proposal]) -> None:
+    """Together they are one more test, as a property would be."""
+
+    def hold(proposal: Proposal, copy: RunningCopy) -> None:
+        assert not proposal.gap(proposal.input.put_to(copy))
+
+    def run(copy: RunningCopy) -> None:
+        assert inputs.driver
+        for proposal in proposals:
+            inputs.driver.each_input(partial(hold, proposal, copy))
+
+    check = Check(f"{FIRM_TEST} {name}", name, FIRM_TEST, "", 1, False, run)
+    if recording := examiner.record(check):
+        examiner.recordings[check.name] = recording
+        examiner.suite.checks.append(check)
+        examiner.checks[name].append(check)
+
+
+class Comparer:
+    def __init__(self, examiner: Examiner, name: str, proposals: list[Proposal]) -> None:
+        self._examiner, self._name = examiner, name
+        ruled = {check.name.partition(" ")[0] for check in examiner.checks[name]}
+        self._proposals = [p for p in proposals if p.input.test_name not in ruled]
+        self._known: dict[tuple[int, tuple[str, ...]], Difference | None] = {}
+
+    @cached_property
+    def _requests(self) -> list[list[str]]:
+        """After one that has made objects, the numbering of handles starts again."""
+        reference = self._examiner.reference.copy
+        reference.prepare(CHECK_SECONDS)
+        reference.request("reset", 0)
+        reset = reference.log[-1].request
+        return [
+            [e.request for e in p.log] + [reset] * any(e.has_handles for e in p.log)
+            for p in self._proposals
+        ]
+
+    @cached_property
+    def _batch(self) -> str:
+        return batch((request for own in self._requests for request in own), predecoded=True)
+
+    def differences(self, copy: RunningCopy, setup: Setup | None) -> list[Difference]:
+        """Only those of the gravest kind: a teacher who accepts an order or a crash on the empty
+        list must not accept a wrong value with it."""
+        try:
+            found = list(self._in_one_batch(copy, setup))
+        except (Stopped, Diverged):
+            found = list(self._one_by_one(copy, setup))
+        gravest = min((one.gap for one in found), key=[*Gap].index, default=None)
+        return [one for one in found if one.gap is gravest]
+
+    def _prepare(self, copy: RunningCopy, setup: Setup | None, seconds: float) -> None:
+        check = self._examiner.checks[self._name][0]
+        times = seconds / self._examiner.recordings[check.name].seconds
+        self._examiner.prepare(copy, check, setup, times)
+        copy.ask(bool, "begin", self._name, False)
+
+    def _in_one_batch(self, copy: RunningCopy, setup: Setup | None) -> Iterator[Difference]:
+        count = sum(map(len, self._requests))
+        self._prepare(copy, setup, CHECK_SECONDS / 2)
+        replies = iter(copy.fetch(self._batch, count) if count else ())
+        for index, (proposal, requests) in enumerate(
+            zip(self._proposals, self._requests, strict=True)
+        ):
+            own = tuple(next(replies) for _ in requests)[: len(proposal.log)]
+            if own == tuple(exchange.reply for exchange in proposal.log):
+                continue
+            if (key := (index, own)) not in self._known:
+                if len(self._known) > _MOST_REMEMBERED:
+                    self._known.clear()
+                copy.fetched, copy.position = list(map(Exchange, requests, own)), 0
+                copy.forget_remotes(0)
+                self._known[key] = _difference(proposal, copy)
+            if difference := self._known[key]:
+                yield difference
+
+    def _one_by_one(self, copy: RunningCopy, setup: Setup | None) -> Iterator[Difference]:
+        spent, stops = 0.0, 0
+        for proposal in self._proposals:
+            try:
+                self._prepare(copy, setup, 2 * CHECK_SECONDS)
+                yield from filter(None, [_difference(proposal, copy)])
+            except Stopped as stop:
+                yield proposal.difference(Gap.STOP, "")
+                stops += 1 if stop.cause == "endless" else _MOST_STOPS  # Those are seen at once.
+            if (spent := spent + copy.seconds) > _SECONDS_IN_ALL or stops >= _MOST_STOPS:
+                return
+
+
+def _difference(proposal: Proposal, copy: RunningCopy) -> Difference | None:
+    try:
+        answer = proposal.input.put_to(copy)
+        gap = proposal.gap(answer)
+        return proposal.difference(gap, answer.text(proposal.input.looks)) if gap else None
+    except Refusal as refusal:
+        return proposal.difference(Gap.ERROR, refusal.detail.word[:50] or refusal.reason[:50])
+    except (Exception, SystemExit) as error:
+        what = raised(error)
+        return proposal.difference(Gap.ERROR, what.kind[:50] if what else type(error).__name__)

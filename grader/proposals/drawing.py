@@ -1,0 +1,235 @@
+"""Draws a question's proposals. It runs in a judge, and depends on the course alone."""
+
+import ast
+import copy
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+from random import Random
+from typing import Any
+from unittest import mock
+
+from grader.course import Kind, Question
+from grader.course.reader import is_public
+from grader.judge.copy import FAR
+from grader.judge.examiner import CHECK_SECONDS, Examiner
+from grader.judge.run_check import CheckRun
+from grader.judge.suite import Check
+from grader.proposals.containers import Objects, Sequences
+from grader.proposals.hints import hinted_calls
+from grader.proposals.proposal import RULING, Answer, Input, Looks, Proposal
+from grader.proposals.seeds import SeedReader
+from grader.proposals.shape import Clues, distinct
+from grader.proposals.terms import Made, Step, call_form, made, written
+from grader.sandbox.channel import Stopped
+from grader.source.names import Names
+from grader.wire.errors import Refusal
+from grader.wire.frames import BOOKKEEPING, Exchange
+
+PROPOSALS, FIRM_TEST = 300, "proposals"
+_TRIES, _IDLE_TRIES, _MOST_SEEDS = 6000, 400, 60
+_LONGEST_INPUT, _LONGEST_ANSWER, _LONGEST_SEED = 300, 2000, 100_000
+_SECONDS_EACH, _SECONDS_IN_ALL, _MOST_STALLS = 0.25, 2.0, 6
+
+
+def draw(examiner: Examiner, name: str, more: Sequence[list[Any]] = ()) -> list[Proposal]:
+    """Smallest first. `more` are arguments to start from, besides those of the checks."""
+    return _Drawing(examiner, examiner.exercise.question(name)).proposals(more)
+
+
+class _Drawing:
+    def __init__(self, examiner: Examiner, question: Question) -> None:
+        self._examiner, self._question = examiner, question
+        self._reference = examiner.reference.copy
+        self._names = Names(ast.parse(examiner.exercise.source).body)
+        # A ruling is no seed, or each one would bring new proposals and new disputes.
+        checks = examiner.checks[question.name]
+        self._checks = [c for c in checks if RULING not in c.name and c.test != FIRM_TEST]
+        self._spent, self._stalls = 0.0, 0
+
+    def proposals(self, more: Sequence[list[Any]]) -> list[Proposal]:
+        name, logs = self._question.name, [self._run(check)[0] for check in self._checks]
+        reader = SeedReader(self._examiner.exercise, self._examiner.suite.solution)
+        seeds = [seed for log in logs for seed in reader.read(log) if self._bears_on_it(seed)]
+        seeds = distinct([*seeds, *(made(name, args) for args in more)])
+        seeds = [s for s in seeds + self._hinted(seeds) if len(str(written(s))) < _LONGEST_SEED]
+        self._examiner.reference.reload()
+        self._looks = self._looked_at(seeds, logs)
+        first = self._answered(seeds[:: len(seeds) // _MOST_SEEDS + 1], is_seed=True)
+        found = {proposal.input.shown: proposal for _, proposal in first}
+        is_a_sieve = all(
+            [*map(type, term.step.args)] == [int] and isinstance(proposal.expected.value, bool)
+            for term, proposal in first
+        )
+        clues = Clues.within(self._names.reach(name).nodes, is_a_sieve)
+        kinds = dict.fromkeys((seed.step.form, bool(seed.history)) for seed in seeds)
+        for kind in kinds if first else ():
+            alike = [seed for seed in seeds if (seed.step.form, bool(seed.history)) == kind]
+            for proposal in self._near(alike, clues, PROPOSALS // len(kinds)):
+                found.setdefault(proposal.input.shown, proposal)
+        proposals = sorted(found.values(), key=lambda p: (len(p.input.shown), p.input.shown))
+        return proposals if self._are_steady(proposals) else []
+
+    def _bears_on_it(self, seed: Made) -> bool:
+        name = self._question.name
+        acts = (s for s in seed.history if s.form.startswith(f"{{s}}{name}(") and not s.answers)
+        return seed.name == name or any(acts)
+
+    def _hinted(self, seeds: list[Made]) -> list[Made]:
+        """For what the checks never call."""
+        name, node = self._question.name, self._names.bindings[self._question.name][-1]
+        if isinstance(node, ast.FunctionDef):
+            return [] if seeds else [made(name, args) for args in hinted_calls(node)]
+        methods = {m.name: m for m in getattr(node, "body", ()) if isinstance(m, ast.FunctionDef)}
+        start = hinted_calls(methods["__init__"], True) if "__init__" in methods else [[]]
+        used = [replace(s, history=s.history[:-1]) for s in seeds] or [made(name, a) for a in start]
+        forms, steps = " ".join(step.form for seed in seeds for step in seed.history), []
+        for title, method in methods.items():
+            if is_public(method) and f".{title}(" not in forms and not method.decorator_list:
+                answers = any(isinstance(n, ast.Return) and n.value for n in ast.walk(method))
+                for args in hinted_calls(method, True) if not title.startswith("_") else ():
+                    steps.append(Step(call_form(f"{{0}}.{title}", len(args)), args, answers))
+        if not seeds:
+            shown = [title.strip("_") for title in ("__len__", "__str__") if title in methods]
+            steps += [Step(f"{title}({{0}})", [], True) for title in shown]
+        acts = [step for step in steps if not step.answers]
+        last = [step for step in steps if step.answers] or [s.history[-1] for s in seeds[:1]]
+        return [
+            replace(seed, history=[*seed.history, *acts[:count], step])
+            for seed in used[:3]
+            for step in last
+            for count in {0, len(acts)}
+            if steps
+        ]
+
+    def _run(self, check: Check) -> tuple[list[Exchange], bool]:
+        """Its log with the reference, and whether it passes."""
+        examiner = self._examiner
+        examiner.reference.reload()
+        examiner.prepare(self._reference, check, None, times=FAR)
+        inputs = examiner.recordings[check.name].inputs
+        run = CheckRun(examiner.suite, check, self._reference).run(replay=inputs)
+        return list(self._reference.log), not run.failures
+
+    def _looked_at(self, seeds: list[Made], logs: list[list[Exchange]]) -> Looks:
+        """A function that gives nothing is there for what it prints or changes."""
+        if self._question.kind is Kind.CLASS:
+            return Looks()
+        everything, answers = Looks(True, True, True), []
+        for seed in (seed for seed in seeds[:_MOST_SEEDS] if not seed.history):
+            one = Input.of(self._question.name, seed, everything, self._question.parameters)
+            if answer := self._ask(one, FAR * CHECK_SECONDS):
+                args = [arg for arg in seed.step.args if isinstance(arg, list | dict | set)]
+                answers.append(
+                    (answer, [*answer.changed.values()] != args and bool(answer.changed))
+                )
+        prints = any(answer.printed for answer, _ in answers)
+        if answers and all(answer.value is None for answer, _ in answers):
+            return Looks(False, any(changes for _, changes in answers), prints)
+        is_run = any(e.operation == "run" for log in logs for e in log)
+        has_arguments = any(answer.changed for answer, _ in answers)
+        changes = has_arguments and any(map(self._sees_changes, self._checks, logs))
+        return Looks(True, changes, prints and is_run)
+
+    def _sees_changes(self, check: Check, log: list[Exchange]) -> bool:
+        """Whether it fails once the arguments of its last call are spoilt."""
+        calls = [n for n, exchange in enumerate(log) if exchange.operation not in BOOKKEEPING]
+        if not calls or log[calls[-1]].target != self._question.name:
+            return False
+        reference, request = self._reference, self._reference.request
+
+        def spoiling(operation: str, /, *args: Any, **kwargs: Any) -> Any:
+            value = request(operation, *args, **kwargs)
+            if len(reference.log) == calls[-1] + 1 and written(value):
+                value = copy.deepcopy(value)
+                for argument in args:
+                    if isinstance(argument, list | dict | set):
+                        argument.clear()
+            return value
+
+        with mock.patch.object(reference, "request", spoiling):
+            return not self._run(check)[1]
+
+    def _near(self, seeds: list[Made], clues: Clues, wanted: int) -> list[Proposal]:
+        shape = Objects(seeds, clues)
+        terms = _variations(shape, Random(self._question.name))
+        found = self._answered([*islice(filter(self._bears_on_it, terms), wanted)])
+        if len(found) < wanted / 2:
+            found += self._answered([*islice(filter(self._bears_on_it, terms), 2 * wanted)])
+        accepted: dict[Sequences, list[Any]] = {}
+        for part, value in (pair for term, _ in found for pair in shape.walk(term)):
+            if isinstance(part, Sequences):
+                accepted.setdefault(part, []).append(value)
+        for part, values in accepted.items():
+            part.settle(values)
+        return [proposal for term, proposal in found if shape.holds(term)][:wanted]
+
+    def _answered(self, terms: list[Made], is_seed: bool = False) -> list[tuple[Made, Proposal]]:
+        """Less those that the reference refuses, or is slow on."""
+        found = []
+        for term in sorted(terms, key=lambda term: len(str(written(term)))):
+            if not is_seed and (self._spent > _SECONDS_IN_ALL or self._stalls >= _MOST_STALLS):
+                break
+            looks = Looks(True, False, True) if term.history else self._looks
+            one = Input.of(self._question.name, term, looks, self._question.parameters)
+            answer = self._ask(one, FAR * CHECK_SECONDS if is_seed else _SECONDS_EACH)
+            self._spent += 0 if is_seed else self._reference.seconds
+            if answer and term.history:
+                prints = answer.value is None and bool(answer.printed)
+                one = replace(one, looks=Looks(not prints, False, prints))
+                answer = answer._replace(printed=answer.printed * prints)
+            text = written([*answer]) if answer and any(one.looks) else None
+            if answer and text and len(text) < (_LONGEST_SEED if is_seed else _LONGEST_ANSWER):
+                found.append((term, Proposal(one, answer, tuple(self._reference.log))))
+        return found
+
+    def _ask(self, one: Input, seconds: float, is_next: bool = False) -> Answer | None:
+        reference = self._reference
+        try:
+            reference.prepare(seconds)
+            if not is_next:
+                reference.ask(bool, "begin", one.question, False)
+            return one.put_to(reference)
+        except Stopped:
+            self._stalls += 1
+        except (Exception, SystemExit, Refusal):
+            pass
+        return None
+
+    def _are_steady(self, proposals: list[Proposal]) -> bool:
+        """An answer that depends on chance, or on earlier calls, is nothing to compare with."""
+        self._examiner.reference.reload()
+        again = [*proposals[::-1], *proposals[:1] * (20 - len(proposals))]
+        answers = (self._ask(p.input, FAR * CHECK_SECONDS, n > 0) for n, p in enumerate(again))
+        return all(a is not None and not p.gap(a) for p, a in zip(again, answers, strict=True))
+
+
+def _variations(shape: Objects, rng: Random) -> Iterator[Made]:
+    """Each comes from a seed, or from an earlier one, by a few small changes."""
+    parents = [*shape.samples]
+    sizes = [len(str(written(seed))) for seed in parents]
+    seen, idle = {written(seed) for seed in parents}, 0
+    for _ in range(_TRIES):
+        picks = [
+            rng.randrange(len(rng.choice((parents, parents, shape.samples)))) for _ in range(2)
+        ]
+        term = parents[min(picks, key=sizes.__getitem__) if rng.random() < 0.5 else picks[0]]
+        must_answer = bool(term.history)
+        for _ in range(rng.choice((1, 1, 2, 3, 5))):
+            term = shape.varied(term, rng)
+        if must_answer and not (term.history and term.history[-1].answers):
+            term = replace(term, history=[*term.history, shape.step(rng, must_answer)])
+        text = str(written(term))
+        if (idle := idle + 1) > _IDLE_TRIES:
+            return
+        if (
+            text not in seen
+            and len(text) < max(2 * _LONGEST_INPUT, min(sizes))
+            and shape.holds(term)
+        ):
+            parents.append(term)
+            sizes.append(len(text))
+            idle = 0
+            if len(text) <= _LONGEST_INPUT + 8 * text.count("student."):
+                yield term
+        seen.add(text)

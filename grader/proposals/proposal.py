@@ -1,0 +1,135 @@
+"""One proposed input: how to put it to a copy, and the test that would make it firm."""
+
+import contextlib
+import hashlib
+import io
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from grader import nearly
+from grader.feedback.calls import shorten, show
+from grader.judge.copy import RunningCopy
+from grader.judge.fixtures import Student
+from grader.proposals.terms import STUDENT, Made, Writer, has_floats, written
+from grader.records import Difference, Gap
+from grader.wire.frames import Exchange
+
+RULING = "_ruling_"  # In the name of a pasted test.
+_LONGEST_SHOWN = 400
+
+
+class Looks(NamedTuple):
+    """What the teacher's own tests look at."""
+
+    value: bool = True
+    changes: bool = False
+    output: bool = False
+
+
+class Answer(NamedTuple):
+    value: Any = None
+    changed: dict[str, Any] = {}  # noqa: RUF012  # The arguments, after the call.
+    printed: str = ""
+
+    def text(self, looks: Looks) -> str:
+        parts = [written(self.value) or show(self.value)] * looks.value
+        parts += [f"{name} = {written(v) or show(v)}" for name, v in self.changed.items()]
+        parts += [f"print({self.printed.rstrip()!r})"] * looks.output
+        return shorten("; ".join(parts), _LONGEST_SHOWN)
+
+
+@dataclass(frozen=True)
+class Input:
+    question: str
+    setup: tuple[str, ...]
+    call: str
+    watched: tuple[str, ...]  # The variables that hold its arguments, if those are compared.
+    looks: Looks
+    shown: str  # As a teacher would write it.
+
+    @classmethod
+    def of(cls, question: str, term: Made, looks: Looks, parameters: tuple[str, ...]) -> "Input":
+        setup, call, watched = _parts(term, looks, parameters, Writer(STUDENT))
+        bare_setup, bare_call, _ = _parts(term, looks, parameters, Writer(""))
+        return cls(question, setup, call, watched, looks, "; ".join([*bare_setup, bare_call]))
+
+    @property
+    def test_name(self) -> str:
+        digest = hashlib.blake2b(self.shown.encode(errors="replace"), digest_size=3).hexdigest()
+        return f"test_{self.question}{RULING}{digest}"
+
+    def put_to(self, copy: RunningCopy) -> Answer:
+        """Raises whatever the copy does."""
+        scope: dict[str, Any] = {"student": Student(copy)}
+        with contextlib.redirect_stdout(io.StringIO()):
+            exec("\n".join(self.setup), scope)
+        with contextlib.redirect_stdout(io.StringIO()) as screen:
+            value = eval(self.call, scope)
+        changed = {name: scope[name] for name in self.watched}
+        return Answer(
+            value if self.looks.value else None, changed, screen.getvalue() * self.looks.output
+        )
+
+
+def _parts(
+    term: Made, looks: Looks, parameters: tuple[str, ...], writer: Writer
+) -> tuple[tuple[str, ...], str, tuple[str, ...]]:
+    watched = []
+    if term.history:
+        *earlier, last = term.history
+        call = writer.step(last, writer.text(Made(term.name, term.step, earlier)))
+    else:
+        args = [*map(writer.text, term.step.args)]
+        for index, value in enumerate(term.step.args if looks.changes else ()):
+            if isinstance(value, list | dict | set) and STUDENT not in str(written(value)):
+                args[index] = writer.bind((*parameters[index:], "x")[0], args[index])
+                watched.append(args[index])
+        call = writer.step(term.step, args=args)
+    return tuple(writer.setup), call, tuple(watched)
+
+
+@dataclass(frozen=True)
+class Proposal:
+    input: Input
+    expected: Answer
+    log: tuple[Exchange, ...]  # With the reference.
+
+    def gap(self, got: Answer) -> Gap | None:
+        right = self.expected
+        values, wanted = (got.value, got.changed), (right.value, right.changed)
+        same_output = got.printed == nearly(right.printed, printed=True)
+        if same_output and values == nearly(wanted):
+            return None
+        lines = nearly(right.printed.rstrip().split("\n"), any_order=True)
+        is_reordered = all(
+            nearly(w, any_order=True) == v for v, w in zip(values, wanted, strict=True)
+        )
+        if is_reordered and (same_output or got.printed.rstrip().split("\n") == lines):
+            return Gap.ORDER
+        return Gap.VALUE
+
+    def difference(self, gap: Gap, got: str) -> Difference:
+        expected = self.expected.text(self.input.looks)
+        return Difference(self.input.shown, expected, got, gap, self.line)
+
+    @property
+    def line(self) -> str:
+        """A whole test, which needs nothing from the rest of `checks.py`."""
+        one, right = self.input, self.expected
+        steps = [*one.setup, *["capsys.readouterr()"] * (one.looks.output and bool(one.setup))]
+        steps.append(
+            f"assert {one.call} == {_wanted(right.value)}" if one.looks.value else one.call
+        )
+        steps += [f"assert {name} == {_wanted(value)}" for name, value in right.changed.items()]
+        if one.looks.output:
+            steps.append(
+                f"assert capsys.readouterr().out == nearly({right.printed!r}, printed=True)"
+            )
+        if any(" == nearly(" in step for step in steps):
+            steps.insert(0, "from grader import nearly")
+        return f"def {one.test_name}(student{', capsys' * one.looks.output}): {'; '.join(steps)}"
+
+
+def _wanted(value: Any) -> str:
+    text = str(written(value))
+    return f"nearly({text})" if has_floats(text) else text

@@ -1,0 +1,55 @@
+"""What `checks.py` says about proposals. It is read, not run."""
+
+import ast
+from dataclasses import dataclass, field
+from typing import Any
+
+from grader.course import Exercise, Kind
+from grader.course.markers import at
+
+ASK, FIRM, OFF = MODES = "ask", "firm", "off"
+_MODE, _CALLS = "PROPOSALS", "PROPOSE_FROM"
+
+
+@dataclass(frozen=True)
+class Settings:
+    modes: dict[str, str] = field(default_factory=dict)  # By question, unless it is off.
+    calls: dict[str, list[list[Any]]] = field(default_factory=dict)  # More first inputs.
+
+
+def settings_of(exercise: Exercise) -> Settings:
+    names = [q.name for q in exercise.questions if q.kind in (Kind.FUNCTION, Kind.CLASS)]
+    found, known = _assignments(exercise), {question.name for question in exercise.questions}
+    line, chosen = found.get(_MODE, (1, OFF))
+    if isinstance(chosen, str):
+        chosen = dict.fromkeys(names, chosen)
+    is_ours = isinstance(chosen, dict) and any(k in known or v in MODES for k, v in chosen.items())
+    if not is_ours:  # The checks may well have a variable of that name.
+        chosen = dict.fromkeys(names, OFF)
+    if not all(name in known and mode in MODES for name, mode in chosen.items()):
+        raise at(exercise.checks_path, line, "disputes.bad_mode", names=", ".join(names))
+    line, calls = found.get(_CALLS, (1, {}))
+    if not isinstance(calls, dict) or not all(
+        isinstance(rows, list) and all(isinstance(row, tuple) for row in rows)
+        for rows in calls.values()
+    ):
+        raise at(exercise.checks_path, line, "disputes.bad_calls")
+    modes = {name: mode for name in names if (mode := chosen.get(name, ASK)) != OFF}
+    return Settings(modes, {name: [*map(list, rows)] for name, rows in calls.items()})
+
+
+def _assignments(exercise: Exercise) -> dict[str, tuple[int, Any]]:
+    found: dict[str, tuple[int, Any]] = {}
+    try:
+        body = ast.parse(exercise.checks_source).body if "PROPOS" in exercise.checks_source else []
+    except (SyntaxError, ValueError):  # Loading the checks says so.
+        return found
+    for node in body:
+        match node:
+            case ast.Assign([ast.Name(name)], value) if name in (_MODE, _CALLS):
+                try:
+                    found[name] = node.lineno, ast.literal_eval(value)
+                except (ValueError, TypeError):  # A bare `firm` lacks its quotes.
+                    is_a_slip = isinstance(value, ast.Name) and value.id in MODES
+                    found[name] = node.lineno, "" if is_a_slip else None
+    return found

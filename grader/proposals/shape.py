@@ -1,0 +1,216 @@
+"""What the teacher's values at one place have in common, and how to change one a little."""
+
+import ast
+import re
+import string
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from random import Random
+from typing import Any
+
+from grader.proposals.terms import written
+
+Facts = dict[object, bool | None]  # None where a value is too small to tell.
+_SMALL, _WIDE = 20, 130
+_ALPHABETS = (string.ascii_lowercase, string.ascii_uppercase, string.digits)
+
+
+@dataclass(frozen=True)
+class Clues:
+    """The constants of the reference's code."""
+
+    thresholds: tuple[float, ...] = ()
+    divisors: tuple[int, ...] = ()
+    labels: tuple[str, ...] = ()  # The texts that it compares or looks up.
+    is_a_sieve: bool = False  # It says yes or no to one integer, so that few show a mistake.
+
+    @classmethod
+    def within(cls, nodes: Iterable[ast.AST], is_a_sieve: bool) -> "Clues":
+        compared: list[Any] = []
+        divisors: list[Any] = []
+        for node in nodes:
+            match node:
+                case ast.BinOp(_, ast.Mod(), ast.Constant(int(divisor))) if divisor > 1:
+                    divisors.append(divisor)
+                case ast.Compare(left, _, right):
+                    compared += [left, *right]
+                case ast.Dict(items) | ast.List(items) | ast.Tuple(items) | ast.Set(items):
+                    compared += [i for i in items if isinstance(getattr(i, "value", 0), str)]
+        values = dict.fromkeys(part.value for part in compared if isinstance(part, ast.Constant))
+        numbers = tuple(value for value in values if type(value) in (int, float))
+        texts = tuple(value for value in values if isinstance(value, str))
+        return cls(numbers, tuple(divisors), texts, is_a_sieve)  # type: ignore[arg-type]
+
+
+def distinct(values: Iterable[Any]) -> list[Any]:
+    return list({written(value): value for value in values}.values())
+
+
+class Shape:
+    """This one can only choose among its samples. No shape changes a value in place."""
+
+    def __init__(self, samples: Sequence[Any]) -> None:
+        self.samples = distinct(samples)
+        facts = [self.facts(sample) for sample in self.samples]
+        self.kept = {
+            name
+            for name in {name for found in facts for name in found}
+            if {found.get(name) for found in facts} - {None} == {True}
+        }
+
+    def facts(self, value: Any) -> Facts:
+        return {}
+
+    def parts(self, value: Any) -> Iterable[tuple["Shape", Any]]:
+        return ()
+
+    def varied(self, value: Any, rng: Random) -> Any:
+        return rng.choice(self.samples)
+
+    def fresh(self, rng: Random) -> Any:
+        value = rng.choice(self.samples)
+        return self.varied(value, rng) if rng.random() < 0.7 else value
+
+    def keeps(self, value: Any) -> bool:
+        facts = self.facts(value) if self.kept else {}
+        return all(facts.get(name) is not False for name in self.kept)
+
+    def walk(self, value: Any) -> Iterator[tuple["Shape", Any]]:
+        yield self, value
+        for shape, part in self.parts(value):
+            yield from shape.walk(part)
+
+    def holds(self, value: Any) -> bool:
+        """Whether it has all that the samples had in common, at any depth."""
+        return all(shape.keeps(part) for shape, part in self.walk(value))
+
+
+class Choice(Shape):
+    """A small set of values."""
+
+    def keeps(self, value: Any) -> bool:
+        return value in self.samples
+
+
+class Numbers(Shape):
+    def __init__(self, samples: Sequence[float], clues: Clues) -> None:
+        self._has_floats = any(isinstance(sample, float) for sample in samples)
+        largest = max(map(abs, samples))
+        least_reach = _WIDE if clues.is_a_sieve else _SMALL
+        reach = 1 if self._has_floats and largest <= 1 else max(largest, least_reach)
+        near = [n for n in clues.thresholds if abs(n) <= 2 * reach]
+        self._thresholds = [n for n in near if self._has_floats or isinstance(n, int)]
+        self._reach = max([reach, *(abs(n) + 1 for n in self._thresholds if abs(n) > reach)])
+        self._small, self._divisors = min(reach, least_reach), clues.divisors
+        super().__init__(samples)
+
+    def facts(self, value: Any) -> Facts:
+        return {
+            "positive": value > 0,
+            "natural": value >= 0,
+            "negative": value < 0,
+            "near": abs(value) <= self._reach,
+        }
+
+    def varied(self, value: Any, rng: Random) -> Any:
+        small, sign = int(self._small), 1 if "natural" in self.kept else rng.choice((1, -1))
+        choices = [
+            value + rng.choice((-2, -1, -1, 1, 1, 2)),
+            sign * rng.randint(0, min(5, small)),
+            sign * rng.randint(0, small),
+            rng.choice([*self.samples, value // 2, value * 2]),
+        ]
+        if self._thresholds:
+            choices.append(rng.choice(self._thresholds) + rng.choice((-1, 0, 0, 1)))
+        if self._divisors:
+            divisor = rng.choice(self._divisors)
+            choices.append((value // divisor + rng.randint(-2, 1)) * divisor)
+        new = rng.choice(choices)
+        if self._has_floats and (rng.random() < 0.5 or {*map(type, self.samples)} == {float}):
+            return round(new + rng.choice((0.0, 0.25, 0.5, -0.25)), 6)  # Quarters add up exactly.
+        return new
+
+
+class Texts(Shape):
+    def __init__(self, samples: Sequence[str], clues: Clues) -> None:
+        unlike = distinct(samples)
+        self._lengths = {*map(len, unlike)}
+        self._is_fixed = len(self._lengths) == 1 and (len(unlike) > 2 or self._lengths == {1})
+        self._frame = _frame(unlike[0])
+        self._letters = [letter for text in unlike for letter in text]
+        seen, named = set(self._letters), "".join(clues.labels)
+        is_few = 1 < len(seen) <= 4 and len(self._letters) >= 3 * len(seen)
+        if not is_few and not seen <= {"0", "1", *(c for c in clues.labels if len(c) == 1)}:
+            others = [c for alphabet in _ALPHABETS if seen & {*alphabet} for c in alphabet]
+            self._letters = [*self._letters[:50], *others, *(c for c in named if c in others)]
+        super().__init__(samples)
+
+    def facts(self, value: Any) -> Facts:
+        words = value.split()
+        return {
+            "not empty": bool(value),
+            "length": len(value) in self._lengths if self._is_fixed else None,
+            "short": len(value) <= max(self._lengths) + 4,
+            "spaced": " ".join(words) == value,
+            "capital": value[0].isupper() if value else None,
+            "lower case": not re.search(r"\w[A-Z]", value),
+            "unpadded": not re.search(r"(?<!\d)0\d", value),
+            "frame": _frame(value) == self._frame
+            if re.search(r"\d[^\w ]\d", self._frame)
+            else None,
+            "whole words": all(re.fullmatch(r"\w+|\W", word) for word in words),
+        }
+
+    def varied(self, value: Any, rng: Random) -> Any:
+        if not self._letters:
+            return value
+        if rng.random() < 0.1 and any(len(s) > 2 and s == s[::-1] for s in self.samples):
+            half = value[: rng.randint(1, 3)]
+            return half + half[::-1][rng.randint(0, 1) :]
+        if " " in value and rng.random() < 0.4:
+            words = [word for sample in self.samples for word in sample.split()] or [""]
+            return " ".join(edited(value.split(" "), rng.choice(words), rng))
+        return "".join(edited([*value], rng.choice(self._letters), rng))
+
+
+def _frame(text: str) -> str:
+    """What stays of a date or an address without its figures."""
+    return re.sub(r"\w+", "0", text)
+
+
+def edited(items: list[Any], new: Any, rng: Random) -> list[Any]:
+    """With one item dropped, repeated, moved, replaced or added, or only a part kept."""
+    if not items:
+        return [new]
+    items, here, there = [*items], rng.randrange(len(items)), rng.randrange(len(items))
+    match rng.choice(("drop", "drop", "repeat", "swap", "replace", "add", "add", "cut")):
+        case _ if len(items) > _SMALL:
+            return items[here : here + rng.randint(1, 6)]
+        case "drop":
+            del items[here]
+        case "repeat":
+            items.insert(there, items[here])
+        case "swap":
+            items[here], items[there] = items[there], items[here]
+        case "replace":
+            items[here] = new
+        case "add":
+            items.insert(rng.randint(0, len(items)), new)
+        case _:
+            return items[here : here + rng.randint(0, 3)]
+    return items
+
+
+def atoms(samples: Sequence[Any], clues: Clues) -> Shape:
+    """For numbers or for texts."""
+    unlike = set(samples)
+    if isinstance(samples[0], str):
+        words = [label for label in clues.labels if len(label) > 1]
+        if unlike & {*words}:
+            return Choice([*samples, *words])
+        is_few = 1 < len(unlike) <= 4 and len(samples) >= 3 * len(unlike)
+        return Choice(samples) if is_few else Texts(samples, clues)
+    if unlike <= {0, 1} and len(samples) > 2 and {*map(type, samples)} == {int}:
+        return Choice([0, 1])
+    is_few = 1 < len(unlike) <= 3 and len(samples) >= 4 * len(unlike)
+    return Choice(samples) if is_few else Numbers(samples, clues)

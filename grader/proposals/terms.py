@@ -1,0 +1,111 @@
+"""An input as data that can be varied, and as Python text that can be run or pasted."""
+
+import keyword
+import math
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+STUDENT = "student."
+# What a pasted line needs for itself.
+_TAKEN = ("student", "capsys", "nearly")
+
+
+@dataclass
+class Step:
+    """A call or a reading. In `form`, `{0}` is the object, `{1}` the first argument, and `{s}`
+    stands before a name of the copy's."""
+
+    form: str
+    args: list[Any] = field(default_factory=list)
+    answers: bool = False  # It gives or prints something that can be compared.
+
+
+@dataclass
+class Made:
+    """What a function or a class of the copy's gives, and what is then done with it."""
+
+    name: str
+    step: Step
+    history: list[Step] = field(default_factory=list)
+
+
+class NotWritableError(Exception):
+    pass
+
+
+def call_form(callee: str, count: int, keywords: tuple[str, ...] = (), first: int = 1) -> str:
+    """The last of its `count` arguments are passed by these keywords."""
+    labels = [""] * (count - len(keywords)) + [f"{name}=" for name in keywords]
+    return f"{callee}({', '.join(f'{label}{{{n}}}' for n, label in enumerate(labels, first))})"
+
+
+def made(name: str, args: list[Any], keywords: tuple[str, ...] = ()) -> Made:
+    return Made(name, Step(call_form(f"{{s}}{name}", len(args), keywords), args))
+
+
+class Writer:
+    """Writes values as expressions. The statements that they need gather in `setup`."""
+
+    def __init__(self, prefix: str = STUDENT) -> None:
+        self._prefix, self._names = prefix, set(_TAKEN)
+        self.setup: list[str] = []
+
+    def bind(self, wish: str, text: str) -> str:
+        name = wish
+        while name in self._names or keyword.iskeyword(name):
+            name = f"{wish}_{len(self._names) - len(_TAKEN) + 1}"
+            wish = name if name in self._names else wish
+        self._names.add(name)
+        self.setup.append(f"{name} = {text}")
+        return name
+
+    def step(self, step: Step, owner: str = "", args: list[str] | None = None) -> str:
+        return step.form.format(owner, *(args or map(self.text, step.args)), s=self._prefix)
+
+    def text(self, value: Any) -> str:
+        match value:
+            case Made(name, step, history):
+                text = self.step(step)
+                if history:
+                    text = self.bind(name.lower() if name != name.lower() else "x", text)
+                for later in history:
+                    self.setup.append(self.step(later, text))
+                return text
+            case float() if not math.isfinite(value):
+                return f"float('{value}')"
+            case None | bool() | int() | float() | complex() | str() | bytes() | range():
+                return _literal(value)
+            case list():
+                return f"[{', '.join(map(self.text, value))}]"
+            case tuple():
+                return f"({', '.join(map(self.text, value))}{',' * (len(value) == 1)})"
+            case dict():
+                return (
+                    f"{{{', '.join(f'{self.text(k)}: {self.text(v)}' for k, v in value.items())}}}"
+                )
+            case set() | frozenset():
+                items = f"{{{', '.join(sorted(map(self.text, value)))}}}" if value else "set()"
+                return items if isinstance(value, set) else f"frozenset({items})"
+        raise NotWritableError
+
+
+def _literal(value: object) -> str:
+    try:
+        return repr(value)
+    except ValueError:  # Too many digits.
+        raise NotWritableError from None
+
+
+def written(value: Any) -> str | None:
+    """None if no Python text gives this value."""
+    writer = Writer()
+    try:
+        text = writer.text(value)
+    except (NotWritableError, RecursionError):
+        return None
+    return "; ".join([*writer.setup, text])
+
+
+def has_floats(text: str) -> bool:
+    return bool(re.search(r"\d\.\d|\de-\d|'nan'", text))
