@@ -2,7 +2,7 @@
 
 import ast
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from grader.source.names import walk
 
@@ -12,10 +12,10 @@ _ARITHMETIC = (ast.BinOp, ast.UnaryOp, ast.JoinedStr, ast.FormattedValue, ast.Tu
 
 
 @contextlib.contextmanager
-def watched(root: ast.Module, with_for_loops: bool) -> Iterator[None]:
+def watched(nodes: Sequence[ast.AST], with_for_loops: bool) -> Iterator[None]:
     """Within the block, each `while` takes its turns from `TURNS`, and each `for` from `EACH`."""
     undo: list[tuple[ast.AST, str, object]] = []
-    for node in reversed(walk(root)):
+    for node in reversed(nodes) if with_for_loops or ast.While in map(type, nodes) else ():
         if with_for_loops and isinstance(node, (ast.For, ast.comprehension)):
             undo.append((node, "iter", node.iter))
             node.iter = _call(EACH, node.iter, node.iter)

@@ -125,11 +125,6 @@ def is_main_guard(node: ast.AST | None) -> bool:
     return False
 
 
-def may_last(node: ast.AST) -> bool:
-    slow = (ast.Call, ast.While, ast.For, ast.comprehension, ast.Pow)
-    return any(isinstance(part, slow) for part in walk(node))
-
-
 def walk(root: ast.AST) -> list[ast.AST]:
     """`ast.walk` less the operators and contexts, and three times as fast."""
     nodes = [root]

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from grader.source.names import BUILTINS, IMPORTS, walk
+from grader.source.names import BUILTINS, IMPORTS
 from grader.source.programs import main_cells
 from grader.source.readings import readings
 from grader.source.rules import line_of_use
@@ -92,7 +92,7 @@ def _answer(
     if last.error:
         return answer._replace(state=BROKEN, syntax=(last.error.msg, last.error.lineno))
     used = {name for statement in reach for name in statement.uses.all}
-    nodes = [node for statement in reach if statement.node for node in walk(statement.node)]
+    nodes = [node for statement in reach for node in statement.nodes]
     banned, unmet = (
         _broken_rules(script, question) if question.bans or question.requires else (None, "")
     )
@@ -102,7 +102,7 @@ def _answer(
         unmet=unmet,
         early_return=return_that_ends_a_loop(nodes),
         is_literal=question.kind == "function"
-        and returns_one_literal(nodes[0], BUILTINS.union(script.binders, script.given))
+        and returns_one_literal(last.nodes, BUILTINS.union(script.binders, script.given))
         and last.is_definition,
         tests_types="type" in used,
     )

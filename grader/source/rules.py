@@ -39,7 +39,7 @@ def line_of_use(word: str, statements: Sequence[Statement]) -> int | None:
     for statement in statements:
         if statement.node is None:
             continue
-        nodes = _without_types(statement.node)
+        nodes = statement.nodes
         if word in _LOOPS:
             loops = (getattr(n, "target", n) for n in nodes if isinstance(n, _LOOPS[word]))
             lines += [loop.lineno for loop in loops]  # type: ignore[union-attr]
@@ -49,8 +49,11 @@ def line_of_use(word: str, statements: Sequence[Statement]) -> int | None:
             is_outside = name in modules or name not in own
             is_import = word == "import" and name in modules
             if is_import or (is_outside and covers(word, meant.removeprefix("builtins."))):
-                lines += [n.lineno for n in nodes if isinstance(n, ast.Name) and n.id == name]
+                uses = _without_types(nodes)
+                lines += [n.lineno for n in uses if isinstance(n, ast.Name) and n.id == name]
         # An import that nothing uses is no use, unless it is the whole answer.
+        if not statement.uses.imported:
+            continue
         read = {node.id for node in nodes if isinstance(node, ast.Name)}
         for node in nodes:
             if isinstance(node, IMPORTS) and (node is not statement.node or len(statements) == 1):
@@ -59,9 +62,9 @@ def line_of_use(word: str, statements: Sequence[Statement]) -> int | None:
     return min(lines, default=None)
 
 
-def _without_types(root: ast.AST) -> list[ast.AST]:
+def _without_types(nodes: list[ast.AST]) -> list[ast.AST]:
     """Naming `int` in a hint, or testing a value's type against it, converts nothing."""
-    nodes, types = walk(root), []
+    types = []
     for node in nodes:
         match node:
             case ast.Call(ast.Name("isinstance"), [_, kinds]) | ast.Compare(

@@ -1,7 +1,7 @@
 """A copy's statements, and which of them each answer is made of."""
 
 import ast
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cache, cached_property
 from typing import NamedTuple
 
@@ -101,14 +101,13 @@ class Script:
 
     def _runs(self, statement: Statement) -> list[Statement]:
         """The statement, then the definitions that running it may call."""
-        found = [statement]
-        for caller in found:
-            names = caller.uses.now if caller is statement and caller.is_definition else None
-            for name in caller.uses.all if names is None else names:
-                found += [
-                    s for s in self.binders.get(name, ()) if s.is_definition and s not in found
-                ]
-        return found
+
+        def called_by(caller: Statement) -> Iterator[Statement]:
+            only_defines = caller is statement and caller.is_definition
+            names = caller.uses.now if only_defines else caller.uses.all
+            return (s for name in names for s in self.binders.get(name, ()) if s.is_definition)
+
+        return _closure([statement], called_by)
 
     def _effects(self, statement: Statement) -> tuple[set[str], set[str]]:
         """The values that a statement changes by itself, then those that it may have changed."""
@@ -140,13 +139,22 @@ class Script:
 
     def reach(self, start: Iterable[Statement], stop_at: Collection[str] = ()) -> list[Statement]:
         """All that some statements may depend on, in whatever order the copy is run."""
-        found = list(start)
-        workers = [s for s in self.statements if s.does_work or not (s.names or s.is_definition)]
-        for statement in found:
-            for name in sorted(roots(statement.uses.all).union(statement.names) - {*stop_at}):
-                changers = (s for s in workers if name in self.effects(s)[0])
-                binders = (s for s in self.binders.get(name, ()) if not self.overwrites(s, name))
-                found += [s for s in dict.fromkeys((*binders, *changers)) if s not in found]
+        seen = set(stop_at)
+
+        def makers(statement: Statement) -> Iterator[Statement]:
+            for name in sorted(roots(statement.uses.all).union(statement.names) - seen):
+                seen.add(name)
+                yield from (s for s in self.binders.get(name, ()) if not self.overwrites(s, name))
+                yield from self._changers.get(name, ())
+
+        return _closure(start, makers)
+
+    @cached_property
+    def _changers(self) -> dict[str, list[Statement]]:
+        found: dict[str, list[Statement]] = {}
+        for statement in (s for s in self.statements if s.does_work and s.changes[0]):
+            for name in self.effects(statement)[0]:
+                found.setdefault(name, []).append(statement)
         return found
 
     def needs(
@@ -201,6 +209,19 @@ class Script:
             end = [*fresh, len(order)][1]
             return [(at, s) for at, s in kept if at < end]
         return [(at, s) for at, s in kept if at < place or name not in BUILTINS]
+
+
+def _closure(
+    start: Iterable[Statement], next_to: Callable[[Statement], Iterable[Statement]]
+) -> list[Statement]:
+    found = list(dict.fromkeys(start))
+    seen = set(found)
+    for statement in found:
+        for other in next_to(statement):
+            if other not in seen:
+                seen.add(other)
+                found.append(other)
+    return found
 
 
 def _starts_afresh(statement: Statement, name: str) -> bool:

@@ -9,8 +9,8 @@ from grader.source.statements import Statement
 
 def pauses_in(statements: Sequence[Statement]) -> set[int]:
     """The lines that call `input()` and never look at what is typed."""
-    asking = [s.node for s in statements if s.node and "input" in s.uses.all]
-    nodes = [node for s in statements if asking and s.node for node in walk(s.node)]
+    asking = any("input" in s.uses.all for s in statements)
+    nodes = [node for s in statements if asking for node in s.nodes]
     read = {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)}
     lines = set()
     for node in nodes:
@@ -24,14 +24,13 @@ def pauses_in(statements: Sequence[Statement]) -> set[int]:
 
 def texts_in(statements: Iterable[Statement]) -> set[str]:
     """The words that they spell out."""
-    nodes = (node for s in statements if s.node for node in walk(s.node))
+    nodes = (node for s in statements for node in s.nodes)
     texts = (node.value for node in nodes if isinstance(node, ast.Constant))
     return {text.strip() for text in texts if isinstance(text, str) and any(map(str.isalpha, text))}
 
 
-def returns_one_literal(definition: ast.AST, defined: Collection[str]) -> bool:
+def returns_one_literal(nodes: Sequence[ast.AST], defined: Collection[str]) -> bool:
     """Whether all the `return`s that could succeed spell out the same value."""
-    nodes = walk(definition)
     known = {*defined, *(n.arg for n in nodes if isinstance(n, ast.arg))}
     known |= {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
     values = [node.value for node in nodes if isinstance(node, ast.Return) and node.value]

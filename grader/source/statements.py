@@ -20,8 +20,8 @@ from grader.source.names import (
     bound_by,
     changed_by,
     is_main_guard,
-    may_last,
     uses_of,
+    walk,
 )
 from grader.source.notebook import HARMLESS, as_python, command_in, python_lines, unwrapped
 
@@ -29,6 +29,7 @@ from grader.source.notebook import HARMLESS, as_python, command_in, python_lines
 COPY, HELPER, GIVEN = "<copy>", "<copy helper>", "<given>"
 # Annotations are never evaluated, as from Python 3.14 on: a wrong one costs nothing anywhere.
 _FLAGS = __future__.annotations.compiler_flag
+_MAY_LAST = (ast.Call, ast.While, ast.For, ast.comprehension, ast.Pow)
 _CONTINUES = re.compile(r"(else|elif|except|finally)\b")
 _DECORATOR = re.compile(r"@\s*\w")
 _DEFINITION = re.compile(r"\s*(?!\s)(?:def\s+|class\s+|(?=.*:\s*$))(\w+)", re.IGNORECASE)
@@ -61,8 +62,12 @@ class Statement:
         return uses_of(self.code) if self.code else Uses()
 
     @cached_property
+    def nodes(self) -> list[ast.AST]:
+        return walk(self.node) if self.node else []
+
+    @cached_property
     def changes(self) -> tuple[set[str], set[str]]:
-        return changed_by(self.node) if self.node and self.code else (set(), set())
+        return changed_by(self.node) if self.node else (set(), set())
 
     @cached_property
     def is_definition(self) -> bool:
@@ -74,7 +79,7 @@ class Statement:
         """Whether running it does more than give something a name."""
         if self.node is None or self.is_definition:
             return False
-        return may_last(self.node) or bool(self.changes[0])
+        return any(isinstance(node, _MAY_LAST) for node in self.nodes) or bool(self.changes[0])
 
 
 def split(
@@ -94,7 +99,7 @@ def split(
                 statements.append(found)
                 continue
             for node, is_guarded in _smallest(found, False):
-                statements.append(_compiled(node, filename, watch_for and "for" in cell))
+                statements.append(_compiled(node, filename, watch_for))
                 statements[-1].is_guarded = is_guarded
         for statement in statements[start:]:
             statement.cell = number
@@ -119,12 +124,14 @@ def _compiled(node: ast.stmt, filename: str, watch_for: bool) -> Statement:
     first = min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
     may_bind_any = (command := command_in(node)) and command[0] not in HARMLESS
     place = first, node.end_lineno or first, ("*",) if may_bind_any else tuple(bound_by(node))
+    statement = Statement(*place, node)
+    module = ast.Module([node], [])
     try:
-        with watched(module := ast.Module([node], []), watch_for):
-            code = compile(module, filename, "exec", _FLAGS, dont_inherit=True)
+        with watched([module, *statement.nodes], watch_for):
+            statement.code = compile(module, filename, "exec", _FLAGS, dont_inherit=True)
     except (SyntaxError, RecursionError, MemoryError) as error:
         return Statement(*place, error=_as_syntax_error(error, first))
-    return Statement(*place, node, code)
+    return statement
 
 
 def _as_syntax_error(error: Exception, line: int) -> SyntaxError:

@@ -13,7 +13,7 @@ from types import CodeType, ModuleType
 from typing import Any, NamedTuple
 
 from grader.source.loops import EACH, TURNS
-from grader.source.names import BUILTINS, roots, walk
+from grader.source.names import BUILTINS, roots
 from grader.source.readings import Reading, whole
 from grader.source.script import Script
 from grader.source.statements import GIVEN, HELPER, Statement, split
@@ -178,8 +178,8 @@ class Loader:
 
     def _is_in_try(self) -> bool:
         line = pupils_line(sys._getframe()) or 0
-        around = (s.node for s in self._script.statements if s.node and s.first <= line <= s.last)
-        tries = (part for node in around for part in walk(node) if isinstance(part, ast.Try))
+        around = (s for s in self._script.statements if s.first <= line <= s.last)
+        tries = (part for s in around for part in s.nodes if isinstance(part, ast.Try))
         return any(part.lineno <= line <= (part.body[-1].end_lineno or 0) for part in tries)
 
     def _load_module(self, name: str, module: ModuleType) -> None:
