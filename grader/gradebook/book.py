@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from grader.gradebook.disputes import Dispute, is_only_disputed, open_disputes
 from grader.gradebook.entry import WHOLE_MARK, Attempt, Entry
 from grader.gradebook.marks import WHOLE, MarkedCopy, Override, place_of
 from grader.gradebook.scale import Scale
@@ -68,6 +69,16 @@ class Gradebook:
     @cached_property
     def to_review(self) -> list[Entry]:
         return [entry for entry in self.entries if entry.status is CopyStatus.REVIEW]
+
+    @cached_property
+    def disputes(self) -> list[Dispute]:
+        return open_disputes(self.to_review)
+
+    @cached_property
+    def other_reviews(self) -> list[Entry]:
+        """Those for which the disputes do not say it all."""
+        listed = {entry for dispute in self.disputes for entry in dispute.entries}
+        return [e for e in self.to_review if e not in listed or not is_only_disputed(e)]
 
     @cached_property
     def changed(self) -> list[Entry]:

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from grader import nearly
-from grader.feedback.calls import shorten, show
+from grader.feedback.calls import shorten
 from grader.judge.copy import RunningCopy
 from grader.judge.fixtures import Student
-from grader.proposals.terms import STUDENT, Made, Writer, has_floats, written
+from grader.proposals.terms import STUDENT, Made, Writer, has_floats, shown, written
 from grader.records import Difference, Gap
 from grader.wire.frames import Exchange
 
@@ -32,8 +32,8 @@ class Answer(NamedTuple):
     printed: str = ""
 
     def text(self, looks: Looks) -> str:
-        parts = [written(self.value) or show(self.value)] * looks.value
-        parts += [f"{name} = {written(v) or show(v)}" for name, v in self.changed.items()]
+        parts = [shown(self.value)] * looks.value
+        parts += [f"{name} = {shown(v)}" for name, v in self.changed.items()]
         parts += [f"print({self.printed.rstrip()!r})"] * looks.output
         return shorten("; ".join(parts), _LONGEST_SHOWN)
 
@@ -127,7 +127,8 @@ class Proposal:
             )
         if any(" == nearly(" in step for step in steps):
             steps.insert(0, "from grader import nearly")
-        return f"def {one.test_name}(student{', capsys' * one.looks.output}): {'; '.join(steps)}"
+        body = "; ".join(steps).replace("#", "\\x23")  # In a text, which a log would escape.
+        return f"def {one.test_name}(student{', capsys' * one.looks.output}): {body}"
 
 
 def _wanted(value: Any) -> str:

@@ -6,6 +6,8 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
+from grader.wire.remote import Remote
+
 STUDENT = "student."
 # What a pasted line needs for itself.
 _TAKEN = ("student", "capsys", "nearly")
@@ -87,7 +89,25 @@ class Writer:
             case set() | frozenset():
                 items = f"{{{', '.join(sorted(map(self.text, value)))}}}" if value else "set()"
                 return items if isinstance(value, set) else f"frozenset({items})"
+        return self.unknown(value)
+
+    def unknown(self, value: Any) -> str:
         raise NotWritableError
+
+
+class _Shower(Writer):
+    def unknown(self, value: Any) -> str:
+        """Without asking the copy for it."""
+        is_remote = type(value) is Remote
+        return f"<{value._remote_kind}>" if is_remote else f"<{type(value).__name__}>"
+
+
+def shown(value: Any) -> str:
+    """Whatever a copy may answer."""
+    try:
+        return _Shower().text(value)
+    except (NotWritableError, RecursionError):
+        return "…"
 
 
 def _literal(value: object) -> str:

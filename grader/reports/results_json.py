@@ -3,6 +3,7 @@
 import json
 
 from grader.gradebook.book import Gradebook
+from grader.gradebook.disputes import Dispute
 from grader.gradebook.entry import Entry
 from grader.gradebook.marks import WHOLE, Decision, Marked, MarkedCopy
 from grader.records import CopyStatus, QuestionResult
@@ -20,6 +21,7 @@ def results_json(book: Gradebook, words: Words) -> bytes:
         "sandbox": run.sandbox,
         "tools": run.tools,
         "ignored": ignored,
+        "disputes": [*map(_dispute, book.disputes)],
     }
     copies = ",\n".join(json.dumps(_copy(entry, copy, words)) for entry, copy in book.copies)
     marks = ",\n".join(json.dumps(_entry(entry)) for entry in book.entries)
@@ -27,6 +29,14 @@ def results_json(book: Gradebook, words: Words) -> bytes:
     text = f"{json.dumps(head).removesuffix('}')}, {lists}}}\n"
     # The same JSON, in which a CI log finds no `##[command]`.
     return text.replace("##", "#\\u0023").encode()
+
+
+def _dispute(dispute: Dispute) -> dict[str, object]:
+    answers = [
+        {"got": answer.got, "gap": answer.gap, "students": [e.student for e in answer.entries]}
+        for answer in dispute.answers
+    ]
+    return {**vars(dispute), "answers": answers}
 
 
 def _entry(entry: Entry) -> dict[str, object]:

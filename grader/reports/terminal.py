@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from grader.gradebook.book import Gradebook
+from grader.gradebook.disputes import Dispute
 from grader.gradebook.entry import Entry
 from grader.gradebook.marks import MarkedCopy
 from grader.reports.harmless import one_line
@@ -37,7 +38,27 @@ def report(book: Gradebook, words: Words) -> Iterator[Line]:
     ignored = [words.labelled(i.origin, words.render(i.reason)) for i in run.intake.ignored]
     yield from _section(words("ignored"), ignored, "dim")
     yield from _section(words("changed"), about(book.changed, words.alerts), "yellow")
-    yield from _section(words("to_review"), about(book.to_review, words.alerts), "yellow")
+    yield from _section(words("to_review"), about(book.other_reviews, words.alerts), "yellow")
+    if book.disputes:
+        yield BLANK
+        yield [(f"{words('disputes')} ({len(book.disputes)})", "bold yellow")]
+        yield from paragraph(words("disputes_intro"))
+    for dispute in book.disputes:
+        yield from _dispute(dispute, words)
+
+
+def _dispute(dispute: Dispute, words: Words) -> Iterator[Line]:
+    """Values and the line to paste are never wrapped."""
+    yield BLANK
+    yield [(one_line(dispute.call), "bold")]
+    yield [("  " + words.labelled(words("you_answer"), one_line(dispute.expected)), "")]
+    for answer in dispute.answers:
+        said = words.answering(answer)
+        yield [("  " + (words.labelled(said, one_line(answer.got)) if answer.got else said), "")]
+        names = ", ".join(one_line(entry.student) for entry in answer.entries)
+        yield from paragraph(names, "dim", indent=6)
+    yield from paragraph(words("if_wrong", exercise=dispute.exercise), indent=2)
+    yield [(dispute.line, "cyan")]
 
 
 def _section(title: str, items: Sequence[str], style: str = "") -> Iterator[Line]:

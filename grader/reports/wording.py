@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 from grader.gradebook.book import Column, Gradebook
+from grader.gradebook.disputes import Answer
 from grader.gradebook.entry import Entry
 from grader.gradebook.marks import WHOLE, Decision, Marked, MarkedCopy
 from grader.gradebook.scale import hundredths
@@ -242,6 +243,11 @@ class Words:
         if entry.status is CopyStatus.REVIEW and not alerts:
             return [self("copy_review")]
         return list(dict.fromkeys(alerts))
+
+    def answering(self, answer: Answer) -> str:
+        """Such as "3 copies answer". The value comes after it."""
+        count = len(answer.entries)
+        return self(f"{'many' if count > 1 else 'one'}_{answer.gap}", count=count)
 
     def statistics(self, column: Column) -> str:
         text = self("counts", **{status: column.count(status) for status in CopyStatus})
