@@ -1,5 +1,6 @@
-"""Proves that a `while` loop will never end, by seeing it come back to where it was."""
+"""Proves that a `while` loop never ends: it comes back to where it was, or counts away."""
 
+import contextlib
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, repeat
@@ -25,10 +26,11 @@ class Loops:
         self._never_ends = never_ends
         self.on_turn: Callable[[str, FrameType], None] | None = None
 
-    def turns(self, steering: tuple[str, ...] | None) -> Iterable[Any]:
+    def turns(self, loop: tuple[tuple[str, ...] | None, str]) -> Iterable[Any]:
+        steering, runaway = loop
         turns: Iterable[Any] = repeat(None)
         if steering is not None:
-            turns = chain(repeat(None, _FIRST_LOOK), self._looks(steering))
+            turns = chain(repeat(None, _FIRST_LOOK), self._looks(steering, runaway))
         return self._noticing("while", turns) if self.on_turn else turns
 
     def each(self, items: Iterable[Any]) -> Iterable[Any]:
@@ -40,7 +42,7 @@ class Loops:
             if self.on_turn:  # The body has run to its end.
                 self.on_turn(loop, sys._getframe(1))
 
-    def _looks(self, steering: tuple[str, ...]) -> Iterator[None]:
+    def _looks(self, steering: tuple[str, ...], runaway: str) -> Iterator[None]:
         wait = _FIRST_LOOK
         while True:
             states: set[str] = set()
@@ -49,6 +51,9 @@ class Loops:
                 frame = sys._getframe(1)
                 while frame.f_back and frame.f_code.co_filename == __file__:
                     frame = frame.f_back
+                with contextlib.suppress(TypeError):  # Its bound is not a number.
+                    if runaway and eval(runaway, frame.f_globals, frame.f_locals):
+                        self._never_ends()
                 seen = _unobserved_survey(steering, frame)
                 if not seen.state or not all(map(_is_self_contained, seen.outside)):
                     break

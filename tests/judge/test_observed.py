@@ -175,6 +175,10 @@ def test_wrong_answers(grade, edits, name, share):
 def test_an_endless_loop_is_proved_and_a_long_one_is_not(grade):
     stuck = question(grade("(m + 1, fin)", "(m, fin)"), "contient")
     assert keys([stuck.finding.headline]) == ["stopped_endless"]
+    for move, expected in (("n += 1", ["stopped_endless"]), ("n = n - 1", [])):
+        loop = f"def somme(t):\n    n = 9000\n    while n != 0:\n        {move}"
+        findings = [q.finding.headline for q in grade("def somme(t):", loop).questions if q.finding]
+        assert keys(findings) == expected
     for condition in ("next(tours, None) is not None", "random.random() > 2e-5", "not fini()"):
         start = "import random\ntours = iter(range(9000))\nappels = []\ndef fini():\n    appels.append(1)\n    return len(appels) % 9000 == 0\n"
         edits = "def somme(t):", f"{start}def somme(t):\n    while {condition}:\n        pass"
