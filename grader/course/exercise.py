@@ -1,7 +1,7 @@
 """What an exercise asks for."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 
@@ -28,7 +28,7 @@ class Question:
     bans: tuple[str, ...] = ()
     requires: tuple[str, ...] = ()
     given_methods: tuple[str, ...] = ()
-    is_plain_class: bool = False  # A class that derives from no other.
+    is_plain_class: bool = False  # Its instances stay in the copy, even if they are lists.
     to_read: str = ""
 
 
@@ -65,6 +65,7 @@ class Exercise:
     mistakes_source: str
     modules: tuple[str, ...] = ()  # Other names under which the checks import the copy.
     defined: frozenset[str] = frozenset()  # The solution's top-level names, less its imports.
+    imports: Mapping[str, str] = field(default_factory=dict)  # What each of those stands for.
 
     @property
     def solution_path(self) -> Path:

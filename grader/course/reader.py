@@ -11,7 +11,7 @@ from grader.course.exercise import Exercise, Given, Kind, Mistake, Question, own
 from grader.course.markers import MarkedSource, Markers, at, parse, read_markers
 from grader.course.names import SECRET_FILES
 from grader.messages import GraderError, Message
-from grader.source.names import DEFINITIONS, IMPORTS, Names, bound_by, is_main_guard
+from grader.source.names import DEFINITIONS, IMPORTS, Names, bound_by, is_main_guard, origins
 from grader.source.rules import CONSTRUCTS, can_be_banned
 from grader.text import decode
 
@@ -40,6 +40,12 @@ def read_exercise(root: Path, name: str) -> Exercise:
         mistakes=_mistakes(mistakes_source, mistakes_path, questions),
         mistakes_source=mistakes_source,
         modules=marked.whole_file.items("module"),
+        imports={
+            name: origin
+            for node in marked.tree.body
+            if isinstance(node, IMPORTS)
+            for name, origin in origins(node).items()
+        },
         defined=frozenset(
             name for n in marked.tree.body if not isinstance(n, IMPORTS) for name in bound_by(n)
         ),
@@ -124,7 +130,7 @@ def _question(name: str, node: ast.stmt, marked: MarkedSource, path: Path) -> Qu
                 Kind.CLASS,
                 node.lineno,
                 docstrings=tuple(ast.get_docstring(part) or "" for part in parts),
-                is_plain_class=not node.bases,
+                is_plain_class=not node.bases or "questions" in marked.whole_file,
                 given_methods=tuple(m.name for m in methods if "given" in marked.of(m)),
             )
         case _ if _is_a_variable(node, marked):

@@ -9,10 +9,12 @@ import __future__
 
 import ast
 import builtins
+import contextlib
 import linecache
+import re
 import sys
-from collections.abc import Callable, Collection, Iterable
-from functools import partial
+from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import lru_cache, partial
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
@@ -20,11 +22,14 @@ from typing import Any
 from grader.course import Exercise
 from grader.course.names import helpers_of_the_checks, is_a_library, names_of_the_copy
 from grader.course.reader import read_text
+from grader.judge.copy import RunningCopy
 from grader.judge.fixtures import Student
+from grader.judge.mirror import Mirror, words_of
 from grader.source.names import DEFINITIONS, Uses, bound_by, changed_by, uses_of, walk
 from grader.wire.errors import CHECKS_MODULE, SOLUTION_MODULE
+from grader.wire.remote import Remote
 
-_BIND = "__import_from_the_copy__"
+_BIND, _TYPE_OF = "__import_from_the_copy__", "__type_in_the_copy__"
 _RUNNERS = ("unittest.main(", "pytest.main(")
 _SET_UPS = ("setUpModule", "setup_module", "setup_function", "pytestmark", "pytest_generate_tests")
 
@@ -34,6 +39,7 @@ class ChecksModule:
         self._exercise, self._solution = exercise, solution
         self._names = names_of_the_copy(exercise)
         self._helpers = helpers_of_the_checks(exercise)
+        self._words = words_of(exercise)
         self.student: Student | None = None  # None while the reference answers.
         self._copy = _Copy(self._read)
         self.module = ModuleType(CHECKS_MODULE)
@@ -48,6 +54,20 @@ class ChecksModule:
             for name in self._names
             if name not in (CHECKS_MODULE, *sys.modules) and not is_a_library(name)
         }
+
+    @contextlib.contextmanager
+    def checking(self, copy: RunningCopy) -> Iterator[None]:
+        """Within the block, the file's imports give this copy."""
+        self.student, own = Student(copy), vars(self._copy)
+        if self._statements:
+            copy.before_request = partial(Mirror(self._exercise, self._words, own).catch_up, copy)
+        try:
+            yield
+        finally:
+            self.student = copy.before_request = None
+            for name in [name for name in own if not name.startswith("__")]:
+                del own[name]
+            self.enter()
 
     def enter(self) -> None:
         sys.modules.update({**self._modules, CHECKS_MODULE: self.module})
@@ -64,7 +84,11 @@ class ChecksModule:
     def _one_by_one(
         self, tree: ast.Module, whole: CodeType
     ) -> tuple[list[ast.stmt], list[CodeType]]:
-        body = [s for s in _LazyImports(self._names).visit(tree).body if not _starts_a_runner(s)]
+        body = [
+            s
+            for s in _LazyImports(self._names).visit(_Types().visit(tree)).body
+            if not _starts_a_runner(s)
+        ]
         path, flags = whole.co_filename, whole.co_flags & __future__.annotations.compiler_flag
         return body, [compile(ast.Module([s], []), path, "exec", flags) for s in body]
 
@@ -106,6 +130,8 @@ class ChecksModule:
         solution, exercise = self._solution(), self._exercise
         if name == "__all__":
             return [name for name in vars(solution) if name[0] != "_" and name != "open"]
+        if name == "__classes__":
+            return [n for n in exercise.public_names if isinstance(vars(solution).get(n), type)]
         if name.startswith("__"):
             raise AttributeError(name)
         asked = next((q.name for q in exercise.questions if name in (q.name, *q.aliases)), None)
@@ -154,6 +180,11 @@ def _compiled(source: str, path: Path) -> tuple[ast.Module, CodeType]:
     return (tree := ast.parse(source, path)), compile(tree, path, "exec")
 
 
+@lru_cache
+def _class_named(name: str) -> type:
+    return type(name, (), {})
+
+
 def _starts_a_runner(statement: ast.stmt) -> bool:
     return isinstance(statement, ast.Expr) and ast.unparse(statement).startswith(_RUNNERS)
 
@@ -181,7 +212,7 @@ class _Copy(ModuleType):
 
 
 class _LazyImports(ast.NodeTransformer):
-    """Turns a top-level `from NAME import f` into a call to `_Builtins.bind`."""
+    """Turns a top-level `from NAME import f` into a call to `_Builtins._bind`."""
 
     def __init__(self, modules: Collection[str]) -> None:
         self._modules = modules
@@ -196,6 +227,16 @@ class _LazyImports(ast.NodeTransformer):
         return node if isinstance(node, DEFINITIONS) else self.generic_visit(node)
 
 
+class _Types(ast.NodeTransformer):
+    """Turns `type(x)` into a call to `_Builtins._type_of`."""
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        if isinstance(node.func, ast.Name) and node.func.id == "type" and len(node.args) == 1:
+            name = ast.copy_location(ast.Name(_TYPE_OF, ast.Load()), node)
+            node.func, node.args = name, [node.func, *node.args]
+        return self.generic_visit(node)
+
+
 class _Builtins(dict[str, Any]):
     """Python looks here for a global that the file lacks, as it lacks the copy's names."""
 
@@ -205,12 +246,21 @@ class _Builtins(dict[str, Any]):
         super().__init__(vars(builtins), __import__=importer)
         self._scope, self._copy = scope, copy
         self._bound: dict[str, str] = {}
-        self._own = {"__import__": importer, _BIND: self._bind}
+        self._own = {"__import__": importer, _BIND: self._bind, _TYPE_OF: self._type_of}
 
     def __getitem__(self, name: str) -> Any:
         if name in self._bound:
             return getattr(self._copy, self._bound[name])
         return self._own.get(name) or vars(builtins)[name]
+
+    def _type_of(self, function: Callable[[Any], Any], value: Any) -> Any:
+        """A handle's is the copy's class of that name, or an empty class that bears it."""
+        if function is not type or type(value) is not Remote:
+            return function(value)
+        if value.__class__ is not Remote:
+            return value.__class__
+        name = re.sub(r"\W", "_", value._remote_kind[:100], flags=re.ASCII)
+        return getattr(self._copy, name) if name in self._copy.__classes__ else _class_named(name)
 
     def _bind(self, names: dict[str, str]) -> None:
         if "*" in names:

@@ -99,6 +99,8 @@ class _Marker:
         for name, attempt in self._best.items():
             if any(outcome.is_slow for outcome in attempt.outcomes):
                 self._doubts.setdefault(name, "slow")
+            if self._fails_jointly(name):
+                self._doubts.setdefault(name, "stand_in")
         # An unread definition may be the one that counts, even if an earlier one passes.
         newer = {name: f"newer {a.newer}" for name, a in self._answers.items() if a.newer}
         self._doubts |= newer
@@ -122,6 +124,23 @@ class _Marker:
             return result
         found = self._examiner.proposals[result.name](self._copy, self._best[result.name].setup)
         return replace(result, differences=tuple(found))
+
+    def _fails_jointly(self, name: str) -> bool:
+        """Two written answers each fail a test that they share, and only once it has used both.
+        One may be right, in a representation that the other's reference does not know."""
+
+        def failed(own: str, other: str) -> set[object]:
+            if own not in self._best or self._answers[own].state != WRITTEN:
+                return set()
+            checks = zip(self._examiner.checks[own], self._best[own].outcomes, strict=False)
+            return {
+                check.run
+                for check, outcome in checks
+                if outcome.failure and any(other in step.names for step in outcome.failure.log)
+            }
+
+        others = self._checks_use[name] & self._best.keys() - {name}
+        return any(failed(name, other) & failed(other, name) for other in others)
 
     def _holds_other_work(self) -> bool:
         outline = self._copy.outline

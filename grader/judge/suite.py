@@ -27,12 +27,15 @@ from grader.judge.copy import RunningCopy
 from grader.judge.fixtures import Files, FreshData, Student
 from grader.messages import GraderError, Message
 from grader.sandbox.channel import Stopped
+from grader.source.names import roots
 from grader.wire.codec import TooBigError
 from grader.wire.errors import SOLUTION_MODULE, raised
 from grader.worker.console import run_here
 from grader.worker.scratch import Scratch
+from grader.worker.withheld import RECURSION_LIMIT
 
 EXAMPLES = ">>>"
+_TIMING = ("time", "timeit", "threading", "concurrent")  # Threads call in no fixed order.
 _UNUSED_PLUGINS = (
     "cacheprovider doctest faulthandler junitxml legacypath logging pastebin setuponly "
     "setupplan stepwise terminal terminalprogress threadexception unraisableexception warnings"
@@ -85,7 +88,7 @@ class Suite:
         module, uses = self.file.load(), self.file.uses
         words = {word for name in uses.all | uses.imported for word in name.split(".")}
         self.steers_the_draw = not words.isdisjoint(("assume", "reject", "target", "xfail"))
-        self.reads_the_clock = not uses.imported.isdisjoint(("time", "timeit"))
+        self.reads_the_clock = not roots(uses.imported).isdisjoint(_TIMING)
         return module
 
     def questions_in(self, check: Check, uses: frozenset[str]) -> list[str]:
@@ -142,6 +145,7 @@ def with_suites(
 ) -> None:
     """Calls `work` from within pytest's run, once everything is collected."""
     plugin = _Plugin([Suite(e, folder / str(n)) for n, e in enumerate(exercises)], work)
+    sys.setrecursionlimit(RECURSION_LIMIT)  # A test may read it, to go past the copy's.
     solutions = exercises[0].folder.parent
     (config := folder / "pytest.ini").write_text("[pytest]\nmarkers = weight\n")
     options = [
@@ -250,12 +254,9 @@ class _Plugin:
                 )
 
     def _run(self, suite: Suite, play: Callable[[], object], copy: RunningCopy) -> None:
-        self._suite, self._copy, suite.file.student = suite, copy, Student(copy)
-        try:
+        self._suite, self._copy = suite, copy
+        with suite.file.checking(copy):
             play()
-        finally:
-            suite.file.student = None
-            suite.file.enter()
 
     def _run_anew(self, item: pytest.Function, needed: set[int], case: int, count: int) -> None:
         """Collects the test again, since its values come from the copy. So may its cases."""

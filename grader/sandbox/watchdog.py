@@ -3,7 +3,7 @@
 import _thread
 import math
 import threading
-import time
+from time import process_time, sleep  # Bound now, should a test patch `time`.
 
 from grader.sandbox.base import MEMORY_LIMIT, Budget, Worker
 
@@ -32,14 +32,14 @@ class Watchdog:
 
     def _run(self) -> None:
         while True:
-            time.sleep(_TICK)
+            sleep(_TICK)
             with self._lock:
                 for worker in self._workers:
                     if worker.budget and worker.busy and not worker.overrun:
                         worker.overrun = self._overrun(worker, worker.budget)
                         if worker.overrun:
                             worker.kill()
-            if time.process_time() > self.own_deadline:
+            if process_time() > self.own_deadline:
                 self.own_deadline = math.inf
                 _thread.interrupt_main()
 

@@ -16,7 +16,7 @@ from typing import Any
 from grader.wire import rare_types
 
 MAX_DEPTH = 250
-MAX_ITEMS = 1_000_000
+MAX_ITEMS = 3_000_000
 MAX_BITS = 1_000_000
 MAX_FRAME = 16 * 1024 * 1024
 

@@ -69,8 +69,21 @@ def contents_of(error: BaseException) -> dict[str, Any]:
     }
 
 
-def rebuilt(what: Raised, own_class: Callable[[str], Any]) -> BaseException:
-    """A class that this side lacks is made up, from the nearest base that it has."""
+def is_teachers(module: object) -> bool:
+    return str(module).partition(".")[0] in (SOLUTION_MODULE, CHECKS_MODULE)
+
+
+def rebuilt(
+    what: Raised, own_class: Callable[[str], Any], sent: BaseException | None = None
+) -> BaseException:
+    """A class that this side lacks is made up, from the nearest base that it has.
+
+    The exception that this side `sent` comes back as itself.
+    """
+    told = [*what.names[:1], *what.detail.args]
+    if sent is not None and told == [names_of(sent)[0], *contents_of(sent)["args"]]:
+        vars(sent)[_MARK] = what
+        return sent
     known = [_class_named(name, own_class) for name in what.names]
     kind = next(filter(None, known), Exception)
     if not known[0]:

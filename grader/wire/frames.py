@@ -18,7 +18,7 @@ from grader.wire.codec import Decoder, MalformedError, Nodes, snapshot
 REQUEST, RETURNED, RAISED, REFUSED, BATCH, NOTICE, PREDECODED = "?=!#*@+"
 # JSON escapes both, so neither occurs inside a message.
 DETAIL, BETWEEN = "\x1f", "\t"
-BOOKKEEPING = ("begin", "reset")
+BOOKKEEPING = ("begin", "reset", "patch")
 _HEAD = re.compile(r'\?\["(\w+)",(?:0,\{"y":(?:"([^"]+)")?)?')
 _NAME = re.compile(r'\{"y":("[^"]+")\}')
 _HANDLE_HOWEVER_SPELT = re.compile(r'"[hyo]"|\\u00[67]')

@@ -1,16 +1,18 @@
 """One end of the pipe: makes requests, and serves those that come back while it waits."""
 
+import io
+from _thread import RLock
 from collections.abc import Callable, Collection
 from functools import cache
 from json import dumps  # Bound now, should a copy patch `json`.
-from types import FunctionType
+from types import FunctionType, GeneratorType
 from typing import Any
 
 from grader.wire import codec
 from grader.wire.codec import Decoder, Encoder, MalformedError, Nodes, TooBigError
-from grader.wire.errors import CHECKS_MODULE, SOLUTION_MODULE, Raised, Refusal, names_of, rebuilt
-from grader.wire.frames import DETAIL, NOTICE, RAISED, REFUSED, REQUEST, RETURNED, Exchange
-from grader.wire.remote import OPERATIONS, Remote
+from grader.wire.errors import Raised, Refusal, contents_of, is_teachers, names_of, raised, rebuilt
+from grader.wire.frames import DETAIL, NOTICE, RAISED, REFUSED, REQUEST, RETURNED, Detail, Exchange
+from grader.wire.remote import ON_OBJECTS, OPERATIONS, Remote
 
 _NEVER_TOO_BIG = (bool, float, type(None))
 
@@ -27,11 +29,17 @@ class Peer:
         self._export_keys: dict[int, int] = {}
         self._remotes: dict[int | str, Remote] = {}
         self._decoder = Decoder(self.resolve)
+        self._lock = RLock()  # A test's threads take turns.
+        self._sent: BaseException | None = None
+        self.before_request: Callable[[], None] | None = None
 
     def request(self, operation: str, /, *args: Any, **kwargs: Any) -> Any:
         nodes: Nodes = []
-        frame = REQUEST + self._dump([operation, kwargs or 0, *args], nodes)
-        return self.outcome(Exchange(frame, self.exchange(frame)), nodes)
+        with self._lock:
+            if self.before_request and operation != "patch":
+                self.before_request()
+            frame = REQUEST + self._dump([operation, kwargs or 0, *args], nodes)
+            return self.outcome(Exchange(frame, self.exchange(frame)), nodes)
 
     def _dump(self, values: list[Any], nodes: Nodes) -> str:
         return Encoder(nodes, self.export, self.opaque_classes).dump(values)
@@ -63,7 +71,7 @@ class Peer:
         ):
             raise MalformedError
         if exchange.raised:
-            raise rebuilt(Raised(value.split()[:20], detail), self.own_class)
+            raise rebuilt(Raised(value.split()[:20], detail), self.own_class, self._sent)
         raise Refusal(value, detail)
 
     def serve(self, frame: str) -> str:
@@ -102,6 +110,10 @@ class Peer:
     def perform(self, operation: str, args: list[Any], kwargs: dict[str, Any]) -> Any:
         if operation == "call":
             return args[0](*args[1:], **kwargs)
+        if operation not in ON_OBJECTS:
+            raise KeyError
+        if operation == "exit":
+            return self._leave(*args)
         if operation not in ("method", "getattr", "setattr"):
             return OPERATIONS[operation](*args)
         target, name, *rest = args
@@ -111,6 +123,11 @@ class Peer:
             return setattr(target, name, *rest)
         attribute = getattr(target, name)
         return attribute(*rest, **kwargs) if operation == "method" else attribute
+
+    def _leave(self, manager: Any, names: str = "", args: Any = ()) -> bool:
+        what = Raised(names.split()[:20], Detail(args=[*args]))
+        error = rebuilt(what, self.own_class, self._sent) if what.names else None
+        return bool(type(manager).__exit__(manager, type(error) if names else None, error, None))
 
     def remote(self, key: int | str, kind: str = "", methods: str = "") -> Remote:
         if key not in self._remotes:
@@ -157,8 +174,13 @@ class Peer:
         return True
 
     def describe(self, error: BaseException) -> dict[str, Any]:
-        """Fields of the reply's `Detail`."""
-        return {}
+        """Fields of the reply's `Detail`. What a stand-in has raised stays secret."""
+        module = type(error).__module__
+        is_ours = error is self._sent or not raised(error)
+        if not is_ours or not (module == "builtins" or is_teachers(module)):
+            return {}
+        self._sent = error
+        return contents_of(error)
 
     def add_incidentals(self, detail: dict[str, Any]) -> None:
         pass
@@ -172,8 +194,9 @@ class Peer:
 
 def _list_methods(kind: type) -> str:
     members = {name: member for base in kind.__mro__[::-1] for name, member in vars(base).items()}
-    public = (name for name in members if not name.startswith("_") or name == "__eq__")
-    return " ".join(sorted(name for name in public if type(members[name]) is FunctionType))
+    public = [n for n in members if not n.startswith("_") and type(members[n]) is FunctionType]
+    compares = members["__eq__"] is not object.__eq__ and kind is not type
+    return " ".join(sorted(public + ["__eq__"] * compares))
 
 
 _methods: Callable[[type], str] = cache(_list_methods)
@@ -181,8 +204,15 @@ _methods: Callable[[type], str] = cache(_list_methods)
 
 def _may_inspect(target: Any, name: str) -> bool:
     """A function, a generator or a module leads to the globals; the teacher's objects don't."""
-    if isinstance(target, Remote):
+    if isinstance(target, Remote) or name == "__doc__":
         return True
+    if type(target) is GeneratorType:
+        return name in ("send", "close")
     kind = target if isinstance(target, type) else type(target)
-    own = kind.__module__.split(".")[0] in (SOLUTION_MODULE, CHECKS_MODULE)
-    return own and type(name) is str and not name.startswith("__") and name != "mro"
+    if type(name) is not str or name.startswith("__") or name == "mro":
+        return False
+    for base in kind.__mro__:
+        if base.__module__ == "unittest.mock":  # Its own methods reach any attribute by name.
+            is_its_own = name.startswith("_") or name == "method_calls" or hasattr(kind, name)
+            return not is_its_own
+    return is_teachers(kind.__module__) or kind in (io.StringIO, io.BytesIO)

@@ -1,17 +1,19 @@
 """A handle on an object that lives on the other side of the pipe."""
 
 import contextlib
+import copy
 import operator
 from collections.abc import Callable, Collection, Iterator
-from types import FrameType
+from types import FrameType, GeneratorType
 from typing import Any, Protocol
 
-from grader.wire.errors import Refusal
+from grader.wire.errors import Refusal, contents_of, names_of, raised
 
-_ARITHMETIC = "add sub mul truediv floordiv mod pow matmul and or xor".split()
+_ARITHMETIC = "add sub mul truediv floordiv mod pow matmul and or xor lshift rshift".split()
 # With these, a pupil's object could make `abs(x - 5) < 0.1` or `5 in x` always true. So a side
 # may refuse them: see `Requester.allows`.
-_OPERATORS = (*_ARITHMETIC, "neg", "abs", "lt", "le", "gt", "ge")
+_OPERATORS = (*_ARITHMETIC, *"neg pos invert abs lt le gt ge iadd isub imul".split())
+_CONVERSIONS = {f.__name__: f for f in (int, float, round)}
 
 
 def _equal(own: Any, other: Any) -> bool:
@@ -27,11 +29,17 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
         name: getattr(operator, f"__{name}__")
         for name in (*_OPERATORS, "contains", "getitem", "setitem", "delitem")
     },
-    **{f.__name__: f for f in (iter, next, len, bool, str, repr, hash, reversed)},
+    **{f.__name__: f for f in (iter, next, len, bool, str, repr, hash, reversed, format)},
+    **_CONVERSIONS,
+    "copy": copy.copy,
+    "deepcopy": copy.deepcopy,
+    "enter": lambda manager: type(manager).__enter__(manager),
+    "subclasscheck": lambda kind, other: issubclass(other, kind),
     "eq": _equal,
     "instancecheck": lambda kind, value: isinstance(value, kind),
 }
-ON_OBJECTS = ("call", "method", "getattr", "setattr", *OPERATIONS)  # All that a handle can ask.
+# All that a handle can ask.
+ON_OBJECTS = ("call", "method", "getattr", "setattr", "exit", *OPERATIONS)
 
 
 def is_a_probe(name: str) -> bool:
@@ -68,6 +76,8 @@ class Remote:
     @property  # type: ignore[misc]
     def __class__(self) -> Any:
         """For `isinstance`, where this side has a class of the same name."""
+        if self._remote_kind == "generator":
+            return GeneratorType
         kind = self._remote_peer.own_class(self._remote_kind)
         return kind if type(kind) is type and not issubclass(kind, BaseException) else Remote
 
@@ -75,6 +85,8 @@ class Remote:
         return self._remote_peer.request("call", self, *args, **kwargs)
 
     def __getattr__(self, name: str) -> Any:
+        if name == "__name__" and isinstance(self._remote_key, str):
+            return self._remote_key
         if is_a_probe(name):
             raise AttributeError(name)
         if name in self._remote_methods:
@@ -83,6 +95,23 @@ class Remote:
 
     def __setattr__(self, name: str, value: Any) -> None:
         self._remote_peer.request("setattr", self, name, value)
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> bool:
+        if error is None:
+            self._remote_peer.request("exit", self)
+        elif isinstance(error, Exception):  # Anything else is stopping the check.
+            # A failed assertion may quote the right answer, and is not the pupil's to swallow.
+            is_a_verdict = isinstance(error, AssertionError) and not raised(error)
+            args = () if is_a_verdict else contents_of(error)["args"]
+            swallows = self._remote_peer.request("exit", self, " ".join(names_of(error)), args)
+            return swallows is True and not is_a_verdict
+        return False
+
+    def __format__(self, spec: str) -> str:
+        return self._remote_peer.request("format", self, spec) if spec else str(self)
+
+    def __deepcopy__(self, memo: object) -> Any:
+        return self._remote_peer.request("deepcopy", self)
 
     def __iter__(self) -> Iterator[Any]:
         iterator: Iterator[Any] = self._remote_peer.request("iter", self)
@@ -110,7 +139,7 @@ def _allowed(handle: Remote, operation: str, other: object = None) -> bool:
 
 def _forward(operation: str, is_reflected: bool = False) -> None:
     def method(self: Remote, *others: Any) -> Any:
-        if operation in _OPERATORS and not _allowed(self, operation, *others):
+        if operation in (*_OPERATORS, *_CONVERSIONS) and not _allowed(self, operation, *others):
             return NotImplemented
         operands = (*others, self) if is_reflected else (self, *others)
         return self._remote_peer.request(operation, *operands)
@@ -118,10 +147,11 @@ def _forward(operation: str, is_reflected: bool = False) -> None:
     setattr(Remote, f"__{'r' * is_reflected}{operation}__", method)
 
 
-for _operation in OPERATIONS.keys() - {"iter", "eq", "hash", "contains"}:
+for _operation in OPERATIONS.keys() - {"iter", "eq", "hash", "contains", "format", "deepcopy"}:
     _forward(_operation)
 for _operation in _ARITHMETIC:
     _forward(_operation, is_reflected=True)
+Remote.__doc__ = property(lambda self: self._remote_peer.request("getattr", self, "__doc__"))  # type: ignore[assignment]
 
 
 class RemoteMethod:

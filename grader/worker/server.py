@@ -30,6 +30,7 @@ from grader.worker.console import Console
 from grader.worker.endless import Loops
 from grader.worker.loader import Loader, Surround
 from grader.worker.parameters import blame_the_parameters, instance_of
+from grader.worker.patches import Patches
 from grader.worker.scratch import Scratch
 from grader.worker.stack import line_of_error, pupils_line
 from grader.worker.stand_in import stand_in
@@ -76,7 +77,7 @@ class Server(Peer):
         super().__init__(send, receive)
         self._console = Console(give_up=partial(self._halt, "input"))
         self._watch, self._loops = Watch(), Loops(partial(self._halt, "endless"))
-        self._loan = Loan()
+        self._loan, self._patches = Loan(), Patches()
         self._edited: Collection[str] = ()  # The given names that the pupil defines otherwise.
         self._loading = 0
         self._traced = False
@@ -252,11 +253,17 @@ class Server(Peer):
         self._watch.arm(question, others.difference(self._edited))
         self._loops.on_turn = self._watch.saw if self._watch.awaited else None
         self._traced = traced
+        self._patches.undo()
         self._console.resume((), ())
         self._chance.restart()
         self.forget(0)
         self._scratch.restore()
         withheld.take_touched()
+
+    def patch(self, patches: Sequence[Sequence[Any]], chance: Any) -> None:
+        self._patches.apply(self._loader.namespace, patches, chance)
+        if patches and self._loan.replaced:  # The reference runs elsewhere, without them.
+            withheld.touch("stand_in")
 
     def swap(self, name: str, other: str) -> None:
         """Puts a known mistake in a question's place, or back."""
@@ -335,6 +342,7 @@ _COMMANDS: dict[str, Callable[..., Any]] = {
     "lend": lambda server: server._watch.arm(Asked("", ""), ()),  # No rule binds a stand-in.
     "among": Server.among,
     "swap": Server.swap,
+    "patch": Server.patch,
     "reset": Server.reset,
     "readings": lambda s, name, also: readings(s._script, s._script.question_named[name], also),
     "survey": lambda s, names: [survey([name], s._loader.namespace) for name in names],
