@@ -172,6 +172,8 @@ class QuestionResult:
     lines: tuple[int, int] | None = None  # First and last line of the pupil's definition.
     replaced: tuple[str, ...] = ()  # Questions that the reference answered for this result.
     behaviour: str = ""  # Equal for two copies that go wrong in the same way; "" when passed.
+    # Equal for answers that differ only by names, comments and layout; "" if that is not known.
+    form: str = field(default="", kw_only=True)
     to_read: str = ""  # What the teacher asked to be reminded to read by eye.
     is_bonus: bool = False  # Its points come on top of the exercise's.
     differences: tuple[Difference, ...] = ()  # If it has passed, but is disputed.

@@ -354,6 +354,7 @@ class _Marker:
             behaviour,
             question.to_read,
             question.is_bonus,
+            form=self._answers[name].form,
         )
 
 

@@ -8,6 +8,7 @@ from grader.source.names import BUILTINS, IMPORTS
 from grader.source.programs import main_cells
 from grader.source.readings import readings
 from grader.source.rules import line_of_use
+from grader.source.sameness import form_of
 from grader.source.script import Asked, Script, does_nothing
 from grader.source.signs import return_that_ends_a_loop, returns_one_literal
 from grader.source.statements import Statement
@@ -29,6 +30,7 @@ class Answer(NamedTuple):
     early_return: int | None = None
     is_literal: bool = False  # It can return only one value.
     tests_types: bool = False
+    form: str = ""  # See sameness.py.
 
 
 class Outline(NamedTuple):
@@ -105,6 +107,7 @@ def _answer(
         and returns_one_literal(last.nodes, BUILTINS.union(script.binders, script.given))
         and last.is_definition,
         tests_types="type" in used,
+        form=form_of(script, reach),
     )
 
 
