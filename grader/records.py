@@ -114,6 +114,7 @@ class Status(StrEnum):
     TIMEOUT = "timeout"
     MISSING = "missing"
     FORBIDDEN = "forbidden"
+    TO_MARK = "to_mark"  # By hand. `MarkedCopy.to_mark` says whether that has been done since.
 
 
 @dataclass(frozen=True)
@@ -163,6 +164,17 @@ class Difference:
 
 
 @dataclass(frozen=True)
+class ByHand:
+    """What the teacher needs in order to mark a written answer, or a criterion on the code."""
+
+    prompt: str  # The question, or the criterion.
+    text: str = ""  # The pupil's answer; for a criterion, their code.
+    notes: str = ""  # The teacher's own answer. Never shown to a pupil.
+    about: str = ""  # The question whose code a criterion is about.
+    is_unsure: bool = False  # The answer was not in its place: `text` is what may be it.
+
+
+@dataclass(frozen=True)
 class QuestionResult:
     name: str
     status: Status
@@ -176,6 +188,7 @@ class QuestionResult:
     form: str = field(default="", kw_only=True)
     to_read: str = ""  # What the teacher asked to be reminded to read by eye.
     is_bonus: bool = False  # Its points come on top of the exercise's.
+    by_hand: ByHand | None = None  # Then its status is TO_MARK, or MISSING if it is blank.
     differences: tuple[Difference, ...] = ()  # If it has passed, but is disputed.
 
 

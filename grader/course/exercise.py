@@ -5,6 +5,10 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 
+from grader.course.cells import Cell
+
+NOTEBOOK, STATEMENT, STARTER = "solution.ipynb", "statement.md", "starter.py"
+
 
 class Kind(StrEnum):
     FUNCTION = "function"
@@ -30,6 +34,53 @@ class Question:
     given_methods: tuple[str, ...] = ()
     is_plain_class: bool = False  # Its instances stay in the copy, even if they are lists.
     to_read: str = ""
+    starter: str = ""  # What pupils start from, in place of an empty body.
+    tests_of: str = ""  # The function that its asserts are about, if pupils write the tests.
+
+
+@dataclass(frozen=True)
+class HandQuestion:
+    """A written answer, or a criterion on the code. The teacher marks it."""
+
+    name: str
+    line: int
+    points: float
+    prompt: str
+    notes: str = ""  # For the teacher alone.
+    about: str = ""  # The question whose code a criterion is about.
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    path: Path
+    line: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Test:
+    """An assert of the document, or an example of its statement."""
+
+    __test__ = False
+
+    text: Excerpt
+    wanted: str  # What an example shows.
+    setup: tuple[tuple[str, bool], ...]  # Each earlier step, and whether it is a test too.
+    questions: tuple[str, ...]  # Those that it names.
+
+    @property
+    def line(self) -> int:
+        return self.text.line
+
+
+@dataclass(frozen=True)
+class Prose:
+    """A piece of the statement."""
+
+    path: Path
+    cell: Cell
+    is_vouched: bool = False  # The teacher says that it gives no answer away.
+    then: tuple[str, ...] = ()  # The names whose code comes below it.
 
 
 @dataclass(frozen=True)
@@ -66,10 +117,18 @@ class Exercise:
     modules: tuple[str, ...] = ()  # Other names under which the checks import the copy.
     defined: frozenset[str] = frozenset()  # The solution's top-level names, less its imports.
     imports: Mapping[str, str] = field(default_factory=dict)  # What each of those stands for.
+    # A notebook's lines are counted through all its cells, here as in `source`.
+    is_notebook: bool = False
+    script: str = ""  # `source`, with a notebook's trials and demonstrations still in it.
+    code_cells: tuple[range, ...] = ()
+    prose: tuple[Prose, ...] = ()
+    tests: tuple[Test, ...] = ()
+    public_tests: tuple[Excerpt, ...] = ()
+    by_hand: tuple[HandQuestion, ...] = ()
 
     @property
     def solution_path(self) -> Path:
-        return self.folder / "solution.py"
+        return self.folder / (NOTEBOOK if self.is_notebook else "solution.py")
 
     @property
     def checks_path(self) -> Path:
@@ -81,7 +140,8 @@ class Exercise:
 
     @property
     def max_score(self) -> float:
-        return round(sum(q.points for q in self.questions if not q.is_bonus), 6)
+        points = sum(q.points for q in self.questions if not q.is_bonus)
+        return round(points + sum(q.points for q in self.by_hand), 6)
 
     @property
     def public_names(self) -> set[str]:

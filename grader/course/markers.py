@@ -5,14 +5,19 @@ import builtins
 import io
 import re
 import tokenize
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from grader.course.cells import END_OF_CELL, place_in
 from grader.messages import GraderError, Message
 
 MARKER = re.compile(r"#\s*grader\s*:\s*(\S*)\s*(.*)", re.IGNORECASE)
 _FILE_WORDS = ("data", "library", "module", "questions")
-_WORDS = (*"given question program points bonus ban require alias read".split(), *_FILE_WORDS)
+_WORDS = (
+    *"given question program points bonus ban require alias read criterion tests".split(),
+    *("public", "secret", "written", *_FILE_WORDS),
+)
 
 
 @dataclass
@@ -39,6 +44,10 @@ class MarkedSource:
     whole_file: Markers
     program: Markers | None
     above: dict[ast.stmt, Markers]
+    tests: dict[int, str] = field(default_factory=dict)  # By line: "public" or "secret".
+    written: dict[range, str] = field(default_factory=dict)  # With the comments below the marker.
+    given_cells: list[range] = field(default_factory=list)
+    stops: list[int] = field(default_factory=list)  # The lines of markers and of cells' ends.
 
     def of(self, node: ast.stmt) -> Markers:
         return self.above.get(node) or Markers()
@@ -49,8 +58,23 @@ class MarkedSource:
             bases = ", ".join(map(ast.unparse, node.bases))
             body = node.body[0] if ast.get_docstring(node) else ast.Pass()
             return ast.unparse(ast.parse(f"class {node.name}({bases}): {ast.unparse(body)}"))
-        lines = self.lines[self.above[node].line - 1 : node.end_lineno]
-        return "\n".join(line for line in lines if not MARKER.match(line.strip()))
+        return self.text_of(range(self.above[node].line, (node.end_lineno or 0) + 1))
+
+    def text_of(self, numbers: range) -> str:
+        lines = self.lines[numbers.start - 1 : numbers.stop - 1]
+        return "\n".join(line for line in lines if not MARKER.match(line.strip())).strip("\n")
+
+    def without(self, parts: Iterable[range]) -> str:
+        """The other lines keep their numbers, and the markers of the whole file stay."""
+        gone = {number for part in parts for number in part}
+        return "\n".join(
+            line if number not in gone or _is_for_the_file(line) else ""
+            for number, line in enumerate(self.lines, 1)
+        )
+
+
+def _is_for_the_file(line: str) -> bool:
+    return bool((match := MARKER.match(line.strip())) and match[1].lower() in _FILE_WORDS)
 
 
 def parse(source: str, path: Path) -> ast.Module:
@@ -61,7 +85,8 @@ def parse(source: str, path: Path) -> ast.Module:
 
 
 def at(path: Path, line: int, key: str, /, **params: object) -> GraderError:
-    return GraderError(Message("course.at", path=path, line=line, problem=Message(key, **params)))
+    place, line = place_in(path, line)
+    return GraderError(Message("course.at", path=place, line=line, problem=Message(key, **params)))
 
 
 def read_markers(source: str, path: Path) -> MarkedSource:
@@ -71,13 +96,16 @@ def read_markers(source: str, path: Path) -> MarkedSource:
     classes = [node for node in marked.tree.body if isinstance(node, ast.ClassDef)]
     targets = [*marked.tree.body, *(member for node in classes for member in node.body)]
     for below, block in blocks.items():
-        nodes = [node for node in targets if _first_line(node) == below]
+        nodes = [node for node in targets if first_line(node) == below]
+        if "program" not in block and END_OF_CELL in marked.lines[block.line : below - 1]:
+            nodes = [node for node in nodes if path.suffix == ".py"]  # Not into the next cell.
         if "program" in block and marked.program is None:
             marked.program = block
         elif len(nodes) == 1 and not _shares_last_line(nodes[0], marked.tree):
             marked.above[nodes[0]] = block
         else:
             raise at(path, block.line, "course.stray_marker")
+    _give_cells(marked, path)
     _give_exceptions(marked, classes)
     return marked
 
@@ -86,6 +114,8 @@ def _read_comments(marked: MarkedSource, source: str, path: Path) -> dict[int, M
     """Notes the whole file's markers, and returns the others by the line that they stand above."""
     blocks: dict[int, Markers] = {}
     for token in tokenize.generate_tokens(io.StringIO(source).readline):
+        if token.type == tokenize.COMMENT and token.line.startswith(END_OF_CELL):
+            marked.stops.append(token.start[0])
         if token.type != tokenize.COMMENT or not (match := MARKER.match(token.string)):
             continue
         (line, column), word = token.start, match[1].lower()
@@ -96,11 +126,39 @@ def _read_comments(marked: MarkedSource, source: str, path: Path) -> dict[int, M
         below = line + 1
         while below <= len(marked.lines) and marked.lines[below - 1].lstrip().startswith("#"):
             below += 1
-        block = (
-            marked.whole_file if word in _FILE_WORDS else blocks.setdefault(below, Markers(line))
-        )
-        block.texts.setdefault(word, []).append(match[2].strip())
+        text = match[2].strip()
+        marked.stops += [line] * (word not in _FILE_WORDS)
+        if word in ("public", "secret"):
+            marked.tests[line] = word
+        elif word == "written":
+            ends = (n for n in range(line + 1, below) if _is_a_stop(marked.lines[n - 1]))
+            marked.written[range(line, next(ends, below))] = text
+        elif (word, text.lower()) == ("given", "cell"):
+            marked.given_cells.append(range(line, line))
+        elif word in _FILE_WORDS:
+            marked.whole_file.texts.setdefault(word, []).append(text)
+        else:
+            blocks.setdefault(below, Markers(line)).texts.setdefault(word, []).append(text)
     return blocks
+
+
+def _is_a_stop(line: str) -> bool:
+    return line.startswith(END_OF_CELL) or bool(MARKER.match(line.strip()))
+
+
+def _give_cells(marked: MarkedSource, path: Path) -> None:
+    """Each one ends with its cell, or at the next marker."""
+    for index, start in enumerate(cell.start for cell in marked.given_cells):
+        stops = [line for line in marked.stops if line > start]
+        is_inside = any(n.lineno < start <= (n.end_lineno or 0) for n in marked.tree.body)
+        if is_inside or not any(marked.lines[line - 1].startswith(END_OF_CELL) for line in stops):
+            raise at(path, start, "document.not_a_cell")
+        marked.given_cells[index] = range(start, stops[0])
+        for node in marked.tree.body:
+            if start < first_line(node) < stops[0]:
+                if (node.end_lineno or 0) > stops[0]:
+                    raise at(path, stops[0], "course.stray_marker")
+                marked.above[node] = Markers(first_line(node), {"given": []})
 
 
 def _give_exceptions(marked: MarkedSource, classes: list[ast.ClassDef]) -> None:
@@ -114,7 +172,7 @@ def _give_exceptions(marked: MarkedSource, classes: list[ast.ClassDef]) -> None:
             marked.above.setdefault(node, Markers(texts={"given": []}))
 
 
-def _first_line(node: ast.stmt) -> int:
+def first_line(node: ast.stmt) -> int:
     return min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
 
 

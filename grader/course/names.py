@@ -5,9 +5,9 @@ import re
 import sys
 from pathlib import Path
 
-from grader.course.exercise import Exercise
+from grader.course.exercise import NOTEBOOK, STARTER, Exercise
 
-SECRET_FILES = ("solution.py", "checks.py", "mistakes.py")
+SECRET_FILES = ("solution.py", NOTEBOOK, "checks.py", "mistakes.py")
 
 
 def module_name(title: str) -> str:
@@ -29,7 +29,7 @@ def helpers_of_the_checks(exercise: Exercise) -> dict[str, Path]:
     return {
         path.stem: path
         for path in exercise.folder.glob("*.py")
-        if path.name.lower() not in (*SECRET_FILES, "conftest.py")
+        if path.name.lower() not in (*SECRET_FILES, STARTER, "conftest.py")
         and path.name not in exercise.files
         if path.stem not in names_of_the_copy(exercise) and not is_a_library(path.stem)
     }

@@ -3,35 +3,57 @@
 import ast
 import contextlib
 import math
-import unicodedata
+import re
 from dataclasses import replace
 from pathlib import Path
 
-from grader.course.exercise import Exercise, Given, Kind, Mistake, Question, owner
+from grader.course.asserts import (
+    Block,
+    asserts_of,
+    blocks_of,
+    examples_in,
+    public_excerpts,
+    refuse_unmarked_asserts,
+)
+from grader.course.by_hand import criteria_on, written_questions
+from grader.course.cells import read_text as read_text
+from grader.course.document import Document, read_document
+from grader.course.exercise import (
+    NOTEBOOK,
+    Exercise,
+    Given,
+    HandQuestion,
+    Kind,
+    Mistake,
+    Question,
+    owner,
+)
 from grader.course.markers import MarkedSource, Markers, at, parse, read_markers
 from grader.course.names import SECRET_FILES
-from grader.messages import GraderError, Message
+from grader.course.starters import starters_of
+from grader.course.trials import unneeded_lines
 from grader.source.names import DEFINITIONS, IMPORTS, Names, bound_by, is_main_guard, origins
 from grader.source.rules import CONSTRUCTS, can_be_banned
-from grader.text import decode
 
 TOTAL_POINTS = 20
 
 
 def read_exercise(root: Path, name: str) -> Exercise:
     folder = root / "solutions" / name
-    path, mistakes_path = folder / "solution.py", folder / "mistakes.py"
-    source = read_text(path)
-    marked = read_markers(source, path)
-    files = {name: _find_file(name, root, folder) for name in marked.whole_file.items("data")}
-    questions = _share_points(_questions(marked, path), path)
+    document = read_document(folder)
+    path, mistakes_path = document.path, folder / "mistakes.py"
+    whole = read_markers(document.script, path)
+    marked = _without_tests(whole, blocks_of(whole, path), path)
+    by_hand = _by_hand(whole, marked, path)
+    files = {name: _find_file(name, root, path) for name in marked.whole_file.items("data")}
+    questions = _share_points(_questions(marked, path), sum(q.points for q in by_hand), path)
     mistakes_source = read_text(mistakes_path) if mistakes_path.exists() else ""
     given = [n for n in marked.tree.body if "given" in marked.of(n) and not is_main_guard(n)]
-    return Exercise(
+    exercise = Exercise(
         name=name,
         folder=folder,
-        source=source,
-        checks_source=read_text(folder / "checks.py"),
+        source="\n".join(marked.lines),
+        checks_source="",
         questions=questions,
         given=tuple(Given(tuple(bound_by(node)), marked.given_text(node)) for node in given),
         callables=frozenset(n.name for n in marked.tree.body if isinstance(n, DEFINITIONS)),
@@ -49,15 +71,65 @@ def read_exercise(root: Path, name: str) -> Exercise:
         defined=frozenset(
             name for n in marked.tree.body if not isinstance(n, IMPORTS) for name in bound_by(n)
         ),
+        by_hand=tuple(by_hand),
     )
+    return _with_its_document(exercise, document, whole, marked)
 
 
-def read_text(path: Path) -> str:
-    if not path.is_file():
-        raise GraderError(Message("course.file_missing", path=path))
-    if (text := decode(path.read_bytes())) is None:
-        raise GraderError(Message("course.not_text", path=path))
-    return unicodedata.normalize("NFC", text)  # As a copy is: é may be typed as two characters.
+def _without_tests(whole: MarkedSource, blocks: list[Block], path: Path) -> MarkedSource:
+    """Nor the teacher's written answers, which nothing further on can then publish."""
+    if cut := [*whole.written, *(block.lines for block in blocks)]:
+        whole = read_markers(whole.without(cut), path)
+    if blocks or path.name == NOTEBOOK:
+        refuse_unmarked_asserts(whole, path)
+    return whole
+
+
+def _by_hand(whole: MarkedSource, marked: MarkedSource, path: Path) -> list[HandQuestion]:
+    found = list(written_questions(whole, path))
+    for node in marked.tree.body:
+        for name in asked_by(node, marked)[:1]:
+            found += criteria_on(name, marked.of(node), path)
+    if marked.program:
+        found += criteria_on(marked.program.text("program") or "program", marked.program, path)
+    return sorted(found, key=lambda question: question.line)
+
+
+def _with_its_document(
+    exercise: Exercise, document: Document, whole: MarkedSource, marked: MarkedSource
+) -> Exercise:
+    path, public, questions = document.path, exercise.public_names, exercise.questions
+    asked, blocks = [question.name for question in questions], blocks_of(whole, document.path)
+    for index, question in enumerate(exercise.by_hand):
+        if question.name in (*asked, *(other.name for other in exercise.by_hand[:index])):
+            raise at(path, question.line, "course.defined_twice", name=question.name)
+    tests = (
+        *examples_in(document.prose, asked, public),
+        *asserts_of(whole, blocks, path, asked, public),
+    )
+    has_checks = exercise.checks_path.exists() or not (tests or any(q.tests_of for q in questions))
+    checks = read_text(exercise.checks_path) if has_checks else ""
+    source = exercise.source
+    if path.name == NOTEBOOK and not marked.program:
+        texts = [checks, exercise.mistakes_source, *(d for q in questions for d in q.docstrings)]
+        texts += [text for test in tests for text in (test.text.text, *dict(test.setup))]
+        wanted = {*asked, *(q.tests_of for q in questions), *re.findall(r"\w+", " ".join(texts))}
+        functions = [q.name for q in questions if q.kind is not Kind.VARIABLE]
+        source = marked.without(unneeded_lines(marked, wanted, functions))
+    given = {name for statement in exercise.given for name in statement.names}
+    starters = starters_of(document.starters, questions, given)
+    return replace(
+        exercise,
+        source=source,
+        checks_source=checks,
+        questions=tuple(replace(q, starter=starters.get(q.name, "")) for q in questions),
+        is_notebook=path.name == NOTEBOOK,
+        script=exercise.source,
+        code_cells=tuple(document.code_cells),
+        prose=tuple(document.prose),
+        tests=tests,
+        public_tests=tuple(public_excerpts(whole, blocks, path)),
+    )
 
 
 def is_question(node: ast.stmt, marked: MarkedSource) -> bool:
@@ -69,6 +141,8 @@ def asked_by(node: ast.stmt, marked: MarkedSource) -> list[str]:
     markers, listed = marked.of(node), marked.whole_file.items("questions")
     if isinstance(node, DEFINITIONS):
         is_asked = node.name in listed if listed else not node.name.startswith("_")
+        if any(node.name == other.text("tests") for other in marked.above.values()):
+            is_asked = bool(markers.texts)  # Pupils only test it, unless it has a marker too.
         return [node.name] * (is_asked and "given" not in markers)
     if "question" in markers:
         return [next(bound_by(node), "")]
@@ -172,6 +246,7 @@ def _with_options(question: Question, markers: Markers, path: Path) -> Question:
         bans=markers.items("ban"),
         requires=markers.items("require"),
         to_read=markers.text("read"),
+        tests_of=markers.text("tests"),
     )
 
 
@@ -183,9 +258,9 @@ def _points(markers: Markers, word: str, path: Path) -> float:
     raise at(path, markers.line, "course.bad_points", text=text)
 
 
-def _share_points(questions: list[Question], path: Path) -> tuple[Question, ...]:
+def _share_points(questions: list[Question], by_hand: float, path: Path) -> tuple[Question, ...]:
     unpriced = [question for question in questions if not question.points]
-    left = TOTAL_POINTS - sum(question.points for question in questions if not question.is_bonus)
+    left = TOTAL_POINTS - by_hand - sum(q.points for q in questions if not q.is_bonus)
     if all(question.is_bonus for question in questions):
         raise at(path, questions[0].line, "course.only_bonuses")
     if unpriced and left <= 0:
@@ -193,17 +268,17 @@ def _share_points(questions: list[Question], path: Path) -> tuple[Question, ...]
     return tuple(replace(q, points=q.points or left / len(unpriced)) for q in questions)
 
 
-def _find_file(name: str, root: Path, folder: Path) -> Path:
+def _find_file(name: str, root: Path, solution: Path) -> Path:
     secret = name.lower() in SECRET_FILES
-    for candidate in (folder / name, root / "data" / name):
+    for candidate in (solution.parent / name, root / "data" / name):
         if candidate.is_file() and Path(name).name == name and not secret:
             return candidate
-    raise at(folder / "solution.py", 1, "course.data_missing", name=name, folder=root / "data")
+    raise at(solution, 1, "course.data_missing", name=name, folder=root / "data")
 
 
 def _mistakes(source: str, path: Path, questions: tuple[Question, ...]) -> tuple[Mistake, ...]:
     mistakes: dict[str, Mistake] = {}
-    names = [q.name for q in questions if q.kind in (Kind.FUNCTION, Kind.CLASS)]
+    names = [q.tests_of or q.name for q in questions if q.kind in (Kind.FUNCTION, Kind.CLASS)]
     for node in parse(source, path).body:
         if isinstance(node, DEFINITIONS) and not node.name.startswith("_"):
             question, hint = owner(node.name, names), ast.get_docstring(node)

@@ -11,6 +11,7 @@ from grader.gradebook.scale import hundredths
 from grader.records import CopyStatus, QuestionResult, Result, Source, Status, Submission
 
 WHOLE = ""  # In place of a question's name: the whole copy, or the whole mark.
+TO_MARK = "document.to_mark"  # The key of the reason for review that marking by hand removes.
 
 
 class Decision(Enum):
@@ -161,7 +162,19 @@ class MarkedCopy(Marked):
 
     @property
     def found(self) -> CopyStatus:
-        return self.result.status
+        reasons = {reason.key for reason in self.result.review}
+        is_settled = reasons == {TO_MARK} and not self.to_mark
+        return CopyStatus.GRADED if is_settled else self.result.status
+
+    @cached_property
+    def to_mark(self) -> list[QuestionResult]:
+        """The answers that still await the teacher's points. Those for an earlier copy lapse."""
+        return [
+            question
+            for question in self.result.questions
+            if question.status is Status.TO_MARK
+            if not (override := self.override(question.name)).changes_points or override.outdated
+        ]
 
     @property
     def earned(self) -> float | None:

@@ -8,8 +8,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from grader.course import Exercise
+from grader.handout.figures import figures_of
+from grader.handout.leaks import refuse_leaks
 from grader.handout.notebook import notebook
-from grader.handout.stub import script
+from grader.handout.script import script
+from grader.handout.stub import parts
 
 MANIFEST = ".generated.json"
 
@@ -22,9 +25,14 @@ class Written:
 
 def pupil_files(exercises: Iterable[Exercise]) -> dict[str, bytes]:
     """Everything that pupils get, by relative path."""
-    files = {}
+    files: dict[str, bytes] = {}
     for exercise in exercises:
         name = exercise.name
+        has_starters = any(question.starter for question in exercise.questions)
+        if exercise.prose or exercise.tests or exercise.by_hand or has_starters:
+            refuse_leaks(exercise, parts(exercise))
+        for prose in exercise.prose:
+            files |= {f"{name}/{path}": image for path, image in figures_of(prose).items()}
         files[f"{name}/{name}.py"] = script(exercise).encode()
         files[f"{name}/{name}.ipynb"] = notebook(exercise).encode()
         files |= {f"{name}/{data}": path.read_bytes() for data, path in exercise.files.items()}

@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Iterator
-from itertools import groupby
 
 import nbformat
 
 from grader.course import Exercise, Kind, Question
+from grader.course.asserts import SKIP
+from grader.course.exercise import Prose
+from grader.handout.figures import attachments_of
+from grader.handout.pieces import pieces
 from grader.handout.self_check import self_check
-from grader.handout.stub import checked_questions, parts, statement
+from grader.handout.stub import as_typed, checked_questions, statement
 from grader.source.names import SELF_CHECK
 
 _FORMAT_MINOR = 4  # The last without cell ids, which platforms on format 4.2 don't expect.
@@ -34,22 +37,37 @@ def notebook(exercise: Exercise) -> str:
 
 
 def _cells(exercise: Exercise) -> Iterator[dict[str, object]]:
-    yield _markdown("# " + _EXAMPLE.sub(r"```\n\g<0>\n```", statement(exercise)))
-    if checked := checked_questions(exercise):
-        yield _markdown(_HOW_TO)
-        yield _code(self_check(exercise, checked), collapsed=True)
-    number = 0
-    for (name, is_demo), group in groupby(parts(exercise), lambda p: (p.question, p.is_demo)):
-        if name:
+    if not exercise.prose:
+        yield _markdown("# " + _EXAMPLE.sub(r"```\n\g<0>\n```", statement(exercise)))
+    checked, number, has_begun = checked_questions(exercise), 0, False
+    for piece in pieces(exercise):
+        if not isinstance(piece, list):
+            yield _text(piece)
+            continue
+        if checked and not has_begun:
+            yield _markdown(_HOW_TO)
+            yield _code(self_check(exercise, checked), collapsed=True)
+        first, has_begun = piece[0], True
+        if first.written:
+            yield from [_markdown(first.code)] if first.code else ()
+            yield _markdown(f"**Réponse ({first.written}) :**\n\n")
+            continue
+        if first.question and not exercise.prose:
             number += 1
-            summary = _summary(exercise.question(name))
-            yield _markdown(f"## Question {number} : `{name}`\n\n{summary}".strip())
-        else:
-            title = "Pour finir" if is_demo else "Code fourni"
+            summary = _summary(exercise.question(first.question))
+            yield _markdown(f"## Question {number} : `{first.question}`\n\n{summary}".strip())
+        elif not (exercise.prose or first.is_test):
+            title = "Pour finir" if first.is_demo else "Code fourni"
             yield _markdown(f"## {title}\n\nExécute cette cellule.")
-        yield _code("\n\n\n".join(part.code for part in group))
-        if name in checked:
+        yield _code(as_typed("\n\n\n".join(part.code for part in piece)))
+        for name in (part.question for part in piece if part.question in checked):
             yield _code(f'{SELF_CHECK}("{name}");')
+
+
+def _text(prose: Prose) -> dict[str, object]:
+    cell = {**_markdown(SKIP.sub("", prose.cell.text).strip("\n")), "cell_type": prose.cell.kind}
+    attachments = attachments_of(prose)
+    return {**cell, "attachments": attachments} if attachments else cell
 
 
 def _summary(question: Question) -> str:

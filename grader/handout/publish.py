@@ -16,7 +16,7 @@ def publish(folder: Path, files: Mapping[str, bytes], course: Course) -> Written
     place = folder.resolve()
     holds_ours = course.root.is_relative_to(place)
     is_in_ours = any(place.is_relative_to(course.root / name) for name in _TEACHERS_FOLDERS)
-    if holds_ours or is_in_ours or any(place.glob("**/solutions/*/solution.py")):
+    if holds_ours or is_in_ours or any(place.glob("**/solutions/*/solution.*")):
         raise GraderError(Message("starter.teachers_folder", path=folder))
     if answers := [name for name in edited(folder, files) if name.endswith((".py", ".ipynb"))]:
         raise GraderError(Message("starter.filled_in", path=folder, names=", ".join(answers)))

@@ -5,16 +5,17 @@ import builtins
 import contextlib
 import copy
 import inspect
+import re
 import textwrap
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from grader.course import Exercise, Kind
+from grader.course.document import COMMAND
 from grader.course.examples import examples_of
 from grader.course.markers import MarkedSource, at, read_markers
 from grader.course.reader import asked_by, docstring_below, is_public
-from grader.handout.self_check import self_check
-from grader.source.names import DEFINITIONS, IMPORTS, SELF_CHECK, Names, bound_by, is_main_guard
+from grader.source.names import DEFINITIONS, IMPORTS, Names, bound_by, is_main_guard
 
 _TO_DO = "# À compléter."
 _ANNOTATION_FIELDS = ("annotation", "returns")
@@ -24,28 +25,44 @@ _INTERFACE_DECORATORS = ("property", "setter", "staticmethod", "classmethod")
 @dataclass(frozen=True)
 class Part:
     code: str
+    line: int = 0  # In the teacher's document.
+    names: tuple[str, ...] = ()
     question: str = ""
     is_demo: bool = False
     is_import: bool = False
+    is_test: bool = False
+    written: str = ""  # The name of the question whose answer goes here. `code` is its prompt.
 
 
 def statement(exercise: Exercise) -> str:
-    return ast.get_docstring(ast.parse(exercise.source)) or exercise.name
+    text = "\n\n".join(prose.cell.text for prose in exercise.prose).lstrip("# \n")
+    return text or ast.get_docstring(ast.parse(exercise.source)) or exercise.name
 
 
 def parts(exercise: Exercise) -> list[Part]:
-    marked = read_markers(exercise.source, exercise.solution_path)
+    marked = read_markers(exercise.script, exercise.solution_path)
     found = list(_parts(marked))
-    found += [
-        Part("# Écris ton programme ici.", question.name)
-        for question in exercise.questions
-        if question.kind is Kind.PROGRAM
-    ]
+    found += [Part(test.text, test.line, is_test=True) for test in exercise.public_tests]
+    for q in (q for q in exercise.questions if q.kind is Kind.PROGRAM):
+        line = q.line if exercise.is_notebook else len(marked.lines)
+        found.append(Part("# Écris ton programme ici.", line, (q.name,), q.name))
     tree = ast.parse("\n".join(part.code for part in found))
+    written = (question for question in exercise.by_hand if not question.about)
+    found += [Part(q.prompt, q.line, (q.name,), written=q.name) for q in written]
+    starters = {q.name: q.starter for q in exercise.questions if q.starter}
+    found = [replace(part, code=starters.get(part.question, part.code)) for part in found]
+    found.sort(key=lambda part: part.line)
     _refuse_withheld_names(exercise, marked, tree)
     if any(not hasattr(builtins, name) for name in _names_in_annotations(tree)):
-        found.insert(0, Part("from __future__ import annotations", is_import=True))
+        line = next(part.line for part in found if not part.written)
+        future = Part("from __future__ import annotations", line, is_import=True)
+        found.insert([part.line for part in found].index(line), future)
     return found
+
+
+def as_typed(code: str) -> str:
+    """With the commands that only a notebook understands."""
+    return re.sub(rf"(?m)^{COMMAND}", "", code)
 
 
 def checked_questions(exercise: Exercise) -> list[str]:
@@ -57,35 +74,24 @@ def checked_questions(exercise: Exercise) -> list[str]:
     ]
 
 
-def script(exercise: Exercise) -> str:
-    found = parts(exercise)
-    text = _docstring(statement(exercise), "")
-    previous = Part("", is_import=True)
-    for part in (part for part in found if not part.is_demo):
-        text += "\n\n" if part.is_import and previous.is_import else "\n\n\n"
-        text, previous = text + part.code, part
-    ending = [part.code for part in found if part.is_demo]
-    if questions := checked_questions(exercise):
-        rule = "# " + " Ton travail s'arrête ici ".center(76, "-")
-        # In exactly this form, the grading knows the call for ours and leaves it out.
-        start = f'if __name__ == "__main__":\n    {SELF_CHECK}()'
-        ending = [rule, self_check(exercise, questions), start, *ending]
-    return "\n\n\n".join([text, *ending]) + "\n"
-
-
 def _parts(marked: MarkedSource) -> Iterator[Part]:
+    for cell in marked.given_cells:
+        names = (name for n in marked.tree.body if n.lineno in cell for name in bound_by(n))
+        yield Part(marked.text_of(cell), cell.start, tuple(names))
     for node in marked.tree.body:
+        if any(node.lineno in cell for cell in marked.given_cells):
+            continue
         if "given" in marked.of(node):
-            is_import = isinstance(node, IMPORTS)
-            yield Part(marked.given_text(node), is_demo=is_main_guard(node), is_import=is_import)
+            part = Part(marked.given_text(node), node.lineno, tuple(bound_by(node)))
+            yield replace(part, is_demo=is_main_guard(node), is_import=isinstance(node, IMPORTS))
             continue
         for name in asked_by(node, marked):
             if isinstance(node, DEFINITIONS):
-                yield Part(_definition(node, marked, ""), name)
+                yield Part(_definition(node, marked, ""), node.lineno, (name,), name)
             else:
                 below = docstring_below(node, marked.tree)
-                text = f"\n{_docstring(inspect.cleandoc(str(below.value)), '')}" if below else ""
-                yield Part(f"{name} = ...  {_TO_DO}{text}", name)
+                text = f"\n{as_docstring(inspect.cleandoc(str(below.value)), '')}" if below else ""
+                yield Part(f"{name} = ...  {_TO_DO}{text}", node.lineno, (name,), name)
 
 
 def _definition(
@@ -100,7 +106,7 @@ def _definition(
     inner = indent + "    "
     lines = [textwrap.indent(ast.unparse(bare).strip().removesuffix("pass").rstrip(), indent)]
     if docstring := ast.get_docstring(node):
-        lines.append(_docstring(docstring, inner))
+        lines.append(as_docstring(docstring, inner))
     members = []
     for member in node.body if isinstance(node, ast.ClassDef) else ():
         if "given" in marked.of(member):
@@ -110,7 +116,7 @@ def _definition(
     return "\n".join([*lines, *(members or [f"{inner}pass  {_TO_DO}"])])
 
 
-def _docstring(text: str, indent: str) -> str:
+def as_docstring(text: str, indent: str) -> str:
     text = text.replace("\\", "\\\\").replace('"""', '\\"\\"\\"')
     closing = '\n"""' if "\n" in text or text.endswith('"') else '"""'
     return textwrap.indent(f'"""{text}{closing}', indent)

@@ -126,7 +126,8 @@ class CheckRun:
     def _fail(self, error: BaseException) -> None:
         is_typo = isinstance(error, AttributeError) and isinstance(error.obj, ModuleType)
         if (is_typo or isinstance(error, _TEACHERS_FAULTS)) and not raised(error):
-            path, check = self._suite.exercise.checks_path, self._check
+            check = self._check
+            path = check.path or self._suite.exercise.checks_path
             raise _Faulty(blame(path, error, "course.check_is_faulty", check.line, name=check.name))
         copy = self._copy
         log, exported = tuple(copy.log[self._start :]), tuple(copy.exported)

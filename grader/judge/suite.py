@@ -18,12 +18,13 @@ import pytest
 
 from grader.course import Exercise, Kind, Question
 from grader.course.examples import Example, are_in_the_checks, examples_of, try_example
-from grader.course.exercise import owner
+from grader.course.exercise import Test, owner
 from grader.course.markers import at
 from grader.course.reference import copy_data, load_reference
 from grader.feedback.findings import Failure
 from grader.judge.checks_module import ChecksModule
 from grader.judge.copy import RunningCopy
+from grader.judge.document_tests import run_test, shows_printed_text
 from grader.judge.fixtures import Files, FreshData, Student
 from grader.messages import GraderError, Message
 from grader.sandbox.channel import Stopped
@@ -55,6 +56,7 @@ class Check:
     run: Callable[[RunningCopy], None]  # Raises if it fails.
     weight: float = 1.0
     is_on_the_reference: bool = False  # It asks for `solution`, and not for `student`.
+    path: Path | None = None  # Of the document that holds it, if checks.py does not.
 
 
 class Suite:
@@ -95,7 +97,7 @@ class Suite:
         """Refuses a check that the reference passes only because it is the reference."""
         exercise = self.exercise
         for name in sorted(uses - exercise.public_names):
-            path = exercise.checks_path
+            path = check.path or exercise.checks_path
             raise at(path, check.line, "course.uses_withheld", test=check.name, name=name)
         return [q.name for q in exercise.questions if not uses.isdisjoint((q.name, *q.aliases))]
 
@@ -103,6 +105,7 @@ class Suite:
         """Why a check fails on the reference."""
         exercise, error = self.exercise, failure.error
         path = exercise.solution_path if check.test == EXAMPLES else exercise.checks_path
+        path = check.path or path
         touched = [exchange.lenient_detail.touched.partition(" ") for exchange in failure.log]
         for cause, _, name in touched:
             if cause == "library":
@@ -156,7 +159,8 @@ def with_suites(
     options += [word for name in _UNUSED_PLUGINS for word in ("-p", f"no:{name}")]
     options += ["-c", str(config), "-s", "--assert=plain", "--import-mode=importlib"]
     os.chdir(solutions)  # pytest reads `[` and `::` in a path as part of a test's name.
-    paths = [f"{exercise.name}/checks.py" for exercise in exercises]
+    paths = [f"{e.name}/checks.py" for e in exercises if e.checks_path.exists()]
+    options += [] if paths else ["--ignore-glob=*"]
     code = pytest.main([*options, "--disable-plugin-autoload", *paths], [plugin])
     if plugin.crash is not None:
         raise plugin.crash
@@ -196,6 +200,8 @@ class _Plugin:
                 items = [
                     item for item in session.items if self._suites[item.path.resolve()] is suite
                 ]
+                if not suite.exercise.checks_path.exists():
+                    suite.import_checks()
                 values = [getattr(getattr(item, "callspec", None), "params", ()) for item in items]
                 suite.data = FreshData([vars(suite.file.module), vars(suite.solution), values])
                 suite.enter()
@@ -210,7 +216,7 @@ class _Plugin:
         exercise = suite.exercise
         names = [question.name for question in exercise.questions]
         assertions = suite.file.assertions()
-        if not items and not assertions:
+        if not (items or assertions or exercise.tests):
             raise at(exercise.checks_path, 1, "course.no_test", name=names[0])
         for line, needed in assertions:
             run = partial(self._run, suite, partial(suite.file.load_again, needed))
@@ -242,6 +248,14 @@ class _Plugin:
                 weight=_weight(item, line),
                 is_on_the_reference={"solution", "student"} & {*item.fixturenames} == {"solution"},
             )
+        for test in exercise.tests:
+            prints = bool(test.wanted) and shows_printed_text(test, vars(suite.solution))
+            suite.scratch.restore()
+            suite.data.restore()
+            name = " ".join(test.text.text.split())[:60] + f" ({test.text.path.name}:{test.line})"
+            question = test.questions[0] if len(test.questions) == 1 else ""
+            run = partial(_run_document_test, suite, test, prints)
+            yield Check(name, question, name, "", test.line, False, run, path=test.text.path)
         for asked in exercise.questions:
             examples = examples_of(exercise, asked)
             if examples and not are_in_the_checks(exercise, examples):
@@ -376,6 +390,10 @@ def _printing(suite: Suite, asked: Question, examples: list[Example]) -> Iterato
             )
         except Exception:
             yield True
+
+
+def _run_document_test(suite: Suite, test: Test, prints: bool, copy: RunningCopy) -> None:
+    run_test(test, _Scope(suite, Student(copy)), prints)
 
 
 def _run_examples(suite: Suite, examples: list[tuple[Example, bool]], copy: RunningCopy) -> None:

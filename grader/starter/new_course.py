@@ -29,7 +29,7 @@ class Started:
 
 def start_course(folder: Path, forges: Collection[str], lang: str) -> Started:
     """A course that exists gets no exercise: its teacher may have removed ours on purpose."""
-    result = Started(is_new=not any(folder.glob("solutions/*/solution.py")))
+    result = Started(is_new=not any(folder.glob("solutions/*/solution.*")))
     course = Course(shipped_root() if result.is_new else folder)
     files = {".gitignore": rendered("teacher/gitignore")}
     if forges:

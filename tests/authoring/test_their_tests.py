@@ -8,7 +8,7 @@ from support import write_course, write_files
 
 from grader.authoring.their_tests import draft_from_tests
 from grader.course import Course
-from grader.handout.stub import script
+from grader.handout.script import script
 from grader.messages import GraderError
 
 CORRECTED = '''\

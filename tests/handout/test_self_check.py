@@ -7,7 +7,8 @@ from support import ROOT, check_json, grader, write_course, write_files
 from grader.course import Course
 from grader.course.examples import try_example
 from grader.handout.generate import pupil_files
-from grader.handout.stub import checked_questions, script
+from grader.handout.script import script
+from grader.handout.stub import checked_questions
 
 CHECKED = [exercise for exercise in Course(ROOT).exercises() if checked_questions(exercise)]
 MAXIMUM = '''

@@ -3,7 +3,7 @@
 import pytest
 
 from grader.handout.generate import pupil_files
-from grader.handout.stub import script
+from grader.handout.script import script
 from grader.messages import GraderError
 
 

@@ -6,7 +6,7 @@ from support import ROOT, write_files
 
 from grader.course import Course
 from grader.handout.generate import pupil_files
-from grader.handout.stub import script
+from grader.handout.script import script
 from grader.starter import pupil_repository
 
 COURSE = Course(ROOT)

@@ -1,0 +1,186 @@
+"""The tests that a document holds: its asserts, and the examples of its statement."""
+
+import ast
+import re
+import textwrap
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from grader.course.exercise import Excerpt, Prose, Test
+from grader.course.markers import MarkedSource, at, first_line
+from grader.source.names import DEFINITIONS, Names, bound_by, changed_by, walk
+
+SKIP = re.compile(r" *#\s*doctest:\s*\+SKIP")
+_PROMPT = re.compile(r"(\s*)>>> ?(.*)")
+_END_OF_EXAMPLE = re.compile(r"\s*($|>>>|```|~~~|</pre>|</code>)")
+
+
+@dataclass(frozen=True)
+class Block:
+    """The statements below `# grader: public` or `# grader: secret`."""
+
+    line: int
+    nodes: tuple[ast.stmt, ...]
+    is_public: bool
+
+    @property
+    def lines(self) -> range:
+        return range(self.line, (self.nodes[-1].end_lineno or 0) + 1)
+
+
+@dataclass(frozen=True, eq=False)
+class _Step:
+    path: Path
+    line: int
+    node: ast.stmt | ast.Module
+    source: str
+    wanted: str = ""
+    is_test: bool = False
+
+    @cached_property
+    def uses(self) -> set[str]:
+        body = self.node.body if isinstance(self.node, ast.Module) else [self.node]
+        return Names(()).reach_from(body, set(), ()).names
+
+    @cached_property
+    def binds(self) -> set[str]:
+        return set(bound_by(self.node))
+
+    @cached_property
+    def changes(self) -> set[str]:
+        if isinstance(self.node, DEFINITIONS):
+            return set()
+        return set().union(*changed_by(self.node))
+
+
+def blocks_of(marked: MarkedSource, path: Path) -> list[Block]:
+    """A block ends with its cell, or before a marker or a definition that may be an answer."""
+    blocks = []
+    for line, word in marked.tests.items():
+        end = min((stop for stop in marked.stops if stop > line), default=len(marked.lines) + 1)
+        nodes = []
+        for node in (node for node in marked.tree.body if line < first_line(node) < end):
+            if isinstance(node, DEFINITIONS) and not (_is_a_test(node) or node.name[0] == "_"):
+                break
+            nodes.append(node)
+        last = max((n for n, node in enumerate(nodes) if _is_a_test(node)), default=-1)
+        if last < 0 or any(n.lineno < line <= (n.end_lineno or 0) for n in marked.tree.body):
+            raise at(path, line, "document.no_assert", word=word)
+        while last + 1 < len(nodes) and isinstance(nodes[last + 1], ast.Expr):
+            last += 1
+        blocks.append(Block(line, tuple(nodes[: last + 1]), word == "public"))
+    return blocks
+
+
+def refuse_unmarked_asserts(marked: MarkedSource, path: Path) -> None:
+    """Either guess would be costly: a secret test published, or a test that counts for nothing."""
+    for node in marked.tree.body:
+        if _is_a_test(node) and node not in marked.above and not marked.program:
+            raise at(path, node.lineno, "document.unmarked_assert")
+
+
+def _is_a_test(node: ast.AST) -> bool:
+    if isinstance(node, DEFINITIONS) and not (
+        isinstance(node, ast.FunctionDef) and node.name.startswith("test") and not node.args.args
+    ):
+        return False
+    return any(isinstance(part, ast.Assert) for part in walk(node))
+
+
+def asserts_of(
+    marked: MarkedSource,
+    blocks: Sequence[Block],
+    path: Path,
+    asked: Collection[str],
+    public: set[str],
+) -> Iterator[Test]:
+    """`public` are the names that pupils have, which a test takes as it finds them."""
+    within = {node for block in blocks for node in block.nodes}
+    steps = []
+    for node in marked.tree.body if blocks else ():
+        source = "\n".join(marked.lines[first_line(node) - 1 : node.end_lineno])
+        if node.col_offset or ";" in source:
+            source = ast.unparse(node)
+        is_test = node in within and _is_a_test(node)
+        if is_test and isinstance(node, DEFINITIONS):
+            source += f"\n{node.name}()"
+        step = _Step(path, node.lineno, node, source, is_test=is_test)
+        if node in within or ((step.binds | step.changes) - public and not step.binds & public):
+            steps.append(step)
+    for test, step in _tests(steps, asked, public):
+        if not test.questions and not step.uses & public:
+            raise at(path, test.line, "document.idle_assert")
+        if test.questions:
+            yield test
+
+
+def examples_in(prose: Iterable[Prose], asked: Collection[str], public: set[str]) -> Iterator[Test]:
+    """One that uses no question only illustrates the text."""
+    steps = [step for part in prose for step in _examples(part, asked)]
+    return (test for test, _ in _tests(steps, asked, public) if test.questions)
+
+
+def _examples(prose: Prose, asked: Collection[str]) -> Iterator[_Step]:
+    """More lenient than doctest: a statement was written to be read."""
+    lines = prose.cell.text.split("\n")
+    for index, line in enumerate(lines):
+        if not (prompt := _PROMPT.fullmatch(line)) or SKIP.search(line):
+            continue
+        below = lines[index + 1 :]
+        size = next((n for n, text in enumerate(below) if _END_OF_EXAMPLE.match(text)), len(below))
+        rest = [text.removeprefix(prompt[1]) for text in below[:size]]
+        source, number = prompt[2].strip(), prose.cell.line + index
+        while rest and (rest[0].startswith("... ") or _parsed(source) is None):
+            source += "\n" + rest.pop(0).removeprefix("... ")
+        wanted = textwrap.dedent("\n".join(rest)).replace("<BLANKLINE>", "").strip()
+        if (tree := _parsed(source)) is not None:
+            is_test = bool(wanted) or _is_a_test(tree)
+            yield _Step(prose.path, number, tree, source, wanted, is_test)
+        elif not set(re.findall(r"\w+", source)).isdisjoint(asked):
+            raise at(prose.path, number, "document.bad_example")
+
+
+def _parsed(source: str) -> ast.Module | None:
+    try:
+        return ast.parse(source)
+    except (SyntaxError, ValueError):
+        return None
+
+
+def _tests(
+    steps: Sequence[_Step], asked: Collection[str], public: set[str]
+) -> Iterator[tuple[Test, _Step]]:
+    for place, step in enumerate(steps):
+        if step.is_test:
+            before = _leading_to(step, steps[:place], asked, public)
+            plain = (other for other in before if not other.is_test)
+            named = [name for name in asked if name in step.uses]
+            named = named or [n for s in [*plain] for n in asked if n in s.uses]
+            setup = tuple((other.source, other.is_test) for other in before)
+            text = Excerpt(step.path, step.line, step.source)
+            yield Test(text, step.wanted, setup, tuple(dict.fromkeys(named))), step
+
+
+def _leading_to(
+    test: _Step, earlier: Sequence[_Step], asked: Collection[str], public: set[str]
+) -> list[_Step]:
+    """The steps that give the test's names their values. An earlier test may change one."""
+    needed, found = set(test.uses), list[_Step]()
+    for step in reversed(earlier):
+        is_definition = isinstance(step.node, DEFINITIONS)
+        changed = {n for n in step.changes & needed if n not in asked}
+        changed = {n for n in changed if n in public or any(n in s.binds for s in earlier)}
+        if step.binds & needed or changed or "*" in step.binds:
+            found.insert(0, step)
+            if is_definition or isinstance(step.node, ast.Assign | ast.Module):
+                needed -= step.binds
+            needed |= step.uses
+    return found
+
+
+def public_excerpts(marked: MarkedSource, blocks: Iterable[Block], path: Path) -> Iterator[Excerpt]:
+    for block in blocks:
+        if block.is_public:
+            yield Excerpt(path, block.line, marked.text_of(block.lines))

@@ -1,0 +1,37 @@
+"""Shares starter code out among the questions. It need not be valid Python."""
+
+from collections.abc import Collection, Iterable, Sequence
+
+from grader.course.exercise import Excerpt, Kind, Question
+from grader.course.markers import MARKER, at
+from grader.source.statements import GIVEN, split
+
+
+def starters_of(
+    excerpts: Iterable[Excerpt], questions: Sequence[Question], given: Collection[str]
+) -> dict[str, str]:
+    """A line that defines no question goes with the program, or else with its neighbour."""
+    names = {name: q.name for q in questions for name in (q.name, *q.aliases)}
+    program = next((q.name for q in questions if q.kind is Kind.PROGRAM), None)
+    found: dict[str, list[str]] = {}
+    for excerpt in excerpts:
+        lines = excerpt.text.split("\n")
+        for index in (index for index, line in enumerate(lines) if MARKER.search(line)):
+            raise at(excerpt.path, excerpt.line + index, "document.marker_in_starter")
+        statements = split([excerpt.text], GIVEN, names)
+        owners = [next((names[n] for n in s.names if n in names), program) for s in statements]
+        if not (owner := next(filter(None, owners), None)):
+            raise at(excerpt.path, excerpt.line, "document.idle_starter", names=", ".join(names))
+        for name in {*owners} & found.keys():
+            raise at(excerpt.path, excerpt.line, "course.defined_twice", name=name)
+        start = 0
+        for statement, own in zip(statements, owners, strict=True):
+            owner, end = own or owner, statement.last
+            # A hole may be a comment that ends the body.
+            while end < len(lines) and lines[end][:1].isspace() and lines[end].strip()[:1] in "#":
+                end += 1
+            if not (statement.names and set(statement.names) <= {*given}):
+                found.setdefault(owner, []).extend(lines[start:end])
+            start = max(start, end)
+        found.setdefault(owner, []).extend(lines[start:])
+    return {name: "\n".join(lines).strip("\n") for name, lines in found.items()}
