@@ -195,8 +195,8 @@ class _Draft:
             module
             for module, names in taken.items()
             if names & {"*", *self.corrected.defined}
-            and not is_a_library(root := module.partition(".")[0])
-            and root != "grader"
+            and not is_a_library(module)
+            and module.partition(".")[0] != "grader"
         }
 
     def _beside(self, path: Path, nodes: Collection[ast.AST]) -> list[Path]:

@@ -15,12 +15,14 @@ def module_name(title: str) -> str:
     return re.sub(r"\W", "_", title)
 
 
+def uses_student(exercise: Exercise) -> bool:
+    return bool(re.search(r"\bstudent\b", exercise.checks_source))
+
+
 def names_of_the_copy(exercise: Exercise) -> set[str]:
     """Checks that use `student` may mean a library of the exercise's name, as `statistics`."""
     name = module_name(exercise.name)
-    is_taken = re.search(r"\bstudent\b", exercise.checks_source) and (
-        f"{name}.py" in exercise.files or is_a_library(name)
-    )
+    is_taken = uses_student(exercise) and (f"{name}.py" in exercise.files or is_a_library(name))
     return {*exercise.modules, *(() if is_taken else [name])}
 
 
@@ -36,7 +38,7 @@ def helpers_of_the_checks(exercise: Exercise) -> dict[str, Path]:
 
 
 def is_a_library(name: str) -> bool:
-    if name in sys.stdlib_module_names:
+    if (name := name.partition(".")[0]) in sys.stdlib_module_names:
         return True
     try:
         spec = importlib.util.find_spec(name)

@@ -15,7 +15,7 @@ from grader.wire.remote import Remote
 
 _JUST_SEEDED = 624  # The position in the generator's state.
 # What the copy prints comes back to this side anyway.
-_LEFT_ALONE = ("stdout", "stderr")
+_LEFT_ALONE = {"stdout", "stderr"}
 
 
 class Mirror:
@@ -26,7 +26,11 @@ class Mirror:
         names = ({"builtins", *words} & sys.stdlib_module_names & sys.modules.keys()) - {"unittest"}
         patches = not words.isdisjoint(("patch", "monkeypatch", "setattr", "stdin"))
         self._before = {n: dict(vars(sys.modules[n])) for n in sorted(names)} if patches else {}
-        self._seeds = "seed" in words
+        if self._before and "os" in words:
+            self._before["os.path"] = dict(vars(sys.modules["os.path"]))
+        self._words, self._seeds = words, "seed" in words
+        # The copy's limit is higher, but a test that reads this one counts on reaching it.
+        self._depth = sys.getrecursionlimit() * ("getrecursionlimit" in words)
         self._sent: list[tuple[str, str, Any]] = []
 
     def catch_up(self, copy: RunningCopy) -> None:
@@ -34,15 +38,15 @@ class Mirror:
         if self._seeds and random.getstate()[1][-1] == _JUST_SEEDED:
             state = random.getstate()
             random.getrandbits(1)  # Seeding again will show.
-        if state or _identities(patches) != _identities(self._sent):
-            self._sent = patches
-            copy.request("patch", patches, state)
+        if state or self._depth or _identities(patches) != _identities(self._sent):
+            self._sent, depth, self._depth = patches, self._depth, 0
+            copy.request("patch", patches, state, depth)
 
     def _patches(self) -> list[tuple[str, str, Any]]:
         found = []
         for module, before in self._before.items():
-            for name, value in [*vars(sys.modules[module]).items()]:
-                if value is not before.get(name, value) and name not in _LEFT_ALONE:
+            for name in sorted(self._words.intersection(before) - _LEFT_ALONE):
+                if (value := vars(sys.modules[module]).get(name)) is not before[name]:
                     found.append((module, name, value))
         if any(patch[:2] == ("sys", "stdin") for patch in found):
             found.insert(0, ("builtins", "input", _read_a_line))

@@ -20,6 +20,7 @@ from grader.course import Exercise, Kind, Question
 from grader.course.examples import Example, are_in_the_checks, examples_of, try_example
 from grader.course.exercise import Test, owner
 from grader.course.markers import at
+from grader.course.names import uses_student
 from grader.course.reference import copy_data, load_reference
 from grader.feedback.findings import Failure
 from grader.judge.checks_module import ChecksModule
@@ -33,7 +34,6 @@ from grader.wire.codec import TooBigError
 from grader.wire.errors import SOLUTION_MODULE, raised
 from grader.worker.console import run_here
 from grader.worker.scratch import Scratch
-from grader.worker.withheld import RECURSION_LIMIT
 
 EXAMPLES = ">>>"
 _TIMING = ("time", "timeit", "threading", "concurrent")  # Threads call in no fixed order.
@@ -148,7 +148,6 @@ def with_suites(
 ) -> None:
     """Calls `work` from within pytest's run, once everything is collected."""
     plugin = _Plugin([Suite(e, folder / str(n)) for n, e in enumerate(exercises)], work)
-    sys.setrecursionlimit(RECURSION_LIMIT)  # A test may read it, to go past the copy's.
     solutions = exercises[0].folder.parent
     (config := folder / "pytest.ini").write_text("[pytest]\nmarkers = weight\n")
     options = [
@@ -215,6 +214,9 @@ class _Plugin:
     def _checks(self, suite: Suite, items: list[pytest.Item]) -> Iterator[Check]:
         exercise = suite.exercise
         names = [question.name for question in exercise.questions]
+        # Where no naming rule was followed, `test_rouge` is about `couleur(ROUGE)`, not `ROUGE`.
+        is_ours = uses_student(exercise)
+        claimants = [q.name for q in exercise.questions if is_ours or q.kind is not Kind.VARIABLE]
         assertions = suite.file.assertions()
         if not (items or assertions or exercise.tests):
             raise at(exercise.checks_path, 1, "course.no_test", name=names[0])
@@ -232,7 +234,7 @@ class _Plugin:
             line = code.co_firstlineno if code.co_filename == str(exercise.checks_path) else 1
             group = item.parent.name if item.cls and item.parent else ""
             titles = (re.sub(r"(?i)^test_*", "", title) for title in (item.originalname, group))
-            question = next(filter(None, (owner(title, names) for title in titles)), "")
+            question = next(filter(None, (owner(title, claimants) for title in titles)), "")
             play = partial(self._run_item, item)
             if needed := suite.file.needed_by(item.originalname, group, item.fixturenames):
                 cases = _cases_like(item, items)

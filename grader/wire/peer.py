@@ -1,10 +1,10 @@
 """One end of the pipe: makes requests, and serves those that come back while it waits."""
 
-import io
 from _thread import RLock
 from collections.abc import Callable, Collection
 from functools import cache
-from json import dumps  # Bound now, should a copy patch `json`.
+from io import BytesIO, StringIO
+from json import dumps  # Bound now, should a copy or a test patch `json` or `io`.
 from types import FunctionType, GeneratorType
 from typing import Any
 
@@ -214,5 +214,6 @@ def _may_inspect(target: Any, name: str) -> bool:
     for base in kind.__mro__:
         if base.__module__ == "unittest.mock":  # Its own methods reach any attribute by name.
             is_its_own = name.startswith("_") or name == "method_calls" or hasattr(kind, name)
-            return not is_its_own
-    return is_teachers(kind.__module__) or kind in (io.StringIO, io.BytesIO)
+            wrapped = vars(target).get("_mock_wraps")
+            return not is_its_own and (wrapped is None or _may_inspect(wrapped, name))
+    return is_teachers(kind.__module__) or kind in (StringIO, BytesIO)

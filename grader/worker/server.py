@@ -260,7 +260,9 @@ class Server(Peer):
         self._scratch.restore()
         withheld.take_touched()
 
-    def patch(self, patches: Sequence[Sequence[Any]], chance: Any) -> None:
+    def patch(self, patches: Sequence[Sequence[Any]], chance: Any, depth: int) -> None:
+        if depth:
+            self._patches.limit_depth(depth)
         self._patches.apply(self._loader.namespace, patches, chance)
         if patches and self._loan.replaced:  # The reference runs elsewhere, without them.
             withheld.touch("stand_in")

@@ -101,7 +101,7 @@ BESIDE = {
 FORMS = {
     "par-tiret": ("corrige.py", {"t.py": UNITTEST.format(module="par_tiret"), "par_tiret.py": ""}),
     "par_fichier": ("solution.py", {"t.py": UNITTEST.format(module="solution")}),
-    "autre_nom": ("corrige.py", {"t.py": UNITTEST.format(module="tp3")}),
+    "autre_nom": ("corrige.py", {"t.py": UNITTEST.format(module="src.tp3")}),
     "exemples": ("corrige.py", {"t.md": DOCTEST}),
     "docstring": ("corrige.py", {"t.py": f'"""{DOCTEST.replace("```", "")}"""'}),
     "outille": ("corrige.py", {"t.py": PYTEST, **BESIDE}),

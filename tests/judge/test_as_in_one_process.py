@@ -16,7 +16,8 @@ CASES = {
             assert lire("x") == ["a", "b"]
 
         @patch("mock_open.open", side_effect=lambda name, *a, **k: io.StringIO(name), create=True)
-        def test_2(opened):
+        @patch("io.StringIO", wraps=io.StringIO)
+        def test_2(_, opened):
             assert lire("c") == ["c"] and opened.call_count == 1
         """,
         [("[x.strip() for x in f]", "f.read().split()"), ("in f]", "in f.readlines()]")],
@@ -181,18 +182,20 @@ def test_a_mock_or_a_spy_leads_nowhere(start, tmp_path):
     (secret := tmp_path / "secret").write_text("s")
     checks = """
         from unittest.mock import Mock, patch
+        import tempfile
 
         def test_1():
             with patch("builtins.open", wraps=open):
-                assert essai(Mock()) == []
+                assert essai(Mock(), Mock(wraps=tempfile)) == []
         """
     probe = f"""
-def essai(m):
+def essai(m, spy):
     found = []
     for reach in (
         lambda: open({str(secret)!r}).read(),
         lambda: m.configure_mock(),
         lambda: m._mock_children,
+        lambda: spy.gettempdir(),
         lambda: m.child.side_effect,
     ):
         try:
@@ -200,7 +203,10 @@ def essai(m):
         except (OSError, AttributeError):
             pass
     return found"""
-    assert start("sonde", "def essai(m):\n    return []", checks).grade("sonde", probe).score == 20
+    assert (
+        start("sonde", "def essai(m, spy):\n    return []", checks).grade("sonde", probe).score
+        == 20
+    )
 
 
 @pytest.mark.parametrize(
@@ -229,6 +235,7 @@ def test_questions_that_share_a_representation(start, write, read, status, score
 )
 def test_a_constant_of_the_pupils_choosing_is_not_firmly_blamed(start, code, status, score):
     solution = "# grader: question\nPAIR = 0\ndef sorte(n):\n    return n % 2"
-    checks = "\n        def test_1():\n            assert sorte(2) == PAIR"
+    checks = "\n        def test_pair():\n            assert sorte(2) == PAIR"
     result = start("sortes", solution, checks).grade("sortes", code)
     assert (result.status, result.score) == (status, score)
+    assert status == "review" or result.questions[0].status == "passed"
