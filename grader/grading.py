@@ -33,6 +33,7 @@ class Grading:
     ) -> None:
         self._pool, self._asked, self._tell = pool, sandbox, tell
         self._exercises = {exercise.name: exercise for exercise in exercises}
+        self.traits: dict[Work | None, tuple[bytes, ...]] = {}
         for exercise in exercises:
             for library in exercise.libraries:
                 if find_spec(library.partition(".")[0]) is None:
@@ -94,6 +95,7 @@ class Grading:
                 yield index, result_of(submission, exercise, None, "")
         # A judge is quickest while it stays with one exercise.
         for work, verdict, sandbox in self._verdicts(sorted(positions, key=lambda w: w.exercise)):
+            self.traits[work] = verdict.traits
             for index in positions[work]:
                 exercise = self._exercises[work.exercise]
                 yield index, result_of(submissions[index], exercise, verdict, sandbox)
@@ -159,7 +161,13 @@ def grade_intake(
     ordered = tuple(narrowed(_in_order(results)))
     intake = replace(intake, submissions=tuple(result.submission for result in ordered))
     names = (name for assignment in intake.assignments for name in assignment.exercises)
-    return Run(intake, ordered, sandbox, tools, {n: course.exercise(n).max_score for n in names})
+    run = Run(intake, ordered, sandbox, tools, {n: course.exercise(n).max_score for n in names})
+    if not (exercises and intake.is_class):
+        return run
+    from grader.similarity.pairs import similar_pairs
+
+    traits = [grading.traits.get(_work(result.submission), ()) for result in ordered]
+    return replace(run, similar=similar_pairs(exercises, ordered, traits))
 
 
 def _among_versions(submission: Submission, results: Mapping[str | None, Result]) -> Result:

@@ -53,6 +53,7 @@ class Submission:
     commit: str = ""
     late_penalty: float = 0.0  # Points taken off the total.
     attempt: int = 1  # 2 for a second chance.
+    partners: tuple[str, ...] = ()  # As the class list declares them.
     # Other versions of the exercise, which ask for the same names. It is graded against them too.
     rivals: tuple[str, ...] = ()
     is_guess: bool = False  # Nothing says that it answers `exercise` rather than one of them.
@@ -218,6 +219,7 @@ class Verdict:
     review: tuple[Message, ...] = ()
     notes: tuple[Note, ...] = ()
     needs_newer_python: bool = False
+    traits: tuple[bytes, ...] = ()  # See source/traits.py.
 
 
 @dataclass(frozen=True)
@@ -248,6 +250,34 @@ class Result:
 
 
 @dataclass(frozen=True)
+class Passage:
+    """Lines of `Source.text`: those to show, and those that the other copy has too."""
+
+    shown: tuple[int, ...]
+    shared: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Likeness:
+    question: str  # "" for comments and unused code.
+    reasons: tuple[Message, ...]
+    passages: tuple[Passage, Passage]
+
+
+@dataclass(frozen=True)
+class Pair:
+    """Two copies that are unusually alike. It is for the teacher's eyes, and changes no mark."""
+
+    exercise: str
+    students: tuple[tuple[str, ...], tuple[str, ...]]  # A copy may have several authors.
+    results: tuple[int, int]  # Positions in `Run.results`.
+    evidence: float
+    is_identical: bool
+    likenesses: tuple[Likeness, ...]
+    group: int = 0  # From 1. Pairs that have a copy in common are in one group.
+
+
+@dataclass(frozen=True)
 class Run:
     """All that the reports are made from. `results` follows `intake.submissions`."""
 
@@ -256,3 +286,4 @@ class Run:
     sandbox: str
     tools: Mapping[str, str] = field(default_factory=dict)  # The version of each.
     maxima: Mapping[str, float] = field(default_factory=dict)  # Each exercise's points.
+    similar: tuple[Pair, ...] = ()  # The most unusual first.

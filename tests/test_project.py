@@ -19,6 +19,7 @@ LAYERS = """
     doctests feedback
     handout intake judge reports
     proposals
+    similarity
     grading store
     authoring starter plugin
     api

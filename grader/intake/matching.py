@@ -44,8 +44,11 @@ def assign(
             doubted.add(pupil)
     placed = {copy for theirs in owned.values() for copy in theirs}
     handed_in = {pupil: list(theirs) for pupil, theirs in owned.items()}
+    partners: dict[Pupil, list[Pupil]] = {}
     for team in _teams(roster, index):
         doubted.update(_share(team, owned))
+        for pupil in team:
+            partners.setdefault(pupil, []).extend(other for other in team if other != pupil)
 
     names = _distinct_names(roster)
     holders = Counter(copy for theirs in owned.values() for copy in theirs)
@@ -58,6 +61,8 @@ def assign(
             for copy in theirs
             for submission in copy.submissions
         ]
+        declared = tuple(dict.fromkeys(names[other] for other in partners.get(pupil, ())))
+        submissions = [replace(submission, partners=declared) for submission in submissions]
         answered = {name for copy in theirs for name in copy.answered}
         mine = Copy(submissions or [Submission("", None)], answered=answered).renamed(names[pupil])
         if not theirs and pupil in unread:

@@ -18,6 +18,7 @@ from grader.sandbox.base import Budget
 from grader.sandbox.channel import Channel, Interruption, Lab, Stopped
 from grader.source.outline import Outline
 from grader.source.readings import Reading
+from grader.source.traits import is_packed
 from grader.wire.codec import Encoder, MalformedError, Nodes
 from grader.wire.errors import SOLUTION_MODULE, Refusal
 from grader.wire.frames import Exchange, parts_of
@@ -85,7 +86,7 @@ class RunningCopy(Peer):
             int, tuple[str, int]
         ] = {}  # By statement: what stopped it, and its line.
         self._hopeless: set[tuple[int, frozenset[str]]] = set()  # Even with all the time it needs.
-        self._is_cautious = self._has_worked = self._is_busy = False
+        self._is_cautious = self._has_loaded = self._has_worked = self._is_busy = False
         self._statement: tuple[int, int] | None = None
         self._budgets: list[Budget] = []  # Empty unless it is loading.
         self._stop_test: StopTest | None = None
@@ -114,10 +115,10 @@ class RunningCopy(Peer):
         """Raises `Stopped` if the copy cannot be loaded, even without what blocks it."""
         is_ready = self.channel.is_open and not afresh and setup in (None, self.setup)
         self.setup, self.fetched = setup or self.setup, None
-        if not is_ready and (self._has_worked or self._work.helpers):
+        if not is_ready and self._has_loaded and (self._has_worked or self._work.helpers):
             self.close()  # What it did may have left traces outside its own names.
         while not is_ready:
-            self._statement = None
+            self._statement, self._has_loaded = None, True
             try:
                 self._open()
                 self._load()
@@ -135,6 +136,17 @@ class RunningCopy(Peer):
             replaced = [name for name, _ in work.files if name in self.exercise.files]
             arguments = work.cells, work.run_counts, dict(work.helpers), replaced
             self.outline = self.ask(Outline.received, "open", self._briefing, *arguments)
+
+    def traits(self) -> tuple[bytes, ...]:
+        """To be asked before it is loaded. If that fails, it is graded all the same."""
+        self._open()
+        self.channel.allow(READ_SECONDS)
+        try:
+            found = self.ask(tuple, "traits")
+        except Stopped:
+            return ()
+        is_whole = len(found) == len(self.exercise.questions) + 1
+        return found if is_whole and all(map(is_packed, found)) else ()
 
     def _fill(self, folder: Path) -> None:
         for name, content in self._work.files:

@@ -55,8 +55,9 @@ class Attempt:
 def mark(examiner: Examiner, explainer: Explainer, work: Work) -> Verdict:
     def attempt() -> Verdict:
         with contextlib.closing(examiner.reference.run(work)) as copy:
-            copy.load()
-            return _Marker(examiner, explainer, copy).verdict()
+            traits = copy.traits()
+            copy.load(afresh=True)
+            return replace(_Marker(examiner, explainer, copy).verdict(), traits=traits)
 
     try:
         return despite_kills(attempt)

@@ -9,7 +9,7 @@ from itertools import zip_longest
 
 from markupsafe import Markup
 
-from grader.records import QuestionResult, Source
+from grader.records import Passage, QuestionResult, Source
 
 # A pasted image or table must not make the reports huge.
 _LONGEST_LINE = 400
@@ -32,6 +32,10 @@ def listing(source: Source, questions: Sequence[QuestionResult]) -> Markup:
     return _code(source, numbers, {q.finding.line for q in questions if q.finding})
 
 
+def passage(source: Source, lines: Passage) -> Markup:
+    return _code(source, lines.shown, {*lines.shared}, "shared")
+
+
 @lru_cache(maxsize=8)  # Each question of a copy asks in turn.
 def _lines(source: Source) -> list[tuple[str, int, str]]:
     """Each line's cell (as an attribute), its number in that cell, and its escaped text."""
@@ -47,7 +51,9 @@ def _shortened(escaped: str) -> str:
     return re.sub(r"&\w*$", "", escaped[:_LONGEST_LINE]) + "…"  # Never half an entity.
 
 
-def _code(source: Source, numbers: Iterable[int], faults: set[int | None]) -> Markup:
+def _code(
+    source: Source, numbers: Iterable[int], faults: set[int | None], style: str = "fault"
+) -> Markup:
     """Lines as lists, numbered as the pupil sees them: a notebook's start again in each cell."""
     lines = _lines(source)
     cells = defaultdict(list)
@@ -56,7 +62,7 @@ def _code(source: Source, numbers: Iterable[int], faults: set[int | None]) -> Ma
         if 1 <= number <= len(lines) and size <= _LONGEST_LISTING:
             label, local, text = lines[number - 1]
             value = f' value="{local}"' if number != previous + 1 else ""
-            fault = ' class="fault"' if number in faults else ""
+            fault = f' class="{style}"' if number in faults else ""
             cells[label].append(f"<li{value}{fault}>{text}")
             size, previous = size + len(text) + 10, number
     lists = "".join(f"<ol{label}>{''.join(items)}</ol>" for label, items in cells.items())

@@ -10,10 +10,10 @@ from markupsafe import Markup
 
 from grader.gradebook.book import Gradebook
 from grader.gradebook.entry import Entry
-from grader.reports import overview
+from grader.reports import overview, similar
 from grader.reports.difference import difference
 from grader.reports.harmless import visible
-from grader.reports.listing import excerpt, listing
+from grader.reports.listing import excerpt, listing, passage
 from grader.reports.page_names import page_names
 from grader.reports.wording import Words
 
@@ -56,6 +56,8 @@ def _environment(words: Words) -> Environment:
         listing=listing,
         median=median,
         overview=overview,
+        passage=passage,
+        similar=similar,
     )
     return environment
 

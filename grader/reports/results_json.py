@@ -7,6 +7,7 @@ from grader.gradebook.disputes import Dispute
 from grader.gradebook.entry import Entry
 from grader.gradebook.marks import WHOLE, Decision, Marked, MarkedCopy
 from grader.records import CopyStatus, QuestionResult
+from grader.reports.similar import similar_json
 from grader.reports.wording import Words
 
 
@@ -26,6 +27,8 @@ def results_json(book: Gradebook, words: Words) -> bytes:
     copies = ",\n".join(json.dumps(_copy(entry, copy, words)) for entry, copy in book.copies)
     marks = ",\n".join(json.dumps(_entry(entry)) for entry in book.entries)
     lists = f'"submissions": [\n{copies}\n], "gradebook": [\n{marks}\n]'
+    similar = ",\n".join(map(json.dumps, similar_json(run, words)))
+    lists += f', "similar": [\n{similar}\n]'
     text = f"{json.dumps(head).removesuffix('}')}, {lists}}}\n"
     # The same JSON, in which a CI log finds no `##[command]`.
     return text.replace("##", "#\\u0023").encode()

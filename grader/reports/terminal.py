@@ -8,6 +8,7 @@ from grader.gradebook.entry import Entry
 from grader.gradebook.marks import MarkedCopy
 from grader.reports.harmless import one_line
 from grader.reports.screen import BLANK, SHARE_STYLES, STATUS_STYLES, Line, paragraph
+from grader.reports.similar import TITLE, similar_lines
 from grader.reports.wording import Words
 
 
@@ -35,6 +36,7 @@ def report(book: Gradebook, words: Words) -> Iterator[Line]:
     if run.intake.is_class:
         yield from _section(words("handing_in"), about(book.entries, handing_in))
         yield from _section(words("your_changes"), about(book.entries, words.teacher_summary))
+        yield from _section(words.render(TITLE), similar_lines(run, words))
     ignored = [words.labelled(i.origin, words.render(i.reason)) for i in run.intake.ignored]
     yield from _section(words("ignored"), ignored, "dim")
     yield from _section(words("changed"), about(book.changed, words.alerts), "yellow")

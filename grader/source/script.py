@@ -35,7 +35,7 @@ class Script:
         modules: Collection[str] = (),
     ) -> None:
         """`modules` are the pupil's own."""
-        self.asked, self.given = asked, given
+        self.cells, self.asked, self.given = cells, asked, given
         self.question_named = {name: question for question in asked for name in question.names}
         self.counts = [*run_counts] or [None] * len(cells)
         watch_for = any("for" in question.requires for question in asked)

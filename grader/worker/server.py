@@ -20,6 +20,7 @@ from grader.source.rules import may_reach_a_ban
 from grader.source.script import Asked, Script
 from grader.source.signs import pauses_in
 from grader.source.statements import Statement
+from grader.source.traits import traits_of
 from grader.wire.codec import MAX_FRAME, Encoder, Nodes
 from grader.wire.errors import SOLUTION_MODULE, Refusal, contents_of
 from grader.wire.frames import BATCH, NOTICE, PREDECODED, Detail, batch, parts_of, unpack
@@ -339,6 +340,7 @@ def _disguised(original: Callable[..., Any], ours: Callable[..., Any]) -> Any:
 
 _COMMANDS: dict[str, Callable[..., Any]] = {
     "open": Server.open,
+    "traits": lambda server: traits_of(server._script),
     "load": Server.load,
     "begin": Server.begin,
     "lend": lambda server: server._watch.arm(Asked("", ""), ()),  # No rule binds a stand-in.
