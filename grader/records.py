@@ -1,11 +1,14 @@
 """The frozen records that pass between the stages: copies in, results out."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
 
 from grader.messages import Message
+
+_CELL_NAME = 32
 
 
 @dataclass(frozen=True)
@@ -27,12 +30,28 @@ class Source:
     def text(self) -> str:
         return "\n".join(self.cells)
 
-    def place(self, line: int) -> Message:
-        for number, cell in zip(self.cell_numbers, self.cells, strict=False):
+    def locate(self, line: int) -> tuple[str, int]:
+        """The name of its cell, or "" in a script, and its number there."""
+        for index, cell in enumerate(self.cells if self.cell_numbers else ()):
             length = cell.count("\n") + 1
             if line <= length:
-                return Message("common.cell_line", cell=number, line=line)
+                return self.cell_name(index), line
             line -= length
+        return "", line
+
+    def cell_name(self, index: int) -> str:
+        """A notebook shows no cell's position. It shows how it starts, and its `In [n]`."""
+        lines = (line.strip() for line in self.cells[index].split("\n"))
+        start = next((line for line in lines if line and not line.startswith("#")), "")
+        start = re.sub(r"^((?:def|class) +\w+).*", r"\1", start)
+        start = start if len(start) <= _CELL_NAME else start[:_CELL_NAME].rstrip() + "…"
+        count = self.run_counts[index] if self.run_counts else None
+        return f"[{count or ' '}] {start}".rstrip()
+
+    def place(self, line: int) -> Message:
+        cell, line = self.locate(line)
+        if cell:
+            return Message("common.cell_line", cell=cell, line=line)
         return Message("common.line", line=line)
 
 
@@ -129,19 +148,50 @@ class Change:
 
 
 @dataclass(frozen=True)
+class Note:
+    message: Message
+    line: int | None = None  # In `Source.text`.
+    hints: tuple[Message, ...] = ()
+
+
+@dataclass(frozen=True)
+class TraceRow:
+    kind: str  # "start", "turn", "call", "end", "error", or "gap" for the rows left out.
+    number: int  # Of the turn or of the call.
+    line: int  # Of the loop.
+    values: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Trace:
+    """The variables of one of the pupil's functions, or of their program, during a call."""
+
+    function: str
+    names: tuple[str, ...]
+    rows: tuple[TraceRow, ...]
+
+
+@dataclass(frozen=True)
 class Finding:
     """The one thing to tell a pupil about a question. Values are Python text; "" is absent."""
 
     headline: Message
-    steps: tuple[str, ...] = ()  # What led up to the call: earlier calls, files written.
-    call: str = ""
+    steps: tuple[str, ...] = ()  # The statements to run before the call.
+    call: str = ""  # A program has none.
     got: str = ""
     expected: str = ""  # One right answer.
     changes: tuple[Change, ...] = ()
     printed: str = ""
     rule: str = ""  # The teacher's own words: a check's assertion message or docstring.
-    line: int | None = None  # In `Source.text`.
+    line: int | None = None  # In `Source.text`. Only a line that is known to matter.
     hints: tuple[Message, ...] = ()
+    marks: tuple[Note, ...] = ()  # What that line's mark means, then the calls that led there.
+    first: tuple[Note, ...] = ()  # What to mend in the copy before the call gives `got`.
+    typed: tuple[str, ...] = ()
+    remarks: tuple[Message, ...] = ()  # On the steps: why they are there, or what they lack.
+    difference: Message | None = None  # The first one, where it is hard to see.
+    parts: tuple[tuple[int, int], ...] = ()  # The lines of the pupil's own code that it uses.
+    trace: Trace | None = None
 
 
 class Gap(StrEnum):
@@ -191,12 +241,6 @@ class QuestionResult:
     is_bonus: bool = False  # Its points come on top of the exercise's.
     by_hand: ByHand | None = None  # Then its status is TO_MARK, or MISSING if it is blank.
     differences: tuple[Difference, ...] = ()  # If it has passed, but is disputed.
-
-
-@dataclass(frozen=True)
-class Note:
-    message: Message
-    line: int | None = None  # In `Source.text`.
 
 
 @dataclass(frozen=True)

@@ -8,19 +8,15 @@ from typing import Any
 from grader.compare import without_noise
 from grader.wire import codec
 from grader.wire.codec import Decoder, MalformedError, Nodes
-from grader.wire.frames import BOOKKEEPING, Exchange
-
-_MAX_ARGUMENT = 1200
-_FORMS = {
-    "getattr": "{0}.{name}",
-    "setattr": "{0}.{name} = {2}",
-    "value": "{0}",
-    "getitem": "{0}[{1}]",
-    "eq": "{0} == {1}",
-}
+from grader.wire.frames import BOOKKEEPING, Detail, Exchange
 
 
 class Label(str):
+    """An object that stayed behind. Its text is the same whatever its class is called."""
+
+    kind = ""  # Its class. Empty for one of the copy's global names.
+    is_lent = False  # The check's own.
+
     def __repr__(self) -> str:
         return self
 
@@ -39,23 +35,12 @@ class Call:
     error: str = ""  # The name of the exception.
     printed: str = ""
     has_starved: bool = False  # It asked for more than was typed.
-
-    @property
-    def text(self) -> str:
-        shown = [shorten(argument, _MAX_ARGUMENT) for argument in self.arguments]
-        shown += [f"{name}={shorten(text, _MAX_ARGUMENT)}" for name, text in self.keywords.items()]
-        name = shown[0].strip("'") if shown else ""
-        if self.operation in _FORMS:
-            return _FORMS[self.operation].format(self.target, *shown, name=name)
-        if self.operation == "method":
-            return f"{self.target}.{name}({', '.join(shown[1:])})"
-        if self.operation == "write":
-            return f"open({self.target}, 'w').write({shown[0]})"
-        if self.operation == "read":
-            return f"open({self.target}).read()"
-        if self.operation in ("call", "run", "steps"):
-            return f"{self.target}({', '.join(shown)})"
-        return f"{self.operation}({', '.join([self.target, *shown])})"
+    refusal: str = ""  # Why it had no outcome.
+    detail: Detail = field(default_factory=Detail)
+    # If they were asked for: the target and the arguments, then the keywords, before the call.
+    operands: list[Any] = field(default_factory=list)
+    options: dict[str, Any] = field(default_factory=dict)
+    results: list[Any] = field(default_factory=list)  # The arguments themselves, afterwards.
 
     @property
     def behaviour(self) -> str:
@@ -79,20 +64,23 @@ def shorten(text: str, limit: int) -> str:
     return text if len(text) <= limit else f"{text[: limit - 100]} … {text[-100:]}"
 
 
-def read_calls(log: Iterable[Exchange]) -> list[Call]:
-    return list(_Reader().read(log))
+def read_calls(log: Iterable[Exchange], with_operands: bool = False) -> list[Call]:
+    return list(_Reader().read(log, with_operands))
 
 
 class _Reader:
     def __init__(self) -> None:
         self._decoder = Decoder(self._resolve)
-        self._theirs: dict[int, str] = {}
-        self._ours: dict[int, str] = {}
+        self._theirs: dict[int, Label] = {}
+        self._ours: dict[int, Label] = {}
         self._in_reply = False
 
-    def read(self, log: Iterable[Exchange]) -> Iterator[Call]:
+    def read(self, log: Iterable[Exchange], with_operands: bool) -> Iterator[Call]:
         for position, exchange in enumerate(log):
-            if exchange.operation not in BOOKKEEPING:
+            if exchange.operation in BOOKKEEPING:  # The next objects take the old ones' numbers.
+                kept = self._decoder.load(exchange.request, [], 1)[2]
+                self._theirs = dict([*self._theirs.items()][: kept if type(kept) is int else 0])
+            else:
                 nodes: Nodes = []
                 self._in_reply = False
                 operation, keywords, target, *args = self._decoder.load(exchange.request, nodes, 1)
@@ -103,7 +91,10 @@ class _Reader:
                 call = Call(
                     position, operation, show(target), [*map(show, args)], texts, typed=typed
                 )
-                call.after = call.arguments
+                call.after, call.results = call.arguments, args
+                if with_operands:
+                    _, options, *call.operands = self._decoder.load(exchange.request, [], 1)
+                    call.options = options or {}
                 try:
                     if exchange.reply and self._complete(call, exchange, nodes):
                         call.after = [*map(show, args)]
@@ -116,10 +107,12 @@ class _Reader:
         value, *changed = self._decoder.load(exchange.reply, nodes, 1)
         codec.apply_changes(nodes, changed)
         call.printed, call.has_starved = exchange.detail.printed, exchange.detail.starved
-        call.returned = exchange.returned
+        call.returned, call.detail = exchange.returned, exchange.detail
         if exchange.raised:
             call.error = str(value).partition(" ")[0].rpartition(".")[2]
-        elif call.returned:
+        elif not call.returned:
+            call.refusal = str(value)
+        else:
             match call.operation, value:
                 case "run", (returned, str(output), _):
                     value, call.printed = returned, output
@@ -132,25 +125,29 @@ class _Reader:
 
     def _resolve(self, tag: str, body: Any, nodes: Nodes) -> Any:
         match tag, body:
-            case "h", [int(key), str(kind), _] if self._in_reply:
-                if key not in self._theirs:
-                    self._theirs[key] = f"{kind.lower()}_{len(self._theirs) + 1}"
-                return Label(self._theirs[key])
             case "h", [int(key), str(kind), _]:
-                return Label(self._ours.setdefault(key, kind))
+                return self._label(key, kind, is_lent=not self._in_reply)
             case "y", int(key):
-                labels = self._ours if self._in_reply else self._theirs
-                return Label(labels.setdefault(key, f"obj_{key + 1}"))
+                return self._label(key, "object", is_lent=self._in_reply)
             case "y", str(name):
                 return Label(name)
             case "o", [str(kind), dict(state)]:
-                nodes.append(_Instance(kind, state))
+                nodes.append(Instance(kind, state))
                 return nodes[-1]
         raise MalformedError
 
+    def _label(self, key: int, kind: str, is_lent: bool) -> Label:
+        labels = self._ours if is_lent else self._theirs
+        if key not in labels:
+            label = labels[key] = Label(kind if is_lent else f"object_{len(labels) + 1}")
+            label.kind, label.is_lent = kind, is_lent
+        return labels[key]
 
-@dataclass
-class _Instance:
+
+@dataclass(eq=False)
+class Instance:
+    """An object of a given class."""
+
     kind: str
     state: dict[str, Any]
 

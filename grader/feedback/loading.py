@@ -1,6 +1,7 @@
 """Says what reading and loading a copy have shown, before any check has run."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from grader.course import Question
 from grader.feedback import hints
@@ -13,18 +14,26 @@ NOTES = ("syntax", "input", "exit", "library", "failed", "inert", "sleep", "help
 
 
 def notes_on(
-    seen: Iterable[tuple[str, int, str]], outline: Outline, line_count: int
+    seen: Iterable[tuple[str, int, str]], outline: Outline, lines: Sequence[str], told: set[int]
 ) -> tuple[Note, ...]:
-    """Each of `seen` is the key of a finding, a line and a text."""
-    reported = [answer.syntax for answer in outline.answers.values()]
-    return tuple(
-        Note(
-            Message(f"finding.{key}", text=shorten(text.rstrip(": "), 300)),
-            line if 1 <= line <= line_count else None,
-        )
-        for key, line, text in sorted(set(seen), key=lambda note: (note[1], note))
-        if (text, line) not in reported
-    )
+    """Each of `seen` is a key, a line and a text. The lines `told` have a finding already."""
+    notes = []
+    for key, line, text in sorted(set(seen), key=lambda note: (note[1], note)):
+        if key == "note_syntax" and line in told:
+            continue
+        text = hints.in_pupils_terms(text.rstrip(": "))
+        advice = hints.for_exception(text) if key == "note_failed" else ()
+        if key == "note_syntax":
+            advice = hints.for_syntax(text, _line(lines, line))
+        if text.startswith("AssertionError"):  # A trial of the pupil's, which needs no advice.
+            advice = ()
+        message = Message(f"finding.{key}", text=shorten(text, 300))
+        notes.append(Note(message, line if 1 <= line <= len(lines) else None, advice))
+    answers = outline.answers
+    if all(answer.state in (ABSENT, STUB) for answer in answers.values()):  # No question is shown.
+        alike = ((name, a.lookalike) for name, a in answers.items() if not a.near_miss)
+        notes += [Note(_lookalike(name, own[0]), own[1]) for name, own in alike if own]
+    return tuple(notes)
 
 
 def finding_without_running(
@@ -34,22 +43,48 @@ def finding_without_running(
     is_absent = answer.state == ABSENT and not is_defined
     match answer:
         case Answer(syntax=(text, line)):
-            advice = hints.for_syntax(text, "".join(lines[(line or 1) - 1 : line]))
-            headline = Message("finding.syntax", error=shorten(text, 300))
-            return Status.ERROR, Finding(headline, line=line, hints=advice)
+            return Status.ERROR, unreadable(answer, text, line, lines)
+        case Answer(unreadable=(text, line)) if answer.state == STUB:
+            return Status.ERROR, unreadable(answer, text, line, lines)
         case Answer(near_miss=(own, line)) if answer.state == STUB or is_absent:
             key = "finding.other_case" if own.lower() == name.lower() else "finding.misspelt"
-            return Status.FAILED, Finding(Message(key, own=own, name=name), line=line)
+            finding = Finding(Message(key, own=own, name=name))
+            return Status.FAILED, marked(finding, "slip", line, lines)
         case Answer(banned=(word, line)):
-            headline = Message("finding.banned", word=hints.named(word))
-            return Status.FORBIDDEN, Finding(headline, line=line)
+            finding = Finding(Message("finding.banned", word=hints.named(word)))
+            return Status.FORBIDDEN, marked(finding, "banned", line, lines)
     if answer.unmet:
         return Status.FORBIDDEN, unmet(answer.unmet)
     if answer.state == STUB or is_absent:
         key = "finding.absent" if is_absent else "finding.untouched"
-        return Status.MISSING, Finding(Message(key, name=name))
+        advice = (_lookalike(name, answer.lookalike[0]),) if answer.lookalike else ()
+        return Status.MISSING, Finding(Message(key, name=name), hints=advice)
     return None
+
+
+def unreadable(answer: Answer, text: str, line: int | None, lines: Sequence[str]) -> Finding:
+    headline = Message("finding.syntax", error=shorten(hints.in_pupils_terms(text), 300))
+    advice = hints.for_syntax(text, _line(lines, line))
+    return marked(Finding(headline, hints=advice, parts=(*answer.parts,)), "syntax", line, lines)
 
 
 def unmet(construct: str) -> Finding:
     return Finding(Message("finding.required", word=hints.named(construct)))
+
+
+def marked(
+    finding: Finding, meaning: str, line: int | None, lines: Sequence[str], **words: str
+) -> Finding:
+    """A line is never marked without saying why. A worker may claim any line."""
+    if not line or not 1 <= line <= len(lines):
+        return finding
+    mark = Note(Message(f"finding.mark_{meaning}", **words), line)
+    return replace(finding, line=line, marks=(mark,))
+
+
+def _lookalike(name: str, own: str) -> Message:
+    return Message("hint.lookalike", own=shorten(own, 200), name=name)
+
+
+def _line(lines: Sequence[str], number: int | None) -> str:
+    return "".join(lines[(number or 1) - 1 : number])

@@ -1,9 +1,9 @@
 """A copy running in a worker: loaded under one reading at a time, and asked through a log."""
 
 import sys
-from collections import deque
 from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
+from itertools import accumulate
 from pathlib import Path
 from time import perf_counter
 from typing import Any, NamedTuple, Protocol, TypeVar
@@ -95,7 +95,8 @@ class RunningCopy(Peer):
         self.seconds = 0.0  # Spent waiting for the exchanges of the log.
         self.fetched: list[Exchange] | None = None
         self.position = 0  # In `fetched`.
-        self.lines_run: deque[int] = deque(maxlen=1000)  # Only while a call is being traced.
+        self.last_line = 0  # The newest that a followed call has reached.
+        self.seen: list[Any] = []  # What else the worker has said of that call.
         self.operators: set[tuple[str, bool]] = set()  # Those that the reference's objects met.
         self.touched_files = False
         self.printed = ""  # By its last call.
@@ -107,6 +108,10 @@ class RunningCopy(Peer):
     def real_line(self, line: int | None) -> int | None:
         """A worker may claim any line."""
         return line if line and 1 <= line <= len(self.lines) else None
+
+    def cell_of(self, line: int) -> int:
+        ends = accumulate(cell.count("\n") + 1 for cell in self._work.cells)
+        return sum(end < line for end in ends)
 
     def close(self) -> None:
         self.channel.close()
@@ -236,7 +241,7 @@ class RunningCopy(Peer):
         if self._lender and self.setup.replaced:
             self._lender.prepare_loan(seconds)
         self.log, self.seconds = [], 0.0
-        self.lines_run.clear()
+        self.last_line, self.seen = 0, []
         self.forget_remotes(0)
         return self.channel.allow(seconds)
 
@@ -255,13 +260,12 @@ class RunningCopy(Peer):
         log: Sequence[Exchange],
         seconds: float,
         exported: Sequence[Any] = (),
-        traced: bool = False,
     ) -> list[Exchange]:
         """Makes a log's requests again, as a new check, up to any that stops the worker."""
         self.prepare(seconds)
         self.exported = list(exported)
         self.forget(len(exported))  # Numbers them as they were.
-        self.ask(bool, "begin", question, traced)
+        self.ask(bool, "begin", question)
         for exchange in log:
             self.exchange(exchange.request)
         return self.log
@@ -312,7 +316,9 @@ class RunningCopy(Peer):
                 self._statement, self._has_worked = (index, line), self._has_worked or works
                 self._budget_statement(index, assigns)
             case ["line", int(line)]:
-                self.lines_run.append(line)
+                self.last_line = line
+            case ["seen", *parts]:
+                self.seen = parts
             case ["halt", cause, int() | None as line, str(touched)] if cause in _HALTS:
                 raise Stopped(cause, line, touched)
             case _:

@@ -1,23 +1,24 @@
 """Makes a failure's calls again, once the marks are fixed, to learn what to tell the pupil."""
 
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from grader.course import Question
 from grader.course.exercise import Mistake
-from grader.feedback.calls import Call, read_calls
+from grader.feedback.calls import read_calls
+from grader.feedback.causes import with_cause
 from grader.feedback.findings import Failure, account_of
-from grader.judge.copy import FAR, RunningCopy, Setup
-from grader.judge.examiner import CHECK_SECONDS, Examiner, Outcome
+from grader.feedback.loading import unreadable
+from grader.judge.copy import RunningCopy, Setup
+from grader.judge.examiner import Examiner, Outcome
+from grader.judge.replay import Replay, Replayer, same_calls, scene_beside
 from grader.messages import Message
-from grader.records import Finding, Status
+from grader.records import Finding, Note, Status
 from grader.sandbox.channel import Stopped
-from grader.source.names import roots
-from grader.worker.surroundings import CHANCE
 
-_TRACED_SECONDS = 0.2
-_ABOUT_THE_LAST_LINE = ("finding.wrong_value", "finding.returns_nothing", "finding.prints_instead")
+_READABLE = 2000  # Characters of requests.
+_HARMLESS = ("note_inert", "note_sleep", "note_library", "note_helper")
 
 
 class Explainer:
@@ -32,56 +33,67 @@ class Explainer:
         setup: Setup,
         outcomes: Sequence[Outcome],
         never_varies: bool,
+        accidents: Sequence[tuple[str, int, str]] = (),
     ) -> Finding:
+        """`accidents` are the notes made while the whole copy was loaded."""
+        answer = copy.outline.answers[question.name]
+        if answer.unreadable:
+            return unreadable(answer, *answer.unreadable, copy.lines)
         checks = zip(self._examiner.checks[question.name], outcomes, strict=True)
-        failing = [(o.failure.status is not Status.FORBIDDEN, c, o) for c, o in checks if o.failure]
-        _, check, outcome = min(failing, key=lambda entry: entry[0])
-        hint = self.known_hint(question.name, outcomes)
-        failure = self._examiner.smallest(copy, check, setup, outcome)
-        copy.load(setup, afresh=True)
-        finding = self.finding_on(copy, question, failure, hint)
-        return replace(
-            finding, hints=(*finding.hints, *[Message("hint.never_varies")] * never_varies)
-        )
-
-    def finding_on(
-        self, copy: RunningCopy, question: Question, failure: Failure, known_hint: str = ""
-    ) -> Finding:
-        # Under chance, the reference's value is no more expected than the pupil's.
-        draws = CHANCE in self._reference.surroundings_of(question.name)
-        self._reference.reload()
-        right = (
-            [] if draws and not failure.is_in_the_call else self._same_calls(question.name, failure)
-        )
-        finding, call = account_of(question, failure, right)
-        advice = [Message("common.verbatim", text=known_hint)] if known_hint else [*finding.hints]
-        answer, line = copy.outline.answers[question.name], copy.real_line(finding.line)
-        if failure.status is Status.FAILED and answer.early_return:
-            advice += [] if known_hint else [Message("hint.return_in_loop")]
-            line = line or answer.early_return
-        is_stop = isinstance(failure.error, Stopped)
-        if call and not (is_stop and line):
-            log = failure.log[: call.position + 1]
-            first, last = (1, len(copy.lines)) if is_stop else answer.lines or (0, 0)
-            try:  # Under a tracer: it gives the loop that never ends, or the `return`.
-                again = copy.replay(question.name, log, _TRACED_SECONDS, failure.exported, True)
-                lines = [*copy.lines_run] if finding.headline.key in _ABOUT_THE_LAST_LINE else []
-                if read_calls(again)[-1].behaviour != call.behaviour and _remembers(copy, question):
-                    advice.insert(0, Message("hint.remembers"))
-            except Stopped as stop:
-                lines = [*copy.lines_run, stop.line or 0] if is_stop else []
-            line = line or next((n for n in reversed(lines) if first <= n <= last), None)
-        first_line = answer.lines[0] if answer.lines else None
-        return replace(finding, line=line or first_line, hints=tuple(advice))
-
-    def _same_calls(self, question: str, failure: Failure) -> list[Call]:
-        """What the reference, or the mistake in its place, does with the failure's requests."""
-        with contextlib.suppress(Stopped):
-            seconds = FAR * CHECK_SECONDS
-            return read_calls(
-                self._reference.copy.replay(question, failure.log, seconds, failure.exported)
+        failing = [(_rank(o.failure), c, o, o.failure) for c, o in checks if o.failure]
+        _, check, outcome, failure = min(failing, key=lambda entry: entry[0])
+        known = ""
+        with contextlib.suppress(Stopped):  # Whatever the copy does now, its mark stands.
+            known = self.known_hint(question.name, outcomes)
+            failure = self._examiner.smallest(copy, check, setup, outcome)
+        replay = Replayer(self._examiner, copy, check, setup).replay(failure)
+        scene = replay.scene
+        finding = account_of(self._examiner.exercise, question, scene, "\n".join(copy.lines))
+        finding = with_cause(finding, scene, answer, copy.lines)
+        advice = [Message("common.verbatim", text=known)] if known else [*finding.hints]
+        remarks = [Message("finding.varies")] * (not replay.is_repeatable)
+        if replay.needs_history and question.name not in self._reference.changing:
+            advice.insert(
+                0, Message("hint.drawn_before" if scene.seen.has_drawn else "hint.remembers")
             )
-        return []
+        return replace(
+            finding,
+            hints=(*advice, *[Message("hint.never_varies")] * never_varies),
+            remarks=(*finding.remarks, *remarks),
+            first=tuple(self._obstacles(copy, question, replay, accidents)),
+            parts=(*answer.parts,),
+            trace=None if replay.setup.replaced else scene.seen.trace,
+        )
+
+    def _obstacles(
+        self,
+        copy: RunningCopy,
+        question: Question,
+        replay: Replay,
+        accidents: Sequence[tuple[str, int, str]],
+    ) -> Iterator[Note]:
+        """What keeps the copy, as it is, from giving what is shown."""
+        answers, (reading, replaced) = copy.outline.answers, replay.setup
+        cells = {copy.cell_of(first): last for first, last in sorted(answers[question.name].parts)}
+        # Python reads a whole cell before it runs any of it.
+        blocking = (
+            (key != "note_syntax", line)
+            for key, line, _ in accidents
+            if key not in _HARMLESS and copy.real_line(line) and copy.cell_of(line) in cells
+            if key == "note_syntax" or line < cells[copy.cell_of(line)]
+        )
+        for has_run, at in sorted(blocking)[:1]:
+            yield Note(Message("finding.first_accident" if has_run else "finding.first_syntax"), at)
+        if names := ", ".join(name for name in answers if name in replaced):
+            yield Note(Message("finding.first_mend", names=names))
+        if reading.imported is not None:
+            line = copy.real_line(reading.leaves_out)
+            yield Note(Message("finding.first_set_aside" if line else "finding.first_alone"), line)
+
+    def finding_on(self, copy: RunningCopy, question: Question, failure: Failure) -> Finding:
+        """The calls and their outcome, for a teacher."""
+        scene = scene_beside(self._reference, question.name, failure)
+        return account_of(self._examiner.exercise, question, scene, "\n".join(copy.lines))
 
     def known_hint(self, question: str, outcomes: Sequence[Outcome]) -> str:
         """The hint of the mistake that fails on the same inputs, with the same answers."""
@@ -105,11 +117,11 @@ class Explainer:
     def _starts_alike(self, mistake: Mistake, failure: Failure) -> bool:
         """One input rules out most mistakes, for far less than all of them would cost."""
         with self._reference.making(mistake):
-            theirs = self._same_calls(mistake.question, failure)
+            theirs = same_calls(self._reference, mistake.question, failure)
         return [c.behaviour for c in theirs] == [c.behaviour for c in read_calls(failure.log)]
 
 
-def _remembers(copy: RunningCopy, question: Question) -> bool:
-    """Whether only earlier calls can explain that the same call gives something else."""
-    outside = copy.survey([question.name])[question.name].outside
-    return roots(map(str, outside)).isdisjoint(("random", "time", "datetime", "grader", "numpy"))
+def _rank(failure: Failure) -> tuple[bool, bool]:
+    """A broken ban comes first, and an input too long to read last."""
+    size = sum(len(exchange.request) for exchange in failure.log)
+    return failure.status is not Status.FORBIDDEN, size > _READABLE

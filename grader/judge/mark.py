@@ -74,6 +74,7 @@ class _Marker:
         self._loaded = copy.loaded
         self._notes = [*copy.loaded.notes]
         self._notes += [(f"skipped_{cause}", line, "") for cause, line in copy.skipped.values()]
+        self._accidents = tuple(self._notes)
         self._checks_use = {
             name: {used for check in checks for used in examiner.recordings[check.name].uses}
             for name, checks in examiner.checks.items()
@@ -106,7 +107,8 @@ class _Marker:
         newer = {name: f"newer {a.newer}" for name, a in self._answers.items() if a.newer}
         self._doubts |= newer
         results = tuple(map(self._result, self._exercise.questions))
-        notes = notes_on(self._notes, self._copy.outline, len(self._copy.lines))
+        told = {result.finding.line or 0 for result in results if result.finding}
+        notes = notes_on(self._notes, self._copy.outline, self._copy.lines, told)
         if all(result.status is Status.MISSING for result in results) and not self._doubts:
             if not self._holds_other_work():
                 return Verdict(CopyStatus.MISSING)
@@ -338,7 +340,7 @@ class _Marker:
         elif attempt and status is not Status.PASSED:
             never_varies = attempt.is_constant and any(not o.failure for o in attempt.outcomes)
             finding = self._explainer.finding(
-                self._copy, question, attempt.setup, attempt.outcomes, never_varies
+                self._copy, question, attempt.setup, attempt.outcomes, never_varies, self._accidents
             )
             behaviour = digest(outcome.behaviour.hex() for outcome in attempt.outcomes).hex()[:16]
         if finding and name in self._doubts:  # The call stays, for the teacher who will decide.

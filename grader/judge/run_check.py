@@ -11,7 +11,7 @@ from typing import Any, Self
 import pytest
 from hypothesis.errors import InvalidArgument, UnsatisfiedAssumption
 
-from grader.feedback.findings import Failure
+from grader.feedback.findings import Failure, stated_expectation
 from grader.judge import inputs
 from grader.judge.copy import RunningCopy
 from grader.judge.inputs import Body, Driver
@@ -74,7 +74,7 @@ class CheckRun:
         try:
             if self._driver.draw_into is None:
                 watchdog.own_deadline = process_time() + _OWN_SECONDS * self._driver.more_inputs
-            copy.request("begin", self._check.question, False)
+            copy.request("begin", self._check.question)
             self._check.run(copy)
             if self._position >= 0 and not self.accepted and not self.failures:
                 raise AssertionError  # `assume` has turned down every answer.
@@ -132,6 +132,7 @@ class CheckRun:
         copy = self._copy
         log, exported = tuple(copy.log[self._start :]), tuple(copy.exported)
         is_worded = isinstance(error, AssertionError | pytest.fail.Exception) and not raised(error)
+        is_worded = is_worded and stated_expectation(error) is None
         words = str(error).strip() if is_worded and "DID NOT RAISE" not in str(error) else ""
         self.failures.append(
             Failure(self._position, error, log, exported, words or self._check.rule)

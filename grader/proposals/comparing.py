@@ -89,7 +89,7 @@ class Comparer:
         check = self._examiner.checks[self._name][0]
         times = seconds / self._examiner.recordings[check.name].seconds
         self._examiner.prepare(copy, check, setup, times)
-        copy.ask(bool, "begin", self._name, False)
+        copy.ask(bool, "begin", self._name)
 
     def _in_one_batch(self, copy: RunningCopy, setup: Setup | None) -> Iterator[Difference]:
         count = sum(map(len, self._requests))

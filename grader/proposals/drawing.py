@@ -188,7 +188,7 @@ class _Drawing:
         try:
             reference.prepare(seconds)
             if not is_next:
-                reference.ask(bool, "begin", one.question, False)
+                reference.ask(bool, "begin", one.question)
             return one.put_to(reference)
         except Stopped:
             self._stalls += 1

@@ -9,7 +9,7 @@ from grader.gradebook.marks import MarkedCopy
 from grader.reports.harmless import one_line
 from grader.reports.screen import BLANK, SHARE_STYLES, STATUS_STYLES, Line, paragraph
 from grader.reports.similar import TITLE, similar_lines
-from grader.reports.wording import Words
+from grader.reports.wording import Fact, Words
 
 
 def report(book: Gradebook, words: Words) -> Iterator[Line]:
@@ -108,15 +108,14 @@ def _copy(entry: Entry, copy: MarkedCopy, words: Words) -> Iterator[Line]:
         yield from paragraph(remark)
 
 
-def _facts(facts: Sequence[tuple[str, str]], words: Words) -> Iterator[Line]:
-    labels = [words.labelled(label, "") for label, _ in facts]
+def _facts(facts: Sequence[Fact], words: Words) -> Iterator[Line]:
+    labels = [fact.label and words.labelled(fact.label, "") for fact in facts]
     width = max(map(len, labels), default=0)
-    prose = words("rule"), words("hint")
-    for lead, (label, text) in zip(labels, facts, strict=True):
-        if label in prose:
-            yield from paragraph(text, first=lead.ljust(width), indent=6)
+    for lead, fact in zip(labels, facts, strict=True):
+        if fact.is_prose:
+            yield from paragraph(fact.text, first=lead.ljust(width), indent=6)
             continue
         # Values are never wrapped: a space more or less may be the very difference.
-        for line in text.split("\n"):
+        for line in fact.text.split("\n"):
             yield [(" " * 6 + lead.ljust(width), "dim"), (line, "")]
             lead = ""

@@ -10,7 +10,7 @@ from grader.gradebook.entry import Entry
 from grader.gradebook.marks import WHOLE, Decision, Marked, MarkedCopy
 from grader.gradebook.scale import hundredths
 from grader.messages import Message, catalogue
-from grader.records import CopyStatus, Finding, QuestionResult, Source
+from grader.records import CopyStatus, Finding, Note, QuestionResult, Source, Trace
 
 if TYPE_CHECKING:
     from grader.course import Question
@@ -25,6 +25,10 @@ class Fact(NamedTuple):
     label: str
     text: str
     versus: str = ""  # The value from which it differs.
+
+    @property
+    def is_prose(self) -> bool:
+        return self.kind in ("first", "aside", "rule", "meaning", "hint")
 
 
 @dataclass(frozen=True)
@@ -86,10 +90,19 @@ class Words:
             return self.render(question.finding.headline)
         return self(f"question_{question.status}")
 
-    def facts(self, finding: Finding) -> list[Fact]:
-        facts = [
+    def common(self, name: str, /, **params: object) -> str:
+        return self.render(Message(f"common.{name}", **params))
+
+    def facts(self, finding: Finding, source: Source | None = None) -> list[Fact]:
+        facts = []
+        for note in finding.first:
+            place = f"{self.render(source.place(note.line))}, " if source and note.line else ""
+            text = _sentence(place + self.render(note.message))
+            facts.append(Fact("first", self.common("first"), text))
+        facts += [
             Fact("steps", self("steps"), "\n".join(finding.steps)),
             Fact("call", self("call"), finding.call),
+            Fact("typed", self.common("typed"), "\n".join(finding.typed)),
             Fact("got", self("got"), finding.got, finding.expected),
             Fact("expected", self("expected"), finding.expected, finding.got),
         ]
@@ -104,25 +117,60 @@ class Words:
                 Fact("got", self("after", name=name), after, expected),
                 Fact("expected", self("expected_after", name=name), expected, after),
             ]
+        if finding.difference:
+            text = _sentence(self.render(finding.difference))
+            facts.append(Fact("difference", self.common("difference"), text))
         facts.append(Fact("printed", self("printed"), finding.printed.rstrip("\n")))
+        facts += [Fact("aside", self.common("remark"), self.render(r)) for r in finding.remarks]
         facts.append(Fact("rule", self("rule"), finding.rule))
         facts += [Fact("hint", self("hint"), self.render(hint)) for hint in finding.hints]
         return [fact for fact in facts if fact.text]
 
-    def finding_lines(self, finding: Finding, source: Source | None) -> list[tuple[str, str]]:
-        """The facts as labels and texts, with the pupil's own line ahead of the hints."""
-        facts = self.facts(finding)
-        lines = [(fact.label, fact.text) for fact in facts if fact.kind != "hint"]
-        if source and finding.line:
-            place = self._place(source, finding.line)
-            code = source.text.split("\n")[finding.line - 1 : finding.line]
-            lines += [(place, line.strip()[:_LONGEST_LINE]) for line in code]
-        return lines + [(fact.label, fact.text) for fact in facts if fact.kind == "hint"]
+    def finding_lines(self, finding: Finding, source: Source | None) -> list[Fact]:
+        """The facts, with the pupil's own lines ahead of the hints."""
+        facts = self.facts(finding, source)
+        lines = [fact for fact in facts if fact.kind != "hint"]
+        named = ""
+        for number, meaning in self.marks(finding).items() if source else ():
+            assert source
+            cell, local = source.locate(number)
+            lines += [Fact("cell", self("cell"), cell)] * (cell != named)
+            code = "".join(source.text.split("\n")[number - 1 : number]).strip()[:_LONGEST_LINE]
+            named, label = cell, _sentence(self.common("line", line=local))
+            lines += [Fact("line", label, code), *[Fact("meaning", "", meaning)] * bool(meaning)]
+        return lines + [fact for fact in facts if fact.kind == "hint"]
+
+    def marks(self, finding: Finding | None) -> dict[int, str]:
+        """What the mark on each line means. A run saved by an earlier release does not say."""
+        if finding is None or not finding.line:
+            return {}
+        marks = {mark.line: self.render(mark.message) for mark in finding.marks if mark.line}
+        return {finding.line: "", **marks}
+
+    def all_marks(self, findings: list[Finding]) -> list[dict[int, str]]:
+        return [*map(self.marks, findings)]
+
+    def owed(self, copy: MarkedCopy) -> list[Finding]:
+        """The findings that the teacher has not overruled."""
+        return [q.finding for q in copy.result.questions if q.finding and not copy.succeeded(q)]
+
+    def trace_rows(self, trace: Trace, source: Source | None) -> Iterator[tuple[str, list[Fact]]]:
+        """Each row's title and values. A value's kind says whether it has just changed."""
+        has_loops = len({row.line for row in trace.rows if row.kind == "turn"}) > 1
+        before: tuple[str, ...] = ("",) * len(trace.names)
+        for row in trace.rows:
+            key = "turn_of" if has_loops and row.kind == "turn" else row.kind
+            line = source.locate(row.line)[1] if source else row.line
+            cells = zip(trace.names, row.values, before, strict=True)
+            values = [Fact("same" if new == old else "new", name, new) for name, new, old in cells]
+            yield self.common(f"trace_{key}", number=row.number, line=line), values
+            before = row.values
 
     def finding_text(self, question: QuestionResult, source: Source | None) -> str:
         if question.finding is None:
             return ""
-        lines = [self.labelled(*line) for line in self.finding_lines(question.finding, source)]
+        facts = self.finding_lines(question.finding, source)
+        lines = [self.labelled(f.label, f.text) if f.label else f.text for f in facts]
         return "\n".join([self.render(question.finding.headline), *lines])
 
     def question_text(self, copy: MarkedCopy, question: QuestionResult) -> str:
@@ -221,11 +269,13 @@ class Words:
         return [*self.alerts(entry), *self.entry_remarks(entry)]
 
     def notes(self, copy: MarkedCopy) -> Iterator[str]:
-        for note in copy.result.notes:
-            text = self.render(note.message)
-            if copy.source and note.line:
-                text = self.labelled(self._place(copy.source, note.line), text)
-            yield text
+        return (self.note(note, copy.source) for note in copy.result.notes)
+
+    def note(self, note: Note, source: Source | None) -> str:
+        text = " ".join(map(self.render, (note.message, *note.hints)))
+        if source and note.line:
+            return self.labelled(_sentence(self.render(source.place(note.line))), text)
+        return text
 
     def alerts(self, entry: Entry) -> list[str]:
         """Why the teacher must look. These may name other pupils, so no pupil's page has them."""
@@ -255,5 +305,6 @@ class Words:
             return text
         return f"{text} {self.labelled(self('mean'), self.fraction(column.mean, column.out_of))}."
 
-    def _place(self, source: Source, line: int) -> str:
-        return self.render(source.place(line)).capitalize()
+
+def _sentence(text: str) -> str:
+    return text[:1].upper() + text[1:]

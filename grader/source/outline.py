@@ -11,6 +11,7 @@ from grader.source.rules import line_of_use
 from grader.source.sameness import form_of
 from grader.source.script import Asked, Script, does_nothing
 from grader.source.signs import return_that_ends_a_loop, returns_one_literal
+from grader.source.slips import Slip, resembles, slips_in, stray_body
 from grader.source.statements import Statement
 
 ABSENT, STUB, BROKEN, WRITTEN = "absent", "stub", "broken", "written"
@@ -31,6 +32,11 @@ class Answer(NamedTuple):
     is_literal: bool = False  # It can return only one value.
     tests_types: bool = False
     form: str = ""  # See sameness.py.
+    # The rest is for feedback alone.
+    parts: Sequence[tuple[int, int]] = ()  # The lines of all the pupil's own code that it uses.
+    unreadable: tuple[str, int | None] | None = None  # As `syntax`, in one of these parts.
+    lookalike: tuple[str, int] | None = None  # A name that is further off than a near miss.
+    slips: Sequence[Slip] = ()
 
 
 class Outline(NamedTuple):
@@ -88,11 +94,15 @@ def _answer(
         lines = (last.first, last.last) if last else None
     if last is None or script.is_stub(last):
         near_miss = _near_miss(script, question, unexpected)
-        return Answer(STUB if last else ABSENT, lines, near_miss=near_miss)
+        alike = ((n, s.first) for n, s in unexpected.items() if resembles(n, question.name))
+        answer = Answer(STUB if last else ABSENT, lines, None, near_miss)
+        return _with_parts(answer._replace(lookalike=next(alike, None)), script, parts, [])
     reach = script.reach(parts, stop_at=others)
     answer = Answer(WRITTEN, lines, newer=_newer_line(reach))
     if last.error:
         return answer._replace(state=BROKEN, syntax=(last.error.msg, last.error.lineno))
+    helpers = [s for s in reach if s.names and not {*s.names} & {*script.question_named}]
+    answer = _with_parts(answer, script, parts, helpers)
     used = {name for statement in reach for name in statement.uses.all}
     nodes = [node for statement in reach for node in statement.nodes]
     banned, unmet = (
@@ -109,6 +119,25 @@ def _answer(
         tests_types="type" in used,
         form=form_of(script, reach),
     )
+
+
+def _with_parts(
+    answer: Answer, script: Script, parts: list[Statement], helpers: list[Statement]
+) -> Answer:
+    def counts(helper: Statement) -> bool:
+        """A draft that cannot be read is of no account beside a version that can."""
+        is_draft = helper.error and any(s.code for s in script.binders[helper.names[0]])
+        return not is_draft and not {*helper.names} <= {*script.given}
+
+    own = list(dict.fromkeys([*parts, *filter(counts, helpers)]))
+    lines, unreadable = [(s.first, s.last) for s in own], None
+    for part in own:
+        broken = part if part.error else stray_body(script.statements, part)
+        if broken and broken.error and not unreadable:
+            unreadable = broken.error.msg, broken.error.lineno
+            lines.append((part.first, broken.last))
+    slips = [slip for part in own for slip in slips_in(part.node)]
+    return answer._replace(parts=lines, unreadable=unreadable, slips=slips)
 
 
 def _broken_rules(script: Script, question: Asked) -> tuple[tuple[str, int] | None, str]:

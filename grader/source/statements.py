@@ -56,6 +56,7 @@ class Statement:
     maybe_newer: bool = False  # A later Python than this one may be able to read it.
     cell: int = 0
     is_guarded: bool = False  # It stands under `if __name__ == "__main__":`.
+    is_heading: bool = False  # It cannot be read, and starts as a definition does.
 
     @cached_property
     def uses(self) -> Uses:
@@ -214,6 +215,7 @@ class _Splitter:
             names,
             error=error,
             maybe_newer=any(pattern.search(culprit) for pattern in newer),
+            is_heading=bool(named and named[1]),
         )
         statement.uses.now.update({"input"}.intersection(re.findall(r"\w+", " ".join(code))))
         return statement

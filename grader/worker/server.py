@@ -29,6 +29,7 @@ from grader.worker import withheld
 from grader.worker.chance import Chance
 from grader.worker.console import Console
 from grader.worker.endless import Loops
+from grader.worker.following import Follower
 from grader.worker.loader import Loader, Surround
 from grader.worker.parameters import blame_the_parameters, instance_of
 from grader.worker.patches import Patches
@@ -37,7 +38,7 @@ from grader.worker.stack import line_of_error, pupils_line
 from grader.worker.stand_in import stand_in
 from grader.worker.surroundings import VARIABLES, Surroundings
 from grader.worker.survey import survey
-from grader.worker.tracing import count_steps, report_lines
+from grader.worker.tracing import count_steps
 from grader.worker.watch import Watch
 
 MAX_PAUSE = 600  # Seconds. Shorter ones return at once.
@@ -81,7 +82,7 @@ class Server(Peer):
         self._loan, self._patches = Loan(), Patches()
         self._edited: Collection[str] = ()  # The given names that the pupil defines otherwise.
         self._loading = 0
-        self._traced = False
+        self._follower: Follower | None = None
 
     def serve_forever(self) -> None:
         self._take_over_the_interpreter()
@@ -121,8 +122,9 @@ class Server(Peer):
             raise Refusal("absent")
         watch = self._watch
         try:
-            if self._traced:
-                return report_lines(partial(self._run, operation, args, kwargs), self._report_line)
+            if follower := self._follower:
+                self._follower = None
+                return follower.follow(partial(self._run, operation, args, kwargs))
             if watch.needs_profiler:
                 sys.setprofile(watch.profile)
             try:
@@ -194,7 +196,7 @@ class Server(Peer):
     ) -> Any:
         """Runs a reading of the copy in a new namespace."""
         reading, self._loan = Reading(*parts), Loan(*loan)
-        self._start(Asked("", ""), False)
+        self._start(Asked("", ""))
         self.forget_remotes(0)
         self._console.keyboard = ()
         name = SOLUTION_MODULE if self.guarded else "copie"
@@ -245,15 +247,20 @@ class Server(Peer):
         finally:
             state.update(self._surroundings.capture(state))
 
-    def begin(self, name: str, traced: bool) -> None:
+    def begin(self, name: str) -> None:
         """Starts a check of the question `name`."""
-        self._start(self._script.question_named.get(name, Asked("", "")), traced)
+        self._start(self._script.question_named.get(name, Asked("", "")))
 
-    def _start(self, question: Asked, traced: bool) -> None:
+    def follow(self, first_lines: Sequence[int], may_not_end: bool) -> None:
+        """Has the next call followed, through the statements that start on these lines."""
+        own = [s for s in self._script.statements if s.first in first_lines]
+        give_up = partial(self._halt, "timeout") if may_not_end else None
+        self._follower = Follower(own, self._scratch, self._notify, give_up)
+
+    def _start(self, question: Asked) -> None:
         others = {*self._script.question_named, *self._script.given} - {*question.names}
         self._watch.arm(question, others.difference(self._edited))
         self._loops.on_turn = self._watch.saw if self._watch.awaited else None
-        self._traced = traced
         self._patches.undo()
         self._console.resume((), ())
         self._chance.restart()
@@ -316,11 +323,6 @@ class Server(Peer):
         assigns = bool(statement.names) and not statement.is_definition
         self._notify("statement", index, statement.first, assigns, statement.does_work)
 
-    def _report_line(self, line: int | None, is_final: bool) -> None:
-        if is_final:
-            self._halt("timeout", line)
-        self._notify("line", line)
-
     def _halt(self, cause: str, line: int | None = None) -> NoReturn:
         """Ends the worker, since an exception could be caught by a bare `except`."""
         self._notify("halt", cause, line or pupils_line(sys._getframe()), withheld.take_touched())
@@ -343,6 +345,7 @@ _COMMANDS: dict[str, Callable[..., Any]] = {
     "traits": lambda server: traits_of(server._script),
     "load": Server.load,
     "begin": Server.begin,
+    "follow": Server.follow,
     "lend": lambda server: server._watch.arm(Asked("", ""), ()),  # No rule binds a stand-in.
     "among": Server.among,
     "swap": Server.swap,

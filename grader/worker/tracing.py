@@ -1,14 +1,13 @@
-"""Follows code line by line: to count its steps, or to find where it returns or loops."""
+"""Follows code line by line: to count its steps, or to find where it loops."""
 
 import contextlib
 import sys
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 from types import FrameType
 from typing import Any, NamedTuple
 
-from grader.source.statements import COPY
-from grader.worker.stack import is_pupils, pupils_line
+from grader.worker.stack import is_pupils
 
 _LINES_BEFORE_GIVING_UP = 60_000
 # Their lines are not the pupil's: a `print` is one step, however the console is written.
@@ -21,13 +20,9 @@ class Cost(NamedTuple):
     steps: int
 
 
-def _traced(
-    call: Callable[[], Any],
-    on_line: Callable[[FrameType], None],
-    events: Collection[str] = ("line",),
-) -> Any:
+def _traced(call: Callable[[], Any], on_line: Callable[[FrameType], None]) -> Any:
     def trace(frame: FrameType, event: str, _: object) -> Any:
-        if event in events:
+        if event == "line":
             on_line(frame)
         module = str(frame.f_globals.get("__name__"))
         is_counted = module.partition(".")[0] not in _UNCOUNTED or module == "grader.wire.remote"
@@ -142,31 +137,26 @@ def count_steps(
     return Cost(originals.get(id(value), value), steps)
 
 
-def report_lines(call: Callable[[], Any], report: Callable[[int | None, bool], None]) -> Any:
-    """Reports each new line, in case one never returns.
+class LoopFinder:
+    """Reports each new line, in case one never returns, and gives up on a call that goes on."""
 
-    If the call ends, they are reported again in the order of their last run. If it goes on and on,
-    the loop's first line is, as final.
-    """
-    last_run: dict[int, int] = {}
-    late: Counter[tuple[FrameType, int]] = Counter()
-    count = 0
+    def __init__(
+        self, report: Callable[[int], None], give_up: Callable[[int | None], None]
+    ) -> None:
+        """`give_up` is given the first line of the loop that was turning."""
+        self._report, self._give_up = report, give_up
+        self._reached: set[int] = set()
+        self._late: Counter[tuple[FrameType, int]] = Counter()
+        self._count = 0
 
-    def on_line(frame: FrameType) -> None:
-        nonlocal count
-        count += 1
-        if frame.f_code.co_filename == COPY:
-            if frame.f_lineno not in last_run:
-                report(frame.f_lineno, False)
-            last_run[frame.f_lineno] = count
-            if count > _LINES_BEFORE_GIVING_UP // 2:
-                late[frame, frame.f_lineno] += 1
-        if count > _LINES_BEFORE_GIVING_UP:
-            busiest = late.most_common(1)[0][0][0] if late else None
-            lines = [line for (other, line), n in late.items() if other is busiest and n > 1]
-            report(min(lines, default=pupils_line(frame)), True)
-
-    value = _traced(call, on_line, events=("line", "return"))
-    for line in sorted(last_run, key=last_run.__getitem__):
-        report(line, False)
-    return value
+    def see(self, frame: FrameType) -> None:
+        self._count += 1
+        if frame.f_lineno not in self._reached:
+            self._reached.add(frame.f_lineno)
+            self._report(frame.f_lineno)
+        if self._count > _LINES_BEFORE_GIVING_UP // 2:
+            self._late[frame, frame.f_lineno] += 1
+        if self._count > _LINES_BEFORE_GIVING_UP:
+            busiest = self._late.most_common(1)[0][0][0]
+            lines = [line for (other, line), n in self._late.items() if other is busiest and n > 1]
+            self._give_up(min(lines, default=frame.f_lineno))

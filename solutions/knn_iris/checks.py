@@ -98,7 +98,7 @@ def test_distance_is_euclidean_or_its_square(student, solution, unknown, other):
     """Le résultat est la distance euclidienne sur les quatre mesures, ou toujours son carré."""
     power = 2 if student.distance(ORIGIN, at(3.0, "setosa")) > 3 else 1
     expected = solution.distance(unknown, other) ** power
-    assert abs(student.distance(unknown, other) - expected) < 1e-9
+    assert abs(student.distance(unknown, other) - expected) < 1e-9, {"expected": expected}
 
 
 @given(unknown=unknowns, case=with_k(flowers))
