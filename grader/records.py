@@ -46,7 +46,7 @@ class Source:
         start = re.sub(r"^((?:def|class) +\w+).*", r"\1", start)
         start = start if len(start) <= _CELL_NAME else start[:_CELL_NAME].rstrip() + "…"
         count = self.run_counts[index] if self.run_counts else None
-        return f"[{count or ' '}] {start}".rstrip()
+        return f"[{count}] {start}".rstrip() if count else start or "#"
 
     def place(self, line: int) -> Message:
         cell, line = self.locate(line)

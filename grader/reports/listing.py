@@ -19,7 +19,7 @@ _LONGEST_EXCERPT = 40
 _GAP = '<li class="gap">⋯'
 # It is found in the text, so that it is also left out of code that Python cannot read.
 _DOCSTRING = re.compile(
-    r""":[ \t]*\n([ \t]+r?(\"{3}|'{3})(?s:.{0,8000}?)\2[ \t]*)$""", re.MULTILINE
+    r""":[ \t]*\n([ \t]+r?(\"{3}|'{3})(?:(?!\2)[\s\S]){0,8000}\2[ \t]*)$""", re.MULTILINE
 )
 
 

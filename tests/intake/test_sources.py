@@ -38,7 +38,7 @@ def test_a_notebook_keeps_its_code_cells_unchanged_with_their_numbers(encoding):
     text = json.dumps({"cells": cells, "nbformat_minor": 2}, ensure_ascii=False)
     source = read_source("a.ipynb", text.encode(encoding))
     assert (source.cells, source.cell_numbers) == (("%%time\né = 1", "!pip"), (2, 4))
-    assert source.place(3).render("en") == "cell 4, line 1"
+    assert source.place(3).render("en") == "cell “!pip”, line 1"
 
 
 def test_a_cell_of_an_unknown_type_is_not_dropped():

@@ -296,7 +296,7 @@ def test_an_error_in_a_notebook_points_to_its_cell(lessons):
     broken = "def distance(a, b):\n    return a[5]"
     result = lessons.grade(POKEMON, "x = 1\n", copy_of(POKEMON, distance=""), broken)
     place = result.submission.source.place(question(result, "distance").finding.line)
-    assert place.render("en") == "cell 3, line 2"
+    assert place.render("en") == "cell “def distance”, line 2"
 
 
 def test_what_an_answer_needs_from_the_main_block_is_run(lessons):

@@ -35,10 +35,9 @@ def test_a_return_inside_the_loop_is_pointed_at(lessons):
     assert keys(finding(lessons, "classe_majoritaire", first_vote).hints) == ["return_in_loop"]
 
 
-def test_a_wrong_value_points_at_the_return_that_ran(lessons):
+def test_no_line_is_blamed_for_a_wrong_value(lessons):
     code = "def distance(a, b):\n    if a[0] < 999:\n        return a[0]\n    return 0"
-    result = lessons.grade(POKEMON, copy_of(POKEMON, distance=code))
-    assert line_shown(result, "distance") == "return a[0]"
+    assert finding(lessons, "distance", code).line is None
 
 
 @pytest.mark.parametrize(
@@ -107,11 +106,6 @@ def test_a_failure_is_shrunk(doubles):
             "double", f"def double(x):\n    return 2 * x if x < 1234 else 0\n{comment}"
         )
         assert (result.score, result.questions[0].finding.call) == (5, "double(1234)")
-
-
-def test_the_line_shown_in_a_recursion_is_the_outermost_return(doubles):
-    code = "def double(x, fin=False):\n    if fin:\n        return 2 * x\n    return 1 + double(x, True)"
-    assert line_shown(doubles.grade("double", code), "double") == "return 1 + double(x, True)"
 
 
 @pytest.mark.parametrize(
