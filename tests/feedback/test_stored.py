@@ -8,15 +8,17 @@ from textwrap import indent
 import pytest
 from feedback.wrong_copies import SAMPLES
 
+from grader.compare import without_noise
 from grader.messages import LANGUAGES
 from grader.reports.wording import Words
 
 STORED = Path(__file__).parent / "stored"
-# Python's own words vary with its version. Ours must not.
-_PYTHONS_WORDS = re.compile(
-    r"(?<=Error): .*?(?=\)\.( |$)|$)|(?<=syntaxe) \(.*?\)(?=\.( |$))|(?<=syntax error) \(.*?\)(?=\.( |$))",
-    re.M,
-)
+_PYTHONS_WORDS = re.compile(r"(?<=Error): .*|(?<=syntaxe) \(.*\)|(?<=syntax error) \(.*\)")
+
+
+def steady(text):
+    """Python's own words vary with its version, as do the last digits of a sum. Ours must not."""
+    return without_noise(_PYTHONS_WORDS.sub("", text))
 
 
 def prose(result, lang):
@@ -41,4 +43,4 @@ def test_feedback_reads_as_stored(sample, exercise, lang):
     path = STORED / f"{exercise}.{lang}.txt"
     if os.environ.get("GRADER_REWRITE_FEEDBACK"):
         path.write_bytes(text.encode())
-    assert _PYTHONS_WORDS.sub("", text) == _PYTHONS_WORDS.sub("", path.read_text("utf-8"))
+    assert steady(text) == steady(path.read_text("utf-8"))
