@@ -50,6 +50,7 @@ class Cases:
     def __init__(self, file: Corrected, seen: Mapping[ast.stmt, Seen]) -> None:
         self._file, self._seen = file, seen
         self._names = Names(file.definitions.values())
+        self._variables = {name for trial in file.trials for name in bound_by(trial.node)}
         self.unsound: list[Trial] = []  # Examples that the stub's own check could not pass.
         self.all = [case for trial in file.trials for case in self._cases(trial)]
         tested = {name for case in self.all if not case.error for name in case.uses}
@@ -62,18 +63,34 @@ class Cases:
 
     def _setup(self, last: Trial, names: set[str]) -> list[Trial]:
         """The earlier statements that bind or change what it reads."""
-        trials, definitions = self._file.trials, self._file.definitions
-        needed, found = self._reach(names), []
-        for trial in reversed(trials[: trials.index(last)]):
+        definitions = self._file.definitions
+        earlier = self._file.trials[: self._file.trials.index(last)]
+        needed, found, watched = self._reach(names), [], self._must_change_nothing(last, earlier)
+        for trial in reversed(earlier):
             bound, seen = set(bound_by(trial.node)), self._seen[trial.node]
             is_whole = not seen.error or trial.is_test
             gives = "*" in bound or needed.intersection([*bound, *seen.changed])
-            if gives and is_whole and bound.isdisjoint(definitions):
+            if (gives or trial is watched) and is_whole and bound.isdisjoint(definitions):
                 found.append(trial)
                 if isinstance(trial.node, (ast.Assign, *IMPORTS)):
                     needed -= bound
                 needed |= self._reach(_read_by(trial.node))
         return found[::-1]
+
+    def _must_change_nothing(self, last: Trial, earlier: list[Trial]) -> Trial | None:
+        """The call before a test that looks at its argument, or at its object: a refused
+        withdrawal, say, before a look at the balance."""
+        if not (last.is_test or last.example) or last.names & self._functions:
+            return None
+        variables, objects = last.names & self._variables, self._seen[last.node].objects
+        for trial in (trial for trial in reversed(earlier) if trial.names & variables):
+            for call in (node for node in walk(trial.node) if isinstance(node, ast.Call)):
+                is_a_method = names_in(call.func) & variables & objects.keys()
+                if call.args and (is_a_method or names_in(call.func) & self._functions):
+                    return trial
+            if not trial.is_test or variables.intersection(bound_by(trial.node)):
+                break
+        return None
 
     def _reach(self, names: set[str]) -> set[str]:
         used = names & self._file.definitions.keys()
@@ -166,7 +183,7 @@ class Cases:
         if not isinstance(node, ast.Expr) or seen.value == [None]:
             if seen.printed.strip():
                 words = f"{seen.printed.strip()!r}.split()"
-                expected = _expected(words, is_demo and "\n" in seen.printed.strip())
+                expected = _expected(words, is_demo and len(seen.printed.split()) > 1)
                 read = "__capsys.readouterr()"
                 return [*_parse(read), node, *_parse(f"assert {read}.out.split() == {expected}")]
             gives = isinstance(node, ast.Expr) and is_printed and self._may_give(node.value)

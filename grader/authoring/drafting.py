@@ -24,6 +24,7 @@ from grader.intake import read_source
 from grader.judge.examiner import Examiner
 from grader.judge.pool import Pool
 from grader.messages import GraderError, Message, say
+from grader.proposals.hints import hinted_calls
 from grader.proposals.shape import distinct
 from grader.source.names import IMPORTS, bound_by
 
@@ -149,6 +150,11 @@ class _Draft:
             self._cases = [case for case in cases.all if not self._is_lost(case)]
             self._unsound = cases.unsound
             self.questions = [n for n in self._asked(chosen) if n not in self._left_out]
+        for name in [*self.questions]:
+            node = file.definitions[name]
+            is_bare = isinstance(node, ast.FunctionDef) and not hinted_calls(node)
+            if is_bare and not (self._tests_of(name) or self._calls_of(name)):
+                self.drop(name)
         self._unasked = [
             name
             for name in file.definitions
@@ -181,7 +187,7 @@ class _Draft:
 
     def files(self) -> dict[str, bytes]:
         file, extraction, questions = self._file, self._extraction, self.questions
-        cases = [case for case in self._cases if case.uses.intersection(questions)]
+        cases = [c for c in self._cases if c.uses & {*questions} and not (c.error and c.is_a_demo)]
         helpers = {name for case in cases if not case.error for name in case.uses} - {*questions}
         examples = [t for t in file.trials if t not in self._unsound and self._stands_in(t.line)]
         kept, given = extraction.cut(questions, helpers, examples)
@@ -213,9 +219,7 @@ class _Draft:
 
     def _calls_of(self, name: str) -> list[tuple[Any, ...]]:
         seen = (self._seen[trial.node] for trial in self._file.trials)
-        calls = distinct(
-            a for s in seen if not s.varies for called, a, _ in s.calls if called == name
-        )
+        calls = distinct(a for s in seen for called, a, _ in s.calls if called == name)
         return calls[:: len(calls) // _MOST_CALLS + 1]
 
     def learn_from(self, trial: _Trial) -> bool:
@@ -232,7 +236,6 @@ class _Draft:
             error = next(iter(trial.failures.values()))
             problem = Message("common.verbatim", text=error)
             raise GraderError(Message("course.at", path="", line=1, problem=problem))
-        self._cases = [case for case in self._cases if not (case.error and case.is_a_demo)]
         unclear = [n for n, count in trial.counts.items() if not count and not self._tests_of(n)]
         return any([learnt, *(self.drop(name) for name in unclear)])
 
@@ -251,10 +254,13 @@ class _Draft:
         failed = {
             t.line: e for t in self._file.trials if t not in tests and (e := self._error(t.node))
         }
+        failed |= {
+            case.trial.line: case.error for case in self._cases if case.is_a_demo and case.error
+        }
         for line, error in failed.items():
             yield Message("authoring.left_out_trial", place=place(line), error=error)
         idle = self._idle()
-        for case in (c for c in self._cases if c.error and not (self._is_chosen and c in idle)):
+        for case in (c for c in self._cases if c.error and not c.is_a_demo):
             yield Message("authoring.skipped_test", place=place(case.trial.line), error=case.error)
         for case in (case for case in idle if not case.error and self.questions):
             yield Message("authoring.idle_test", place=place(case.trial.line))

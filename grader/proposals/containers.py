@@ -42,13 +42,15 @@ def _kind(value: Any) -> object:
 
 def _fields(value: Any) -> list[Any]:
     if isinstance(value, Made):
-        return value.step.args
+        return [*value.step.args, *value.links.values()]
     return list(value.values() if isinstance(value, dict) else value)
 
 
 def _with_fields(value: Any, fields: Iterable[Any]) -> Any:
     if isinstance(value, Made):
-        return replace(value, step=replace(value.step, args=list(fields)))
+        fields, count = list(fields), len(value.step.args)
+        links = dict(zip(value.links, fields[count:], strict=True))
+        return replace(value, step=replace(value.step, args=fields[:count]), links=links)
     return dict(zip(value, fields, strict=True)) if isinstance(value, dict) else type(value)(fields)
 
 
@@ -392,7 +394,7 @@ class Objects(Shape):
     """What is made by one call, then put through steps."""
 
     def __init__(self, samples: Sequence[Made], clues: Clues) -> None:
-        self._start = Arguments([sample.step.args for sample in samples], clues)
+        self._start = Arguments([*map(_fields, samples)], clues)
         steps = [step for sample in samples for step in sample.history]
         self._steps = list({step.form: step for step in steps}.values())
         self._shapes = {
@@ -411,7 +413,7 @@ class Objects(Shape):
 
     def parts(self, value: Any) -> Iterable[tuple[Shape, Any]]:
         later = ((self._shapes[step.form], step.args) for step in value.history)
-        return [(self._start, value.step.args), *later]
+        return [(self._start, _fields(value)), *later]
 
     def step(self, rng: Random, must_answer: bool = False) -> Step:
         step = rng.choice([step for step in self._steps if step.answers or not must_answer])
@@ -419,8 +421,8 @@ class Objects(Shape):
         return replace(step, args=shape.varied(rng.choice(shape.samples), rng))
 
     def varied(self, value: Any, rng: Random) -> Any:
-        if not self._steps or (value.step.args and rng.random() < 0.3):
-            return _with_fields(value, self._start.varied(value.step.args, rng))
+        if not self._steps or (_fields(value) and rng.random() < 0.3):
+            return _with_fields(value, self._start.varied(_fields(value), rng))
         history = [*value.history]
         if history and rng.random() < 0.25:
             old = history[index := rng.randrange(len(history))]

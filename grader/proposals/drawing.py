@@ -1,14 +1,18 @@
 """Draws a question's proposals. It runs in a judge, and depends on the course alone."""
 
 import ast
+import contextlib
 import copy
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, permutations
 from random import Random
 from typing import Any
 from unittest import mock
 
+from grader import agreement
+from grader.compare import same
 from grader.course import Kind, Question
 from grader.course.reader import is_public
 from grader.judge.copy import FAR
@@ -21,15 +25,16 @@ from grader.proposals.proposal import RULING, Answer, Input, Looks, Proposal
 from grader.proposals.seeds import SeedReader
 from grader.proposals.shape import Clues, distinct
 from grader.proposals.terms import Made, Step, call_form, made, written
+from grader.proposals.variations import variations
 from grader.sandbox.channel import Stopped
 from grader.source.names import Names
 from grader.wire.errors import Refusal
 from grader.wire.frames import BOOKKEEPING, Exchange
 
 PROPOSALS, FIRM_TEST = 300, "proposals"
-_TRIES, _IDLE_TRIES, _MOST_SEEDS = 6000, 400, 60
-_LONGEST_INPUT, _LONGEST_ANSWER, _LONGEST_SEED = 300, 2000, 100_000
+_MOST_SEEDS, _LONGEST_ANSWER, _LONGEST_SEED = 60, 2000, 100_000
 _SECONDS_EACH, _SECONDS_IN_ALL, _MOST_STALLS = 0.25, 2.0, 6
+_UNORDERED = re.compile(r"\b(sorted|set|Counter|assertCountEqual)\(")
 
 
 def draw(examiner: Examiner, name: str, more: Sequence[list[Any]] = ()) -> list[Proposal]:
@@ -65,8 +70,9 @@ class _Drawing:
         kinds = dict.fromkeys((seed.step.form, bool(seed.history)) for seed in seeds)
         for kind in kinds if first else ():
             alike = [seed for seed in seeds if (seed.step.form, bool(seed.history)) == kind]
-            for proposal in self._near(alike, clues, PROPOSALS // len(kinds)):
-                found.setdefault(proposal.input.shown, proposal)
+            with contextlib.suppress(RecursionError):  # A chain too long to vary is still a seed.
+                for proposal in self._near(alike, clues, PROPOSALS // len(kinds)):
+                    found.setdefault(proposal.input.shown, proposal)
         proposals = sorted(found.values(), key=lambda p: (len(p.input.shown), p.input.shown))
         return proposals if self._are_steady(proposals) else []
 
@@ -129,30 +135,55 @@ class _Drawing:
         is_run = any(e.operation == "run" for log in logs for e in log)
         has_arguments = any(answer.changed for answer, _ in answers)
         changes = has_arguments and any(map(self._sees_changes, self._checks, logs))
-        return Looks(True, changes, prints and is_run)
+        return Looks(True, changes, prints and is_run, not self._ignore_order())
 
     def _sees_changes(self, check: Check, log: list[Exchange]) -> bool:
         """Whether it fails once the arguments of its last call are spoilt."""
         calls = [n for n, exchange in enumerate(log) if exchange.operation not in BOOKKEEPING]
         if not calls or log[calls[-1]].target != self._question.name:
             return False
-        reference, request = self._reference, self._reference.request
 
-        def spoiling(operation: str, /, *args: Any, **kwargs: Any) -> Any:
-            value = request(operation, *args, **kwargs)
-            if len(reference.log) == calls[-1] + 1 and written(value):
+        def spoilt(value: Any, args: tuple[Any, ...]) -> Any:
+            if len(self._reference.log) == calls[-1] + 1 and written(value):
                 value = copy.deepcopy(value)
                 for argument in args:
                     if isinstance(argument, list | dict | set):
                         argument.clear()
             return value
 
-        with mock.patch.object(reference, "request", spoiling):
-            return not self._run(check)[1]
+        return not self._passes_with(spoilt, check)
+
+    def _ignore_order(self) -> bool:
+        """Whether the teacher's tests sort each answer, or make a set of it. A demo's does not."""
+        turned = []
+
+        def backwards(value: Any, args: tuple[Any, ...]) -> Any:
+            is_its_own = self._reference.log[-1].target == self._question.name
+            if is_its_own and type(value) in (list, tuple) and value != value[::-1]:
+                turned.append(value := value[::-1])
+            return value
+
+        if not _UNORDERED.search(self._examiner.exercise.checks_source):
+            return False
+        with mock.patch.object(agreement, "same_in_any_order", same):
+            return all(self._passes_with(backwards, check) for check in self._checks) and bool(
+                turned
+            )
+
+    def _passes_with(self, change: Callable[[Any, tuple[Any, ...]], Any], check: Check) -> bool:
+        """`change` is given each of the reference's answers, with the arguments."""
+        request = self._reference.request
+
+        def tampered(operation: str, /, *args: Any, **kwargs: Any) -> Any:
+            value = request(operation, *args, **kwargs)
+            return change(value, args) if operation == "call" else value
+
+        with mock.patch.object(self._reference, "request", tampered):
+            return self._run(check)[1]
 
     def _near(self, seeds: list[Made], clues: Clues, wanted: int) -> list[Proposal]:
         shape = Objects(seeds, clues)
-        terms = _variations(shape, Random(self._question.name))
+        terms = variations(shape, Random(self._question.name))
         found = self._answered([*islice(filter(self._bears_on_it, terms), wanted)])
         if len(found) < wanted / 2:
             found += self._answered([*islice(filter(self._bears_on_it, terms), 2 * wanted)])
@@ -162,7 +193,8 @@ class _Drawing:
                 accepted.setdefault(part, []).append(value)
         for part, values in accepted.items():
             part.settle(values)
-        return [proposal for term, proposal in found if shape.holds(term)][:wanted]
+        found = [pair for pair in found if shape.holds(pair[0])]
+        return [proposal for _, proposal in _without_reversals(seeds, found)][:wanted]
 
     def _answered(self, terms: list[Made], is_seed: bool = False) -> list[tuple[Made, Proposal]]:
         """Less those that the reference refuses, or is slow on."""
@@ -178,7 +210,7 @@ class _Drawing:
                 prints = answer.value is None and bool(answer.printed)
                 one = replace(one, looks=Looks(not prints, False, prints))
                 answer = answer._replace(printed=answer.printed * prints)
-            text = written([*answer]) if answer and any(one.looks) else None
+            text = written([*answer]) if answer and any(one.looks[:3]) else None
             if answer and text and len(text) < (_LONGEST_SEED if is_seed else _LONGEST_ANSWER):
                 found.append((term, Proposal(one, answer, tuple(self._reference.log))))
         return found
@@ -204,32 +236,19 @@ class _Drawing:
         return all(a is not None and not p.gap(a) for p, a in zip(again, answers, strict=True))
 
 
-def _variations(shape: Objects, rng: Random) -> Iterator[Made]:
-    """Each comes from a seed, or from an earlier one, by a few small changes."""
-    parents = [*shape.samples]
-    sizes = [len(str(written(seed))) for seed in parents]
-    seen, idle = {written(seed) for seed in parents}, 0
-    for _ in range(_TRIES):
-        picks = [
-            rng.randrange(len(rng.choice((parents, parents, shape.samples)))) for _ in range(2)
-        ]
-        term = parents[min(picks, key=sizes.__getitem__) if rng.random() < 0.5 else picks[0]]
-        must_answer = bool(term.history)
-        for _ in range(rng.choice((1, 1, 2, 3, 5))):
-            term = shape.varied(term, rng)
-        if must_answer and not (term.history and term.history[-1].answers):
-            term = replace(term, history=[*term.history, shape.step(rng, must_answer)])
-        text = str(written(term))
-        if (idle := idle + 1) > _IDLE_TRIES:
-            return
-        if (
-            text not in seen
-            and len(text) < max(2 * _LONGEST_INPUT, min(sizes))
-            and shape.holds(term)
-        ):
-            parents.append(term)
-            sizes.append(len(text))
-            idle = 0
-            if len(text) <= _LONGEST_INPUT + 8 * text.count("student."):
-                yield term
-        seen.add(text)
+def _without_reversals(
+    seeds: list[Made], found: list[tuple[Made, Proposal]]
+) -> list[tuple[Made, Proposal]]:
+    """One or two examples do not show that a number must stay below another, unless the reference
+    has nothing to say otherwise: no change is due to one who pays less than the price."""
+    for pair in permutations(range(len(seeds[0].step.args)), 2):
+
+        def is_reversed(term: Made, pair: tuple[int, ...] = pair) -> bool | None:
+            low, high = (term.step.args[index] for index in pair)
+            return low > high if {type(low), type(high)} <= {int, float} else None
+
+        answers = distinct(proposal.expected.value for term, proposal in found if is_reversed(term))
+        is_void = len(answers) == 1 and answers[0] is not None and not isinstance(answers[0], bool)
+        if is_void and all(is_reversed(seed) is False for seed in seeds):
+            found = [(term, proposal) for term, proposal in found if not is_reversed(term)]
+    return found

@@ -3,7 +3,7 @@
 import contextlib
 import hashlib
 import io
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from grader import nearly
@@ -24,6 +24,7 @@ class Looks(NamedTuple):
     value: bool = True
     changes: bool = False
     output: bool = False
+    order: bool = True
 
 
 class Answer(NamedTuple):
@@ -77,7 +78,7 @@ def _parts(
     watched = []
     if term.history:
         *earlier, last = term.history
-        call = writer.step(last, writer.text(Made(term.name, term.step, earlier)))
+        call = writer.step(last, writer.text(replace(term, history=earlier)))
     else:
         args = [*map(writer.text, term.step.args)]
         for index, value in enumerate(term.step.args if looks.changes else ()):
@@ -105,7 +106,7 @@ class Proposal:
             nearly(w, any_order=True) == v for v, w in zip(values, wanted, strict=True)
         )
         if is_reordered and (same_output or got.printed.rstrip().split("\n") == lines):
-            return Gap.ORDER
+            return Gap.ORDER if self.input.looks.order else None
         return Gap.VALUE
 
     def difference(self, gap: Gap, got: str) -> Difference:
@@ -118,7 +119,9 @@ class Proposal:
         one, right = self.input, self.expected
         steps = [*one.setup, *["capsys.readouterr()"] * (one.looks.output and bool(one.setup))]
         steps.append(
-            f"assert {one.call} == {_wanted(right.value)}" if one.looks.value else one.call
+            f"assert {one.call} == {_wanted(right.value, one.looks.order)}"
+            if one.looks.value
+            else one.call
         )
         steps += [f"assert {name} == {_wanted(value)}" for name, value in right.changed.items()]
         if one.looks.output:
@@ -131,6 +134,8 @@ class Proposal:
         return f"def {one.test_name}(student{', capsys' * one.looks.output}): {body}"
 
 
-def _wanted(value: Any) -> str:
+def _wanted(value: Any, in_order: bool = True) -> str:
     text = str(written(value))
+    if not in_order:
+        return f"nearly({text}, any_order=True)"
     return f"nearly({text})" if has_floats(text) else text

@@ -1,5 +1,6 @@
 """The teacher's own inputs, read from what the checks asked of the reference."""
 
+import ast
 import copy
 import inspect
 from collections.abc import Iterable, Iterator
@@ -49,6 +50,8 @@ class SeedReader:
     def __init__(self, exercise: Exercise, solution: ModuleType) -> None:
         self._solution = solution
         self._given = {name for given in exercise.given for name in given.names}
+        classes = (n for n in ast.parse(exercise.source).body if isinstance(n, ast.ClassDef))
+        self._links = {n.name: [*_links_of(n)] for n in classes if n.name in self._given}
         self._decoder = Decoder(self._resolve)
         self._objects: dict[int, Made | _View] = {}
 
@@ -106,12 +109,15 @@ class SeedReader:
             args, keywords = list(bound.args), bound.kwargs
         except (AttributeError, TypeError, ValueError):
             pass
-        return made(name, [*args, *keywords.values()], tuple(keywords))
+        call = made(name, [*args, *keywords.values()], tuple(keywords))
+        return replace(call, links=dict.fromkeys(self._links.get(name, ())))
 
     def _act(self, target: Any, step: Step, value: Any, exchange: Exchange) -> Iterator[Made]:
-        if isinstance(target, _View) and not (target.step.args and step.args):
-            form = step.form.replace("{0}", target.step.form)
-            target, step = target.owner, Step(form, [*target.step.args, *step.args])
+        if isinstance(target, _View):
+            inner = target.step
+            later = (f"{{{len(inner.args) + n}}}" for n in range(1, len(step.args) + 1))
+            form = step.form.format(inner.form, *later, s="{s}")
+            target, step = target.owner, Step(form, [*inner.args, *step.args])
         if not isinstance(target, Made) or self._sets_a_field(target, step):
             return
         if isinstance(value, _Handle) and self._objects.get(value.key) is not target:
@@ -123,17 +129,21 @@ class SeedReader:
         if step.answers:
             call = replace(target.step, args=_as_arguments(target.step.args))
             history = [replace(s, args=_as_arguments(s.args)) for s in (*target.history, step)]
-            yield Made(target.name, call, history)
-        if not step.answers or (step.form.startswith("{0}.") and step.form.endswith(")")):
-            target.history.append(step)  # A method may also change it.
+            yield replace(target, step=call, history=history)
+        if step.may_change:
+            target.history.append(step)
 
     def _sets_a_field(self, target: Made, step: Step) -> bool:
         """`node.left = x` is as good as `Node(left=x)`, and makes the tree plain to see."""
-        fields = [f"{{0}}.{name} = {{1}}" for name in self._parameters(target.name)]
-        if step.form not in fields[: len(target.step.args)] or target.history:
+        name = step.form.removeprefix("{0}.").removesuffix(" = {1}")
+        parameters = self._parameters(target.name)[: len(target.step.args)]
+        if target.history or not step.form.endswith(" = {1}"):
             return False
-        target.step.args[fields.index(step.form)] = step.args[0]
-        return True
+        if name in parameters:
+            target.step.args[parameters.index(name)] = step.args[0]
+        elif name in target.links:
+            target.links[name] = step.args[0]
+        return name in (*parameters, *target.links)
 
     def _parameters(self, name: str) -> list[str]:
         kind = getattr(self._solution, name, None)
@@ -149,11 +159,23 @@ class SeedReader:
             case "y", int(key):
                 return self._objects.get(key, _Handle(key))
             case "o", [str(kind), dict(state)]:  # Its attributes may be what it was made from.
-                names = self._parameters(kind)
-                args = [state[n] for n in names] if state.keys() == {*names} else [*state.values()]
-                nodes.append(made(kind, args) if len(args) == len(names) else object())
+                names, links = self._parameters(kind), self._links.get(kind, ())
+                own = {name: value for name, value in state.items() if name not in links}
+                args = [own[n] for n in names] if own.keys() == {*names} else [*own.values()]
+                found = replace(made(kind, args), links={name: state.get(name) for name in links})
+                nodes.append(found if len(args) == len(names) else object())
                 return nodes[-1]
         return _Handle(body[0] if tag == "h" else -1)
+
+
+def _links_of(kind: ast.ClassDef) -> Iterator[str]:
+    for method in (member for member in kind.body if getattr(member, "name", "") == "__init__"):
+        for statement in (n for n in getattr(method, "body", ()) if isinstance(n, ast.Assign)):
+            for target in statement.targets:
+                sides = (getattr(side, "elts", [side]) for side in (target, statement.value))
+                for place, value in zip(*sides, strict=False):
+                    if isinstance(place, ast.Attribute) and ast.unparse(value) == "None":
+                        yield place.attr
 
 
 def _as_arguments(value: Any) -> Any:
@@ -161,5 +183,5 @@ def _as_arguments(value: Any) -> Any:
     if isinstance(value, Made):
         steps = [value.step, *(step for step in value.history if not step.answers)]
         first, *rest = (replace(step, args=_as_arguments(step.args)) for step in steps)
-        return Made(value.name, first, rest)
+        return Made(value.name, first, rest, {k: _as_arguments(v) for k, v in value.links.items()})
     return type(value)(map(_as_arguments, value)) if type(value) in (list, tuple) else value

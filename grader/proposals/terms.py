@@ -1,16 +1,18 @@
 """An input as data that can be varied, and as Python text that can be run or pasted."""
 
+import builtins
 import keyword
 import math
 import re
 from dataclasses import dataclass, field
+from itertools import count
 from typing import Any
 
 from grader.wire.remote import Remote
 
 STUDENT = "student."
 # What a pasted line needs for itself.
-_TAKEN = ("student", "capsys", "nearly")
+_TAKEN = ("student", "capsys", "nearly", *dir(builtins))
 
 
 @dataclass
@@ -22,6 +24,11 @@ class Step:
     args: list[Any] = field(default_factory=list)
     answers: bool = False  # It gives or prints something that can be compared.
 
+    @property
+    def may_change(self) -> bool:
+        """Even a method that answers may change its object."""
+        return not self.answers or bool(re.fullmatch(r"\{0\}\.[\w.]+\([^()]*\)", self.form))
+
 
 @dataclass
 class Made:
@@ -30,15 +37,16 @@ class Made:
     name: str
     step: Step
     history: list[Step] = field(default_factory=list)
+    links: dict[str, Any] = field(default_factory=dict)  # Attributes that start as None.
 
 
 class NotWritableError(Exception):
     pass
 
 
-def call_form(callee: str, count: int, keywords: tuple[str, ...] = (), first: int = 1) -> str:
-    """The last of its `count` arguments are passed by these keywords."""
-    labels = [""] * (count - len(keywords)) + [f"{name}=" for name in keywords]
+def call_form(callee: str, arity: int, keywords: tuple[str, ...] = (), first: int = 1) -> str:
+    """The last of its `arity` arguments are passed by these keywords."""
+    labels = [""] * (arity - len(keywords)) + [f"{name}=" for name in keywords]
     return f"{callee}({', '.join(f'{label}{{{n}}}' for n, label in enumerate(labels, first))})"
 
 
@@ -54,10 +62,8 @@ class Writer:
         self.setup: list[str] = []
 
     def bind(self, wish: str, text: str) -> str:
-        name = wish
-        while name in self._names or keyword.iskeyword(name):
-            name = f"{wish}_{len(self._names) - len(_TAKEN) + 1}"
-            wish = name if name in self._names else wish
+        choices = (f"{wish}_{number}" if number > 1 else wish for number in count(1))
+        name = next(n for n in choices if n not in self._names and not keyword.iskeyword(n))
         self._names.add(name)
         self.setup.append(f"{name} = {text}")
         return name
@@ -67,9 +73,10 @@ class Writer:
 
     def text(self, value: Any) -> str:
         match value:
-            case Made(name, step, history):
+            case Made(name, step, history, links):
                 text = self.step(step)
-                if history:
+                sets = [Step(f"{{0}}.{k} = {{1}}", [v]) for k, v in links.items() if v is not None]
+                if history := sets + history:
                     text = self.bind(name.lower() if name != name.lower() else "x", text)
                 for later in history:
                     self.setup.append(self.step(later, text))

@@ -276,3 +276,71 @@ def test_the_template_is_listed_with_its_points(tmp_path):
     (tmp_path / "solutions").mkdir()
     assert grader("new", "essai", cwd=tmp_path).returncode == 0
     assert grader("list", cwd=tmp_path).stdout.split()[-2:] == ["20", "double"]
+
+
+def test_a_test_that_nothing_has_changed_keeps_the_call_before_it(tmp_path):
+    code = """
+        def triee(t):
+            return sorted(t)
+        class Compte:
+            def __init__(self, solde):
+                self.solde = solde
+            def retirer(self, n):
+                self.solde -= n if n <= self.solde else 0
+        t = [2, 1]
+        assert triee(t) == [1, 2]
+        assert t == [2, 1]
+        c = Compte(10)
+        c.retirer(50)
+        assert c.solde == 10
+        """
+    made(tmp_path, {"tp.py": code})
+    assert marks(
+        tmp_path,
+        in_place=code.replace("return sorted(t)", "t.sort(); return t"),
+        overdrawn=code.replace(" if n <= self.solde else 0", ""),
+    ) == {"in_place": ("graded", 15), "overdrawn": ("graded", 10)}
+
+
+def test_proposals_compare_only_what_the_tests_look_at(tmp_path):
+    code = """
+        from random import choice
+        class Arbre:
+            def __init__(self, v):
+                self.v, self.g, self.d = v, None, None
+        def hauteur(a):
+            return 1 + max(hauteur(a.g), hauteur(a.d)) if a else 0
+        def pairs(t):
+            return [x for x in t if x % 2 == 0]
+        def bornes(t):
+            return [min(t), max(t)]
+        def rendre(prix, verse):
+            return max(0, verse - prix)
+        def tirer(t):
+            return choice(t)
+        def norme(p):
+            return abs(p[0]) + abs(p[1])
+        a = Arbre(1)
+        a.g = Arbre(2)
+        assert hauteur(a) == 2
+        assert sorted(pairs([4, 1, 2])) == [2, 4]
+        t = [1, 5, 9]
+        assert bornes(t) == [1, 9] and t == [1, 5, 9]
+        assert bornes([3, 2]) == [2, 3]
+        assert rendre(3, 10) == 7
+        assert tirer([1, 2, 3]) in (1, 2, 3)
+        assert norme([3, 4]) == 7
+        """
+    made(tmp_path, {"tp.py": code})
+    free = (
+        code.replace("[x for x in t if", "t.sort() or [x for x in t[::-1] if")
+        .replace("max(0, verse - prix)", "verse - prix")
+        .replace("choice(t)\n", "t[0]\n")
+        .replace("abs(p[0]) + abs(p[1])", "sum(map(abs, p))")
+    )
+    assert marks(
+        tmp_path,
+        free=free,
+        left=code.replace("max(hauteur(a.g), hauteur(a.d))", "hauteur(a.g)"),
+        sorts=code.replace("return [min(t)", "t.sort(); return [min(t)"),
+    ) == {"free": ("graded", 20), "left": ("review", 20), "sorts": ("review", 20)}
