@@ -199,4 +199,4 @@ def test_any_reply_gives_a_value_or_a_named_refusal(reply):
         assert isinstance(error, MalformedError | Refusal) or raised(error)
         assert isinstance(str(error), str)
     (call,) = read_calls([Exchange('?["call",0,{"y":"f"},{"l":[1]},{"d":[2,3]}]', reply)])
-    assert call.text == "f([1], {2: 3})" and call.behaviour
+    assert (call.target, call.arguments) == ("f", ["[1]", "{2: 3}"]) and call.behaviour
