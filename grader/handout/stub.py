@@ -137,7 +137,7 @@ def _refuse_withheld_names(exercise: Exercise, marked: MarkedSource, stub: ast.M
     for node in ast.walk(bare):
         for field in _ANNOTATION_FIELDS:
             if getattr(node, field, None) is not None:
-                setattr(node, field, None)
+                setattr(node, field, ast.copy_location(ast.Constant(None), node))
     defined = {name for node in bare.body for name in bound_by(node)}
     used = Names(bare.body).reach_from(bare.body, set(), ()).names
     for name, nodes in Names(marked.tree.body).bindings.items():

@@ -22,6 +22,7 @@ from grader.source.traits import is_packed
 from grader.wire.codec import Encoder, MalformedError, Nodes
 from grader.wire.errors import SOLUTION_MODULE, Refusal
 from grader.wire.frames import Exchange, parts_of
+from grader.wire.links import Links
 from grader.wire.peer import Peer
 from grader.wire.remote import Remote
 from grader.worker.server import Briefing, Loan
@@ -78,6 +79,8 @@ class RunningCopy(Peer):
         self.channel = Channel(lab)
         super().__init__(self.channel.send, self.channel.receive)
         self.exercise, self._briefing, self._work, self._lender = exercise, briefing, work, lender
+        self._given = {name for given in exercise.given for name in given.names}
+        self.opaque_classes = {n for n in self._given if hasattr(self.own_class(n), "_asdict")}
         self.setup = Setup()
         self.swapped: tuple[str, ...] = ()  # Two names that trade places once it is loaded.
         self.outline: Outline  # Made before the copy ran, so it can be trusted.
@@ -227,6 +230,7 @@ class RunningCopy(Peer):
     def ask(self, read: Callable[[Any], _T], command: str, *args: Any) -> _T:
         """A request of our own, outside the log. Once the copy has run, the reply is its word."""
         self._is_busy = True
+        self.unlink()
         try:
             return read(self.request(command, *args))
         except (Exception, SystemExit, Refusal):
@@ -234,6 +238,7 @@ class RunningCopy(Peer):
             raise Stopped("garbled") from None
         finally:
             self._is_busy = False
+            self.unlink()
 
     def prepare(self, seconds: float, setup: Setup | None = None, afresh: bool = False) -> Budget:
         """For the next check: a loaded copy, a new budget and an empty log."""
@@ -242,6 +247,7 @@ class RunningCopy(Peer):
             self._lender.prepare_loan(seconds)
         self.log, self.seconds = [], 0.0
         self.last_line, self.seen = 0, []
+        self.unlink()
         self.forget_remotes(0)
         return self.channel.allow(seconds)
 
@@ -303,9 +309,9 @@ class RunningCopy(Peer):
                 raise Stopped("garbled") from None
             raise
 
-    def outcome(self, exchange: Exchange, nodes: Nodes) -> Any:
+    def outcome(self, exchange: Exchange, nodes: Nodes, links: Links) -> Any:
         try:
-            return super().outcome(exchange, nodes)
+            return super().outcome(exchange, nodes, links)
         except MalformedError:
             self.close()
             raise Stopped("garbled") from None
@@ -335,6 +341,7 @@ class RunningCopy(Peer):
 
     def reset(self, handles_kept: int) -> None:
         """Between two inputs of a property."""
+        self.unlink()
         is_live = self.fetched is None and self.channel.is_open
         if is_live and (self.touched_files or self.remote_count > handles_kept):
             self.request("reset", handles_kept)
@@ -377,16 +384,20 @@ class RunningCopy(Peer):
 
     def export(self, value: Any, encoder: Encoder) -> Any:
         kind = type(value)
-        is_given = kind.__module__ == SOLUTION_MODULE and any(
-            kind.__name__ in given.names for given in self.exercise.given
-        )
-        if is_given and hasattr(value, "__dict__"):
-            return encoder.register(value, {"o": [kind.__name__, encoder.tree(vars(value), 1)]})
+        if kind.__module__ == SOLUTION_MODULE and kind.__name__ in self._given:
+            state = (
+                value._asdict() if hasattr(kind, "_asdict") else getattr(value, "__dict__", None)
+            )
+            if state is not None:
+                return encoder.register(value, {"o": [kind.__name__, encoder.tree(state, 1)]})
         return super().export(value, encoder)
 
     def own_class(self, name: str) -> Any:
         kind = getattr(sys.modules.get(SOLUTION_MODULE), name, None)
-        return kind if isinstance(kind, type) and issubclass(kind, BaseException) else None
+        is_shared = isinstance(kind, type) and (
+            name in self._given or issubclass(kind, BaseException)
+        )
+        return kind if is_shared else None
 
     def allows(self, operator: str, with_a_handle: bool) -> bool:
         """A check may do to a pupil's objects only what it does to the reference's."""

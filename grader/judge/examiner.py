@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from grader.course import Kind
 from grader.course.markers import at
 from grader.course.names import module_name
 from grader.feedback.calls import read_calls
@@ -46,6 +47,7 @@ class Outcome:
     failure: Failure | None = None  # The first.
     behaviour: bytes = b""  # A digest of what the copy did on each input that it fails.
     is_slow: bool = False
+    is_cut_short: bool = False  # It has not put all its calls to the copy.
     # Shrinkings of that failure: their exchanges, and their result.
     shrinks: list[tuple[list[Exchange], Failure]] = field(default_factory=list)
 
@@ -242,7 +244,11 @@ class Examiner:
         run = CheckRun(self.suite, check, copy, gives_up=gives_up).run(replay=recording.inputs)
         is_slow = budget.spent > budget.cpu * _SLOW / patience and not recording.counts_steps
         outcome = self._outcome(check, copy.log, run.failures, recording.prints)
-        return replace(outcome, is_slow=is_slow and not run.failures)
+        return replace(
+            outcome,
+            is_slow=is_slow and not run.failures,
+            is_cut_short=any(not isinstance(f.error, Stopped) for f in run.failures),
+        )
 
     def prepare(self, copy: RunningCopy, check: Check, setup: Setup | None, times: float) -> Budget:
         """A reference that remembers stays in step with the copy only if both start again."""
@@ -270,18 +276,28 @@ class Examiner:
     def _outcome(
         self, check: Check, log: list[Exchange], failures: list[Failure], prints: bool
     ) -> Outcome:
-        others = {question.name for question in self.exercise.questions} - {check.question}
+        asked = [
+            question for question in self.exercise.questions if question.name == check.question
+        ]
+        names = {name for question in asked for name in (question.name, *question.aliases)}
+        is_class = any(question.kind is Kind.CLASS for question in asked)
         values: dict[str, set[int]] = {}
         errors, ran, touched = set(), set(), ""
         for exchange in log:
             detail = exchange.lenient_detail
             ran.update(detail.ran.split())
             touched = touched or detail.touched
-            is_answer = exchange.operation not in _NOT_ANSWERS and exchange.target not in others
-            if is_answer and not exchange.returned:
+            is_answer = exchange.target in names or (is_class and not exchange.target)
+            if not is_answer or exchange.operation in _NOT_ANSWERS:
+                continue
+            if not exchange.returned:
                 errors.add(exchange.outcome)
-            elif is_answer and len(values) < 2 and not exchange.returned_a_handle:
-                calls = values.setdefault(exchange.outcome + detail.printed * prints, set())
+            elif len(values) < 2 and not (is_class and exchange.returned_a_handle):
+                # Two objects may differ, unless they come from one call.
+                unseen = exchange.request * exchange.returned_a_handle
+                calls = values.setdefault(
+                    exchange.outcome + detail.printed * prints + unseen, set()
+                )
                 calls.update([hash(exchange.request)] if len(calls) < 2 else ())
         pairs = frozenset((value, call) for value, calls in values.items() for call in calls)
         outcome = Outcome(pairs, frozenset(errors), frozenset(ran))

@@ -29,7 +29,8 @@ class Student:
         copy, exercise = self._copy, self._copy.exercise
         kinds = {question.name: question.kind for question in exercise.questions}
         if name in exercise.callables or kinds.get(name) is Kind.PROGRAM:
-            found = vars(self)[name] = copy.own_class(name) or copy.remote(name)
+            is_an_error = issubclass(copy.own_class(name) or object, BaseException)
+            found = vars(self)[name] = copy.own_class(name) if is_an_error else copy.remote(name)
             return found
         # Any other name is a library's probe, such as Hypothesis's for `execute_example`.
         if not name.startswith("__") and name in vars(sys.modules[SOLUTION_MODULE]):

@@ -267,9 +267,11 @@ class _Marker:
         calls = {pair for outcome in outcomes for pair in outcome.values}
         own = {value for value, _ in calls} | (errors & announced)
         varies = len({value for outcome in right for value, _ in outcome.values} | announced) > 1
-        # One value, computed once between crashes, shows nothing.
-        is_shown = errors <= announced or len(calls) != 1 or self._answers[question.name].is_literal
-        return varies and len(own) <= 1 and is_shown
+        # Neither one value computed between crashes, nor the start of a test, shows anything.
+        is_shown = (errors <= announced or len(calls) != 1) and not any(
+            o.is_cut_short for o in outcomes
+        )
+        return varies and len(own) <= 1 and (is_shown or self._answers[question.name].is_literal)
 
     def _doubts_on(
         self, question: Question, best: Attempt, attempts: list[Attempt], readings: list[Reading]
@@ -286,7 +288,8 @@ class _Marker:
             yield from (
                 [attempt.loaded.trouble] if attempt.loaded.trouble and not is_its_own_loop else ()
             )
-        yield from (outcome.touched for outcome in best.outcomes if outcome.touched)
+        equals = (attempt for attempt in attempts if attempt.share == best.share)
+        yield from (o.touched for attempt in equals for o in attempt.outcomes if o.touched)
         if best.setup.reading.keyboard and best.stopped_by("input"):
             yield "console input"
         if not all(reading.is_rival for reading in readings[_MOST_READINGS:]):

@@ -19,7 +19,7 @@ from grader.source.names import roots
 from grader.source.outline import STUB
 from grader.source.script import Asked
 from grader.wire.errors import Refusal
-from grader.wire.frames import Exchange
+from grader.wire.frames import Exchange, link_in
 from grader.wire.remote import ON_OBJECTS, Remote
 from grader.worker.server import Briefing, Loan
 from grader.worker.surroundings import CHANCE, FILES, KEYBOARD, VARIABLES
@@ -156,8 +156,10 @@ class Reference:
     def relay(self, frame: str, replaced: Collection[str]) -> str | None:
         """A call with plain values is passed on as it is, and its reply remembered."""
         call = Exchange(frame, "")
+        if not link_in(frame):
+            self.copy.unlink()
         is_call = call.operation == "call" and call.target in replaced
-        if not (is_call and call.target in self._repeatable and call.is_plain):
+        if not (is_call and call.target in self._repeatable and call.is_plain) or link_in(frame):
             return None
         if (reply := self._replies.get(frame)) is None:
             call = Exchange(frame, reply := self._ask(partial(self.copy.exchange, frame)))

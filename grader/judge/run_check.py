@@ -94,6 +94,7 @@ class CheckRun:
     def _each_input(self, body: Body) -> None:
         copy = self._copy
         self._position += 1
+        copy.unlink()
         self._start, handles = len(copy.log), copy.remote_count
         try:
             body()

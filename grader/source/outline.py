@@ -161,6 +161,8 @@ def _broken_rules(script: Script, question: Asked) -> tuple[tuple[str, int] | No
     banned = next(((word, found[0] or 0) for word, found in uses if found and all(found)), None)
     others = script.question_named.keys() - {*question.names}
     visible = (word for word in question.requires if word != "recursion")
+    # A loop in one of the pupil's modules shows only when it runs.
+    visible = (word for word in visible if word == "import" or not script.modules)
     return banned, next((word for word in visible if not any(lines(word, others))), "")
 
 

@@ -36,6 +36,7 @@ class Script:
     ) -> None:
         """`modules` are the pupil's own."""
         self.cells, self.asked, self.given = cells, asked, given
+        self.modules = modules
         self.question_named = {name: question for question in asked for name in question.names}
         self.counts = [*run_counts] or [None] * len(cells)
         watch_for = any("for" in question.requires for question in asked)

@@ -20,6 +20,7 @@ MAX_ITEMS = 3_000_000
 MAX_BITS = 1_000_000
 MAX_FRAME = 16 * 1024 * 1024
 
+MUTABLE = (list, dict, set)
 _ATOMS = frozenset({type(None), bool, int, float, str})
 _TEXT, _TUPLE = frozenset({str}), frozenset({tuple})
 _TAGS: dict[type, str] = {list: "l", tuple: "t", dict: "d", set: "s", frozenset: "f"}
@@ -164,17 +165,21 @@ class Decoder:
         self._resolve = resolve
         self._nodes: Nodes = []
         self._known = self._room = 0
+        self._earlier: Callable[[Any], Any] | None = None
         self._scan = json.JSONDecoder(object_hook=self._build).scan_once  # type: ignore[attr-defined]
 
-    def load(self, text: str, nodes: Nodes, start: int = 0) -> list[Any]:
-        outer = self._nodes, self._known, self._room  # Building a set may ask for a handle's hash.
-        self._nodes, self._known, self._room = nodes, len(nodes), MAX_ITEMS
+    def load(
+        self, text: str, nodes: Nodes, start: int = 0, earlier: Callable[[Any], Any] | None = None
+    ) -> list[Any]:
+        """`earlier` may put another container in the place of each one that is completed."""
+        outer = self._nodes, self._known, self._room, self._earlier  # A set may ask for a hash.
+        self._nodes, self._known, self._room, self._earlier = nodes, len(nodes), MAX_ITEMS, earlier
         try:
             values = self._scan(text, start)[0]
         except Exception as error:
             raise MalformedError from error
         finally:
-            self._nodes, self._known, self._room = outer
+            self._nodes, self._known, self._room, self._earlier = outer
         if type(values) is not list or not values:
             raise MalformedError
         return values
@@ -207,7 +212,7 @@ class Decoder:
                 self._spend(rare.size(value))
             else:
                 return self._resolve(tag, body, self._nodes)
-        self._nodes.append(value)
+        self._nodes.append(value := self._earlier(value) if self._earlier else value)
         return value
 
     def _shared(self, number: int) -> Any:
@@ -237,11 +242,17 @@ class Decoder:
 def snapshot(nodes: Nodes) -> Snapshot:
     """A shallow copy of each container that can change."""
     return [
-        (number, node.copy())
+        (number, _copy(node))
         for number, node in enumerate(nodes)
         if (kind := type(node)) is not tuple
-        and (kind in (list, dict, set) or rare_types.is_mutable(kind))
+        and (isinstance(node, MUTABLE) or rare_types.is_mutable(kind))
     ]
+
+
+def _copy(node: Any) -> Any:
+    """A `Counter` or a `defaultdict` as its base, which is what the other side holds."""
+    base = _base_of(type(node))
+    return base(node) if base else node.copy()
 
 
 def changes(nodes: Nodes, before: Snapshot) -> list[Any]:
@@ -249,16 +260,16 @@ def changes(nodes: Nodes, before: Snapshot) -> list[Any]:
     found: list[Any] = []
     for number, old in before:
         new = nodes[number]
-        if type(new) is list:
+        if type(old) is list:
             same = len(new) == len(old) and all(map(is_, new, old))
-        elif type(new) is dict:
+        elif type(old) is dict:
             same = [*new] == [*old] and all(map(is_, new.values(), old.values()))
-        elif type(new) is set:
+        elif type(old) is set:
             same = set(map(id, new)) == set(map(id, old))
         else:
             same = rare_types.same(new, old)
         if not same:
-            found += (number, new.copy())
+            found += (number, _copy(new))
     return found
 
 

@@ -3,6 +3,7 @@
 A frame is one line, whose first character gives its kind. A request holds an operation, its
 keywords and its arguments. A reply holds the outcome and the changed arguments, then after
 `DETAIL` what is incidental: printed text, an error's text and line, what the call touched.
+A request may have a `Link` there.
 """
 
 import re
@@ -39,6 +40,7 @@ class Detail(NamedTuple):
     attributes: dict[str, Any] = {}  # noqa: RUF012
     ran: str = ""  # The required constructs that have run.
     touched: str = ""  # The kind of thing that we had withheld or replaced, then its name.
+    link: list[Any] = []  # noqa: RUF012  # A `Link` with earlier calls.
     starved: bool = False  # The typed lines ran out.
 
 
@@ -118,6 +120,13 @@ _NO_DETAIL = Detail()
 _DETAIL_TYPES = [*map(type, _NO_DETAIL)]
 
 
+def link_in(request: str) -> list[Any]:
+    try:
+        return [*loads(request.partition(DETAIL)[2] or "[]")]
+    except (ValueError, TypeError, RecursionError) as error:
+        raise MalformedError from error
+
+
 def batch(requests: Iterable[str], predecoded: bool = False) -> str:
     """One frame for many requests. Decoding them here spares each worker the same work.
 
@@ -133,7 +142,8 @@ def parts_of(frame: str) -> list[str]:
 
 def _predecoded(request: str) -> str:
     head = _HEAD.match(request)
-    if not head or '"y"' not in head[0] or _LEFT_TO_THE_WORKER.search(request, head.end()):
+    is_simple = head and '"y"' in head[0] and DETAIL not in request
+    if not head or not is_simple or _LEFT_TO_THE_WORKER.search(request, head.end()):
         return request
     nodes: Nodes = []
     operation, _, *args = Decoder(lambda tag, key, nodes: key).load(request, nodes, 1)

@@ -11,7 +11,18 @@ from typing import Any
 from grader.wire import codec
 from grader.wire.codec import Decoder, Encoder, MalformedError, Nodes, TooBigError
 from grader.wire.errors import Raised, Refusal, contents_of, is_teachers, names_of, raised, rebuilt
-from grader.wire.frames import DETAIL, NOTICE, RAISED, REFUSED, REQUEST, RETURNED, Detail, Exchange
+from grader.wire.frames import (
+    DETAIL,
+    NOTICE,
+    RAISED,
+    REFUSED,
+    REQUEST,
+    RETURNED,
+    Detail,
+    Exchange,
+    link_in,
+)
+from grader.wire.links import Link, Links
 from grader.wire.remote import ON_OBJECTS, OPERATIONS, Remote
 
 _NEVER_TOO_BIG = (bool, float, type(None))
@@ -31,6 +42,8 @@ class Peer:
         self._decoder = Decoder(self.resolve)
         self._lock = RLock()  # A test's threads take turns.
         self._sent: BaseException | None = None
+        self._asked: Links | None = None  # What our latest requests have sent and got.
+        self._served: tuple[Links | None, Nodes] = None, []  # The same, and the last call's own.
         self.before_request: Callable[[], None] | None = None
 
     def request(self, operation: str, /, *args: Any, **kwargs: Any) -> Any:
@@ -39,7 +52,16 @@ class Peer:
             if self.before_request and operation != "patch":
                 self.before_request()
             frame = REQUEST + self._dump([operation, kwargs or 0, *args], nodes)
-            return self.outcome(Exchange(frame, self.exchange(frame)), nodes)
+            links, self._asked = self._asked, None
+            if links and links.are_worth_keeping():
+                frame += DETAIL + dumps(links.link(nodes, 0, self._dump))
+            else:
+                links = Links()
+            return self.outcome(Exchange(frame, self.exchange(frame)), nodes, links)
+
+    def unlink(self) -> None:
+        """The next request owes nothing to the earlier ones."""
+        self._asked = None
 
     def _dump(self, values: list[Any], nodes: Nodes) -> str:
         return Encoder(nodes, self.export, self.opaque_classes).dump(values)
@@ -55,12 +77,14 @@ class Peer:
             else:
                 return frame
 
-    def outcome(self, exchange: Exchange, nodes: Nodes) -> Any:
+    def outcome(self, exchange: Exchange, nodes: Nodes, links: Links) -> Any:
         """Applies a reply to the caller's arguments, then returns or raises as the callee did."""
-        value, *changed = self._decoder.load(exchange.reply, nodes, 1)
+        detail = exchange.detail
+        value, *changed = self._read(exchange.reply, nodes, links, detail.link)
         if changed:
             codec.apply_changes(nodes, changed)
-        if (detail := exchange.detail).printed:
+        self._asked = links.keep(nodes) if exchange.returned or exchange.raised else None
+        if detail.printed:
             self.echo(detail.printed)
         if exchange.returned:
             return value
@@ -74,12 +98,20 @@ class Peer:
             raise rebuilt(Raised(value.split()[:20], detail), self.own_class, self._sent)
         raise Refusal(value, detail)
 
+    def _read(self, frame: str, nodes: Nodes, links: Links | None, link: list[Any]) -> list[Any]:
+        if links and len(link) == len(Link._fields):
+            return links.load(self._decoder, frame, nodes, Link(*link))
+        return self._decoder.load(frame, nodes, 1)
+
     def serve(self, frame: str) -> str:
         nodes: Nodes = []
-        values = self._decoder.load(frame, nodes, 1)
+        link, (links, last) = link_in(frame), self._served
+        links = (links or Links()).keep(last) if link else None
+        values = self._read(frame, nodes, links, link)
         if len(values) < 2:
             raise MalformedError
-        return self.answer(values[0], values[2:], values[1] or {}, nodes, codec.snapshot(nodes))
+        before = codec.snapshot(nodes)
+        return self.answer(values[0], values[2:], values[1] or {}, nodes, before, links)
 
     def answer(
         self,
@@ -88,6 +120,7 @@ class Peer:
         kwargs: dict[str, Any],
         nodes: Nodes,
         before: codec.Snapshot,
+        links: Links | None = None,
     ) -> str:
         detail: dict[str, Any] = {}
         try:
@@ -97,13 +130,16 @@ class Peer:
         except self.catchable as error:
             kind, value, detail = RAISED, " ".join(names_of(error)), self.describe(error)
         try:
-            changed = codec.changes(nodes, before)
+            changed, start = codec.changes(nodes, before), len(nodes)
             if changed or type(value) not in _NEVER_TOO_BIG:
                 body = self._dump([value, *changed], nodes)
             else:  # Most replies.
                 body = "".join(codec.to_json([value], 0))
+            if links and (link := links.link(nodes, start, self._dump)).same:
+                detail["link"] = link
         except TooBigError:
             kind, body = REFUSED, '["too_big"]'
+        self._served = links, nodes
         self.add_incidentals(detail)
         return kind + body + DETAIL + dumps(detail) if detail else kind + body
 

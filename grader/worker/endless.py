@@ -16,7 +16,9 @@ _SELF_CONTAINED = (
     "builtins. math. cmath. operator. heapq. bisect. string. copy. copyreg. itertools. "
     "collections. fractions. time.sleep"
 ).split()
-_OPEN_ENDED = {f"builtins.{name}" for name in "input open eval exec globals locals vars id".split()}
+_OPEN_ENDED = {
+    f"builtins.{name}" for name in "input open eval exec globals locals vars id super".split()
+}
 
 
 class Loops:

@@ -37,12 +37,16 @@ def blame_the_parameters(
 
 def instance_of(kind: type, attributes: dict[str, Any], is_edited: bool) -> Any:
     """An object of a given class. If the pupil has added to it, their `__init__` has its say."""
+    if issubclass(kind, tuple):
+        return tuple.__new__(kind, attributes.values())
     instance: Any = object.__new__(kind)
     if is_edited:
         try:
             named = signature(kind).parameters.keys() & attributes.keys()
             instance.__init__(**{name: attributes[name] for name in named})
         except Exception:
+            touch("replaced", kind.__name__)
+        if vars(instance).keys() != attributes.keys():  # Its methods may keep them up to date.
             touch("replaced", kind.__name__)
         attributes.update({k: v for k, v in vars(instance).items() if k not in attributes})
     object.__setattr__(instance, "__dict__", attributes)  # It may be frozen.

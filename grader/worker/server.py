@@ -14,6 +14,7 @@ from json import dumps
 from os import _exit  # A copy gets another.
 from typing import Any, NamedTuple, NoReturn
 
+from grader.source.names import roots
 from grader.source.outline import outline_of
 from grader.source.readings import Reading, readings
 from grader.source.rules import may_reach_a_ban
@@ -36,7 +37,7 @@ from grader.worker.patches import Patches
 from grader.worker.scratch import Scratch
 from grader.worker.stack import line_of_error, pupils_line
 from grader.worker.stand_in import stand_in
-from grader.worker.surroundings import VARIABLES, Surroundings
+from grader.worker.surroundings import CHANCE, VARIABLES, Surroundings
 from grader.worker.survey import survey
 from grader.worker.tracing import count_steps
 from grader.worker.watch import Watch
@@ -172,7 +173,7 @@ class Server(Peer):
         self._edited = [
             name
             for name in given.keys() & script.binders.keys()
-            if isinstance(node := script.binders[name][-1].node, ast.ClassDef)
+            if isinstance(node := script.binders[name][-1].node, (ast.ClassDef, ast.ImportFrom))
             and ast.dump(node) != ast.dump(ast.parse(given[name]).body[0])
         ]
         modules = {name: (text, False) for name, text in briefing.modules.items()}
@@ -209,6 +210,11 @@ class Server(Peer):
                 setattr(loader.builtins, ban, self._watch.disguise(getattr(builtins, ban)))
         stand_ins = {name: self._stand_in(name) for name in self._loan.replaced}
         trouble = loader.load(reading, skipped, cautious, stand_ins)
+        own = [name for name in self._script.question_named if name not in stand_ins]
+        if CHANCE in self._loan.surroundings and not self._may_draw(own):
+            # The reference's generator then does as well, and costs nothing to carry.
+            others = [part for part in self._loan.surroundings if part != CHANCE]
+            self._loan = self._loan._replace(surroundings=others)
         self._loading, self._console.keyboard = 0, reading.keyboard
         self._scratch.keep_what_is_there()
         self._console.take()
@@ -217,25 +223,50 @@ class Server(Peer):
         present = [q.name for q in self._script.asked if q.name in loader.namespace]
         return loader.notes[:20], trouble, present
 
+    def _may_draw(self, names: Collection[str]) -> bool:
+        has_program = any(question.kind == "program" for question in self._script.asked)
+        return has_program or "random" in roots(survey(names, self._loader.namespace).outside)
+
     def _stand_in(self, name: str) -> Callable[[], Any]:
         """A variable's value is fetched anew each time, since the copy may have changed it."""
         kind, value = self._script.question_named[name].kind, self.remote(name)
         if kind == "variable":
-            return partial(super().request, "value", value)
+            return partial(self._value_of, value)
         if kind == "function":
             own = partial(self._loader.displaced.get, name)
             value = stand_in(value, self._loan.replaced[name], own)
         return lambda: value
 
+    def _value_of(self, variable: Any) -> Any:
+        self.unlink()
+        try:
+            return super().request("value", variable)
+        finally:
+            self.unlink()
+
     def request(self, operation: str, /, *args: Any, **kwargs: Any) -> Any:
         loan = self._loan
-        if not loan.surroundings or loan.replaced.get(getattr(args[0], "_remote_key", "")):
+        kinds = (self._script.question_named[name].kind for name in loan.replaced)
+        if loan.replaced and "class" not in kinds:  # Only objects keep what they are given.
+            self.unlink()
+        if loan.replaced.get(getattr(args[0], "_remote_key", "")):
+            self.unlink()
+            try:
+                return super().request(operation, *args, **kwargs)
+            finally:  # The judge may have answered from memory.
+                self.unlink()
+        if not loan.surroundings:
             return super().request(operation, *args, **kwargs)
         state = self._surroundings.capture(loan.surroundings)
         try:
             return super().request("among", state, operation, *args, **kwargs)
         finally:
             self._surroundings.adopt(state)
+
+    def lend(self) -> None:
+        """The reference starts to stand in, for one check. No rule binds it there."""
+        self._watch.arm(Asked("", ""), ())
+        self._chance.restart()
 
     def among(self, state: dict[str, Any], operation: str, /, *args: Any, **kwargs: Any) -> Any:
         """The reference's side of such a request. `state` goes back as a changed argument."""
@@ -260,7 +291,8 @@ class Server(Peer):
     def _start(self, question: Asked) -> None:
         others = {*self._script.question_named, *self._script.given} - {*question.names}
         self._watch.arm(question, others.difference(self._edited))
-        self._loops.on_turn = self._watch.saw if self._watch.awaited else None
+        self._loops.on_turn = self._watch.saw if self._watch.minds_loops else None
+        self.unlink()
         self._patches.undo()
         self._console.resume((), ())
         self._chance.restart()
@@ -346,7 +378,7 @@ _COMMANDS: dict[str, Callable[..., Any]] = {
     "load": Server.load,
     "begin": Server.begin,
     "follow": Server.follow,
-    "lend": lambda server: server._watch.arm(Asked("", ""), ()),  # No rule binds a stand-in.
+    "lend": Server.lend,
     "among": Server.among,
     "swap": Server.swap,
     "patch": Server.patch,

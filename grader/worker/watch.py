@@ -32,6 +32,10 @@ class Watch:
         return self._minds_recursion or (self.may_call_a_ban and bool(self.bans))
 
     @property
+    def minds_loops(self) -> bool:
+        return not {"for", "while"}.isdisjoint((*self.awaited, *self._question.bans))
+
+    @property
     def _minds_recursion(self) -> bool:
         return "recursion" in self.awaited or "recursion" in self._question.bans
 
@@ -70,11 +74,11 @@ class Watch:
         # One decorator's wrapper, around two functions, is two functions.
         shared = frame.f_code.co_freevars if "<locals>" in frame.f_code.co_qualname else ()
         if outer and all(outer.f_locals.get(n) is frame.f_locals.get(n) for n in shared):
-            if "recursion" in self._question.bans:
-                self._report("recursion", frame.f_back)
             self.saw("recursion", outer)
 
     def saw(self, construct: str, frame: FrameType) -> None:
+        if construct in self._question.bans:
+            self._report(construct, frame)
         if construct in self.awaited and not _is_within(frame, self._others):
             self.awaited.remove(construct)
             self.ran.append(construct)

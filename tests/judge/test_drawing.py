@@ -52,5 +52,6 @@ def test_the_shipped_inputs_have_not_drifted():
     with Pool(1) as pool:
         Grading(pool, Course(ROOT).exercises("knn_pokemon", "dichotomie", "moyenne"), copies=1)
         recorded = pool.share("record", pool.on_each("list_checks")[0])
-        requests = sorted((name, found.requests) for _, name, found in map(pickle.loads, recorded))
-    assert hashlib.sha256(ascii(requests).encode()).hexdigest()[:16] == "10ded949d39be5be"
+        drawn = {name: found.inputs or () for _, name, found in map(pickle.loads, recorded)}
+    inputs = [pickle.loads(one.pickled) for name in sorted(drawn) for one in drawn[name]]
+    assert hashlib.sha256(ascii(inputs).encode()).hexdigest()[:16] == "fcce3701499427c4"

@@ -188,3 +188,22 @@ def test_an_endless_loop_is_proved_and_a_long_one_is_not(grade):
 def test_a_mistake_that_only_its_caller_shows_leads_to_review(grade):
     result = grade("return sum(t)", "return sum(t[:2])")
     assert (keys(result.review), list(lost(result))) == (["doubt_callee"], ["moyenne"])
+
+
+def test_a_given_class_that_the_pupil_keeps_otherwise_leads_to_review(grade):
+    edits = "self.suite = suite", "self.apres = suite and None", "noeud.suite", "noeud.apres"
+    assert keys(grade(*edits).review) == ["doubt_replaced"]
+
+
+def test_rules_follow_the_pupils_own_modules(start_judge, sandbox, tmp_path):
+    solution = "# grader: require while\n# grader: ban for\ndef f(n):\n    while n > 1:\n        n -= 2\n    return n"
+    checks = "def test_f(student):\n    assert [student.f(4), student.f(5)] == [0, 1]"
+    judge = start_judge(
+        write_course(tmp_path, tp={"solution.py": solution, "checks.py": checks}), (), sandbox
+    )
+    with_for = solution.replace("    return", "    for _ in 'a':\n        pass\n    return")
+    results = [
+        judge.grade("tp", "import mien\ndef f(n):\n    return mien.f(n)", helpers={"mien": text})
+        for text in (solution, with_for)
+    ]
+    assert [lost(result) for result in results] == [{}, {"f": "forbidden"}]

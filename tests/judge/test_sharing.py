@@ -1,0 +1,97 @@
+"""A container stays one object from call to call, as it does in plain Python."""
+
+from textwrap import dedent
+
+import pytest
+from support import keys, lost, question, write_course
+
+SOLUTION = """
+    # grader: given
+    from collections import namedtuple
+    # grader: given
+    Point = namedtuple("Point", "x y")
+
+    class Grille:
+        def __init__(self, ligne):
+            self.cases = [list(ligne) for _ in "ab"]
+        def vider(self):
+            self.cases[0].clear()
+
+    def creer():
+        return []
+
+    class File:
+        def __init__(self):
+            self.t = []
+        def enfiler(self, x):
+            self.t.append(x)
+        def defiler(self):
+            return self.t.pop(0)
+    def servir(clients):
+        f = File()
+        for client in clients:
+            f.enfiler(client)
+        for rang in range(len(clients)):
+            f.defiler()["rang"] = rang
+
+    def abscisse(p):
+        x, _ = p
+        return x
+    def premier(n, test):
+        return n > 1 and all(test(n, d) for d in range(2, n))
+    """
+CHECKS = """
+    from solution import Point
+
+    def test_Grille_rows(student):
+        g = student.Grille([0])
+        g.cases[0][0] = 1
+        assert g.cases == [[1], [0]]
+    def test_Grille_argument(student):
+        g = student.Grille(ligne := [5])
+        g.vider()
+        assert ligne == [5]
+    def test_creer(student):
+        assert student.creer() == [] and student.creer() is not student.creer()
+    def test_File(student):
+        f = student.File()
+        f.enfiler(a := [1]), f.enfiler([2])
+        assert f.defiler() is a
+    def test_servir(student):
+        student.servir(clients := [{"nom": "a"}, {"nom": "b"}])
+        assert [client["rang"] for client in clients] == [0, 1]
+    def test_abscisse(student):
+        assert student.abscisse(Point(1, 2)) == 1
+    def test_premier_oui(student):
+        assert all(student.premier(n, lambda a, b: a % b) for n in (2, 3, 5))
+    def test_premier_non(student):
+        assert not any(student.premier(n, lambda a, b: a % b) for n in (4, 9))
+    """
+
+
+@pytest.fixture(scope="module")
+def grade(start_judge, sandbox, tmp_path_factory):
+    files = {"solution.py": SOLUTION, "checks.py": CHECKS}
+    judge = start_judge(write_course(tmp_path_factory.mktemp("course"), tp=files), (), sandbox)
+    return lambda old, new: judge.grade("tp", dedent(SOLUTION).replace(old, new))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "name", "share"),
+    [
+        ('[list(ligne) for _ in "ab"]', "[list(ligne)] * 2", "Grille", 0.5),
+        ('[list(ligne) for _ in "ab"]', "[ligne, ligne[:]]", "Grille", 0.5),
+        ("creer():\n    return []", "creer(t=[]):\n    return t", "creer", 0),
+        ("pop(0)", "pop()", "File", 0),  # Its stand-in hands back the very dicts that it got.
+        ("n > 1", "n > 2", "premier", 0.5),  # The calls that it never met might have varied.
+    ],
+)
+def test_a_mistake_costs_its_own_tests(grade, old, new, name, share):
+    result = grade(old, new)
+    answer = question(result, name)
+    assert (keys(result.review), list(lost(result))) == ([], [name])
+    assert answer.score == pytest.approx(share * answer.max_score)
+
+
+def test_a_given_namedtuple_keeps_its_fields(grade):
+    assert lost(grade("return x", "return p.x")) == {}
