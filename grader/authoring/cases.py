@@ -94,7 +94,7 @@ class Cases:
 
     def _reach(self, names: set[str]) -> set[str]:
         used = names & self._file.definitions.keys()
-        return names.union(*(self._names.reach(name).names for name in used))
+        return names.union(*(self._names.reach(n).names - self._file.reserved for n in used))
 
     def _cases(self, trial: Trial) -> Iterator[Case]:
         node, seen = trial.node, self._seen[trial.node]

@@ -10,7 +10,7 @@ from functools import cached_property
 
 from grader.messages import Message
 from grader.records import Source
-from grader.source.names import DEFINITIONS, Names, bound_by, walk
+from grader.source.names import BUILTINS, DEFINITIONS, Names, bound_by, walk
 from grader.source.statements import Statement, split
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
@@ -44,11 +44,15 @@ class Corrected:
         self.definitions = {name: node for name, node in found.items() if name not in self._testers}
         self.notices = list(self._syntax_errors(statements))
         drafts = {node for node in self.statements if isinstance(node, DEFINITIONS)}
-        # A later `mean = mean(marks)` must not hide a definition.
+        # A later `mean = mean(marks)` must not hide a definition, nor `max = 0` a built-in.
+        calls = (n for node in found.values() for n in walk(node) if isinstance(n, ast.Call))
+        self.reserved = BUILTINS.intersection(getattr(call.func, "id", "") for call in calls)
+        self.reserved -= {n for s in statements if s.is_definition for n in s.names}
         self.nodes = [
             node
             for node in self.statements
-            if node in self.definitions.values() or found.keys().isdisjoint(bound_by(node))
+            if node in self.definitions.values()
+            or self.reserved.union(found).isdisjoint(bound_by(node))
         ]
         self.top_level = list(self._flattened([n for n in self.statements if n not in drafts]))
         self.helpers = list(self._helpers())

@@ -96,10 +96,11 @@ class Drafter:
         files = {path.name: path.read_bytes() for path in data}
         files |= {"solution.py": source.encode(), "checks.py": rehearsal.CHECKS.encode()}
         names = sorted({name for node in trials for name in bound_by(node)} - {*file.definitions})
+        kept = sorted({*file.definitions, *file.reserved})
         has_chance = not _CHANCE.isdisjoint(modules_in([*everything, *trials]))
         with self._tried(files) as (pool, _):
             (seen,) = pool.share(
-                "apply", [(self.name, rehearsal.rehearse, nodes, names, has_chance)]
+                "apply", [(self.name, rehearsal.rehearse, nodes, names, kept, has_chance)]
             )
         return dict(zip(nodes, seen, strict=True))
 

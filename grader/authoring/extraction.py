@@ -14,6 +14,7 @@ from pathlib import Path
 from grader.authoring.corrected import Corrected, Trial, has_holes, names_in
 from grader.authoring.rehearsal import Seen
 from grader.course.markers import MARKER
+from grader.course.names import SECRET_FILES
 from grader.messages import Message
 from grader.source.names import DEFINITIONS, IMPORTS, Names, bound_by, changed_by, origins, roots
 from grader.source.names import walk as nodes_in
@@ -21,7 +22,6 @@ from grader.worker.withheld import INERT_MODULES
 
 _LIBRARIES = ("numpy", "pandas")
 _EDITORS_COMMENT = re.compile(r"#\s*(%%|In\s*\[|!|-\*-|--- \w+:\w+ ---)")
-_OURS = ("solution.py", "checks.py", "mistakes.py")
 
 
 def modules_in(nodes: Iterable[ast.AST]) -> set[str]:
@@ -38,7 +38,7 @@ def files_named(nodes: Collection[ast.AST], path: Path) -> list[Path]:
         file
         for file in path.parent.iterdir()
         if file.name in named and file.is_file() and file != path
-        if file.name.lower() not in _OURS and not re.search(r"[\s,]", file.name)
+        if file.name.lower() not in SECRET_FILES and not re.search(r"[\s,]", file.name)
     )
 
 

@@ -21,6 +21,7 @@ class Cue(NamedTuple):
     source: str
     defines: str  # The name of a function or class, or "".
     names: list[str]
+    kept: list[str]
 
 
 @dataclass(frozen=True)
@@ -38,10 +39,15 @@ class Seen:
 
 
 def rehearse(
-    examiner: Examiner, nodes: Sequence[ast.stmt], names: list[str], has_chance: bool
+    examiner: Examiner,
+    nodes: Sequence[ast.stmt],
+    names: list[str],
+    kept: list[str],
+    has_chance: bool,
 ) -> list[Seen]:
-    """Runs in a judge whose reference is `stage.py`. `names` are the variables to watch."""
-    cues = [Cue(ast.unparse(node), getattr(node, "name", ""), names) for node in nodes]
+    """Runs in a judge whose reference is `stage.py`. `names` are the variables to watch, and
+    `kept` the names that a trial cannot take for its own."""
+    cues = [Cue(ast.unparse(node), getattr(node, "name", ""), names, kept) for node in nodes]
     stopped: dict[int, str] = {}
     first, *others = (_play(examiner, cues, n, stopped) for n in range(has_chance * _REPEATS or 1))
     return [
@@ -61,7 +67,6 @@ def _play(
 ) -> list[Seen]:
     """A statement that stops the worker is noted in `stopped`, and the play starts again."""
     stage, seen = examiner.reference.copy, list[Seen]()
-    kept = tuple(cue.defines for cue in cues if cue.defines)
     while len(seen) < len(cues):
         stage.prepare(_SECONDS, afresh=True)
         stage.remote("start")(seed)
@@ -74,7 +79,7 @@ def _play(
                 elif one.defines:
                     seen.append(Seen(stage.remote("define")(one.source, one.defines)))
                 else:
-                    seen.append(Seen(**stage.remote("perform")(one.source, one.names, kept)))
+                    seen.append(Seen(**stage.remote("perform")(one.source, one.names, one.kept)))
             except Refusal as refusal:
                 seen.append(Seen(refusal.reason))
             except (Stopped, Exception) as stop:

@@ -30,13 +30,13 @@ def start(seed: int) -> None:
 
 def define(source: str, name: str) -> str:
     """Gives the error, if any."""
-    error = str(perform(source, [])["error"])
+    error = str(perform(source, [], [])["error"])
     if not error and type(_scope.get(name)) is FunctionType:
         _scope[name] = _watched(name, _scope[name])
     return error
 
 
-def perform(source: str, names: list[str], kept: tuple[str, ...] = ()) -> dict[str, Any]:
+def perform(source: str, names: list[str], kept: list[str]) -> dict[str, Any]:
     """`names` are the variables to watch. Those in `kept` cannot be bound again."""
     before = {name: _state(_scope[name]) for name in names if name in _scope}
     saved = {name: _scope[name] for name in kept if name in _scope}
@@ -53,6 +53,8 @@ def perform(source: str, names: list[str], kept: tuple[str, ...] = ()) -> dict[s
                     value = _scope.get(getattr(node.targets[0], "id", ""))
     except (Exception, SystemExit) as caught:
         error = f"{type(caught).__name__}: {caught}".rstrip(": ")[:200]
+    for name in kept:
+        _scope.pop(name, None)
     _scope.update(saved)
     changed = [name for name in before if _state(_scope.get(name)) != before[name]]
     kinds = {name: type(_scope[name]) for name in names if name in _scope}

@@ -105,6 +105,11 @@ class Records(Shape):
         self.columns = [infer(column, clues) for column in columns]
         super().__init__(samples)
 
+    def facts(self, value: Any) -> Facts:
+        """Three numbers may be a short sequence as well as a point."""
+        is_a_row = isinstance(value, tuple) and [*map(_kind, value)] == [float] * 3
+        return {"rising": [*value] == sorted(value)} if is_a_row else {}
+
     def parts(self, value: Any) -> Iterable[tuple[Shape, Any]]:
         return zip(self.columns, _fields(value), strict=True)
 
@@ -129,7 +134,6 @@ class Arguments(Records):
                 for column, members in enumerate(_members(other)):
                     facts["in", i, j, column] = one in members
                 if type(one) is int:
-                    facts["index", i, j] = 0 <= one < len(other)
                     facts["count", i, j] = 0 <= one <= len(other)
                 elif type(one) is type(other) and (len(self.samples) > 1 or type(one) is not str):
                     facts["as long", i, j] = len(one) == len(other)

@@ -344,3 +344,37 @@ def test_proposals_compare_only_what_the_tests_look_at(tmp_path):
         left=code.replace("max(hauteur(a.g), hauteur(a.d))", "hauteur(a.g)"),
         sorts=code.replace("return [min(t)", "t.sort(); return [min(t)"),
     ) == {"free": ("graded", 20), "left": ("review", 20), "sorts": ("review", 20)}
+
+
+def test_trials_of_every_form_run_in_each_sandbox(tmp_path, sandbox):
+    code = """
+        def grand(t):
+            return max(t)
+        def creer():
+            return []
+        def empiler(p, x):
+            p.append(x)
+        def sommet(p):
+            return p[-1]
+        def tester(f, t, solution):
+            assert f(t) == solution
+        max = grand([1, 2])
+        tester(grand, [4, 2], 4)
+        for student, attendu in [([1], 1), ([2, 7], 7)]:
+            assert grand(student) == attendu
+        p = creer()
+        empiler(p, 3)
+        assert sommet(p) == 3
+        """
+    said, solution, _ = made(tmp_path, {"tp.py": code}, "--sandbox", sandbox)
+    assert "Question grand. Tests: 2" in said and "max =" not in solution
+    wrong = code.replace("max(t)", "t[0]")
+    linked = (
+        code.replace("return []", "return [None]")
+        .replace("p.append(x)", "p[0] = x, p[0]")
+        .replace("p[-1]", "p[0][0]")
+    )
+    assert marks(tmp_path, wrong=wrong, linked=linked) == {
+        "wrong": ("graded", 17.5),
+        "linked": ("review", 20),
+    }

@@ -47,8 +47,9 @@ KINDS = {
         lambda t: len({*t}) == len(t),
         lambda t: t[1:] and t == sorted(t),
     ),
+    "triple": ([((1, 5, 10),)], lambda t: [*t] == sorted(t), lambda t: t[0] > 1),
     "member": ([([1, 3, 4, 8], 4)], lambda t, x: x in t, lambda t, x: x == t[-1]),
-    "index": ([("python", 5), ("nsi", 0)], lambda s, i: 0 <= i < len(s), lambda s, i: "z" in s),
+    "index": ([("python", 5), ("nsi", 0)], lambda s, i: 0 <= i <= len(s), lambda s, i: "z" in s),
     "pairs": (
         [([1, 2], [4, 3]), ([5, 1, 1], [2, 2, 7])],
         lambda a, b: len(a) == len(b),
