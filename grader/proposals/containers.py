@@ -428,8 +428,13 @@ class Objects(Shape):
         if not self._steps or (_fields(value) and rng.random() < 0.3):
             return _with_fields(value, self._start.varied(_fields(value), rng))
         history = [*value.history]
-        if history and rng.random() < 0.25:
+        if history and rng.random() < 0.35:
             old = history[index := rng.randrange(len(history))]
-            history[index] = replace(old, args=self._shapes[old.form].varied(old.args, rng))
+            args = self._shapes[old.form].varied(old.args, rng)
+            # A boundary often lies at one of the object's own numbers, such as the whole balance.
+            own = [n for step in (value.step, *history) for n in step.args if _kind(n) is float]
+            if own and [*map(_kind, args)] == [float] and rng.random() < 0.5:
+                args = [rng.choice(own)]
+            history[index] = replace(old, args=args)
             return replace(value, history=history)
         return replace(value, history=edited(history, self.step(rng), rng))

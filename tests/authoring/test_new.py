@@ -203,12 +203,12 @@ def test_what_is_broken_costs_that_part_alone(tmp_path):
     said, _, checks = made(tmp_path, files)
     assert questions(tmp_path) == ["double", "lignes"]
     for notice in (
-        "cell 6, line 1, which is not Python",
-        "age, which needs cell 7, line 1 (FileNotFoundError",
+        "“def casse”, line 1, which is not Python",
+        "age, which needs cell “AGES = ",
         "tracer, which draws",
-        "cell 11, line 1, which fails",
-        "cell 13, line 2 is in checks.py, but skipped: your own code",
-        "cell 13, line 3 is in checks.py, but skipped: it uses no question",
+        "“while True:”, line 1, which fails",
+        "line 2 is in checks.py, but skipped: your own code",
+        "line 3 is in checks.py, but skipped: it uses no question",
     ):
         assert notice in said
     assert "student.double(2) == 5" in checks

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from grader.proposals.containers import Objects
 from grader.proposals.hints import hinted_calls
 from grader.proposals.shape import Clues
-from grader.proposals.terms import made, written
+from grader.proposals.terms import Step, made, written
 from grader.proposals.variations import variations
 
 
@@ -89,6 +89,13 @@ def test_kind(calls, kept, new):
     found = proposed(*calls, count=300)
     assert [args for args in found if not kept(*args)] == []
     assert any(new(*args) for args in found)
+
+
+def test_a_method_meets_the_numbers_of_its_own_object():
+    seed = made("Compte", [1000])
+    seed.history = [Step("{0}.retirer({1})", [5000], answers=True)]
+    found = islice(variations(Objects([seed], Clues()), Random(0)), 300)
+    assert any(term.step.args == term.history[-1].args == [1000] for term in found)
 
 
 def test_hints_give_first_inputs_only_when_they_are_whole():
