@@ -9,6 +9,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from grader.by_hand import HandMarking
 from grader.course import Course, Exercise
 from grader.course.reader import TOTAL_POINTS
 from grader.judge.pool import Pool
@@ -33,6 +34,7 @@ class Grading:
     ) -> None:
         self._pool, self._asked, self._tell = pool, sandbox, tell
         self._exercises = {exercise.name: exercise for exercise in exercises}
+        self._by_hand = {e.name: HandMarking(e) for e in exercises if e.by_hand}
         self.traits: dict[Work | None, tuple[bytes, ...]] = {}
         for exercise in exercises:
             for library in exercise.libraries:
@@ -98,7 +100,9 @@ class Grading:
             self.traits[work] = verdict.traits
             for index in positions[work]:
                 exercise = self._exercises[work.exercise]
-                yield index, result_of(submissions[index], exercise, verdict, sandbox)
+                result = result_of(submissions[index], exercise, verdict, sandbox)
+                by_hand = self._by_hand.get(exercise.name)
+                yield index, by_hand.added_to(result) if by_hand else result
 
     def _verdicts(self, works: list[Work]) -> Iterator[tuple[Work, Verdict, str]]:
         has_libraries = any(exercise.libraries for exercise in self._exercises.values())

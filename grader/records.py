@@ -25,6 +25,8 @@ class Source:
     cell_numbers: tuple[int, ...] = ()
     # For a notebook, the `In [n]` of each code cell, or None where it shows none.
     run_counts: tuple[int | None, ...] = ()
+    # A notebook's other cells by their position, if the exercise has a written question.
+    prose: tuple[tuple[int, str], ...] = ()
 
     @property
     def text(self) -> str:

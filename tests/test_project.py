@@ -20,6 +20,7 @@ LAYERS = """
     handout intake judge reports
     proposals
     similarity
+    by_hand
     grading store
     authoring starter plugin
     api

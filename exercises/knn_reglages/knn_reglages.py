@@ -76,125 +76,13 @@ def meilleur_k(tests: list, exemples: list, valeurs_de_k: list) -> int:
 
 
 # ------------------------- Ton travail s'arrête ici -------------------------
-
-
 def auto_verification(*questions):
     """Essaie ton travail sur les exemples de l'énoncé. Ne modifie pas cette fonction."""
-    # Pour le cas où tu aurais réutilisé l'un de ces noms.
-    from builtins import (
-        Exception, SyntaxError, ValueError, all, bool, compile, complex, dict, eval, float,
-        globals, hasattr, int, len, list, map, max, print, repr, set, sorted, str, tuple, type,
-        zip
-    )
-    import os
-    import traceback
-
-    exemples = {
-        'normaliser': [
-            ('normaliser([(1800, 36), (1850, 38), (1750, 40)])', '[(0.5, 0.0), (1.0, 0.5), (0.0, 1.0)]'),
-        ],
-        'taux_de_reussite': [
-            ('exemples = [((0, 0), "setosa"), ((9, 9), "virginica")]', ''),
-            ('taux_de_reussite([((1, 0), "setosa"), ((2, 2), "virginica")], exemples, 1)', '0.5'),
-        ],
-        'table_de_confusion': [
-            ('exemples = [((0, 0), "setosa"), ((9, 9), "virginica")]', ''),
-            ('table = table_de_confusion([((1, 0), "setosa"), ((2, 2), "virginica")], exemples, 1)', ''),
-            ('table[("setosa", "setosa")], table[("virginica", "setosa")]', '(1, 1)'),
-        ],
-        'meilleur_k': [
-            ('exemples = [((0,), "virginica"), ((2,), "setosa"), ((3,), "setosa")]', ''),
-            ('meilleur_k([((0,), "setosa")], exemples, [1, 3])', '3'),
-        ],
-    }
-    qui_affichent = []
-
-    def same(got, expected, relative=1e-09, absolute=1e-12):
-        import cmath
-        import re
-
-        def all_same(own, right):
-            pairs = zip(own, right)
-            return len(own) == len(right) and all((same(*pair, relative, absolute) for pair in pairs))
-        if hasattr(type(expected), 'tolist'):
-            return all_same([got.tolist() if hasattr(type(got), 'tolist') else got], [expected.tolist()])
-        match (got, expected):
-            case [int(), int()]:
-                pass
-            case [int() | float() | complex(), int() | float() | complex()]:
-                both_nan = got != got and expected != expected
-                return both_nan or cmath.isclose(got, expected, rel_tol=relative, abs_tol=absolute)
-            case [str(), str()]:
-                own, right = (re.split('(-?\\d+\\.\\d+(?:e[-+]\\d+)?)', t) for t in (got, expected))
-                return own[::2] == right[::2] and all((all_same([float(a)], [float(b)]) and (len(a.lstrip('-')) == len(b.lstrip('-')) or max(len(a), len(b)) > 11) for a, b in zip(own[1::2], right[1::2])))
-            case [list(), list()] | [tuple(), tuple()]:
-                return all_same(got, expected)
-            case [dict(), dict()] if got.keys() == expected.keys():
-                return all_same([got[key] for key in expected], [*expected.values()])
-            case [set(), set()] if {*map(type, got | expected)} <= {int, float}:
-                return all_same(sorted(got), sorted(expected))
-        return bool(got == expected)
-
-    def try_example(source, wanted, scope, prints):
-        import ast
-        import contextlib
-        import io
-        import re
-
-        def words(text):
-            found = re.findall('(\\d+\\.?\\d*)|(\\w+|[^\\s…])', text)
-            return [float(number) if number else word for number, word in found]
-        mode = 'eval' if [type(s) for s in ast.parse(source).body] == [ast.Expr] else 'exec'
-        try:
-            with contextlib.redirect_stdout(io.StringIO()) as screen:
-                value = eval(compile(source, '<example>', mode), scope)
-        except Exception as error:
-            if not wanted.startswith('Traceback'):
-                raise
-            name = wanted.splitlines()[-1].split(':')[0].split('.')[-1]
-            return None if name in [kind.__name__ for kind in type(error).__mro__] else repr(error)
-        if wanted and (source.startswith('print(') or prints or mode == 'exec'):
-            shown = screen.getvalue() + ('' if value is None else repr(value))
-            start = -len(words(wanted)) if wanted.startswith('…') else 0
-            if words(shown)[start:] == words(wanted):
-                return None
-            if value is None:
-                return shown.strip()
-        try:
-            holds = same(value, ast.literal_eval(wanted or 'None'))
-        except (ValueError, SyntaxError):
-            holds = repr(value).split() == wanted.split()
-        return None if holds else repr(value)
-
-    os.chdir(os.path.dirname(globals().get("__file__", "")) or ".")  # Là où sont les données.
-    tout_passe = True
-    for question in questions or exemples:
-        portee, rates = dict(globals()), []
-        for appel, attendu in exemples[question]:
-            try:
-                obtenu = try_example(appel, attendu, portee, question in qui_affichent)
-            except Exception as erreur:
-                obtenu = f"une erreur, {type(erreur).__name__} : {erreur}"
-                endroit = traceback.extract_tb(erreur.__traceback__)[-1]
-                if endroit.line:
-                    obtenu += f"\ndans {endroit.name} : {endroit.line}"
-            if obtenu is not None:
-                rates.append((appel, attendu or "rien", obtenu or "rien"))
-        tout_passe = tout_passe and not rates
-        total = len([attendu for _, attendu in exemples[question] if attendu])
-        if not rates:
-            print(f"OK        {question}")
-        elif len(rates) == total and all(r[2] in ("None", "Ellipsis", "rien") for r in rates):
-            conseil = "print" if question in qui_affichent else "return"
-            print(f"À FAIRE   {question} : pas encore de résultat (as-tu pensé à {conseil} ?)")
-        else:
-            print(f"À REVOIR  {question}")
-            for rate in rates:
-                for titre, texte in zip(("exemple", "attendu", "obtenu "), rate):
-                    print(f"          {titre} :", texte.replace("\n", "\n" + " " * 20))
-    if tout_passe and not questions:
-        print("Bravo ! Mais les exemples ne couvrent pas tous les cas : relis bien l'énoncé.")
-    return tout_passe
+    try:
+        from auto_verification import auto_verification
+    except ImportError:
+        return print("Pour essayer les exemples, place auto_verification.py à côté de ce fichier.")
+    return auto_verification(*questions, travail=globals())
 
 
 if __name__ == "__main__":

@@ -25,7 +25,9 @@ def mutants_of(exercise: Exercise) -> list[Mutant]:
     names = Names(marked.tree.body)
     found: dict[str, Mutant] = {}
     for node in marked.tree.body:
+        # The mistakes, not mutants, say how good a teacher's own tests of a function are.
         questions = _served_by(node, exercise, names)
+        questions = tuple(name for name in questions if not exercise.question(name).tests_of)
         if "given" in marked.of(node) or isinstance(node, IMPORTS) or not questions:
             continue
         given = {

@@ -5,6 +5,8 @@ import textwrap
 from collections.abc import Iterator
 
 from grader.authoring.verification import Fate, Survivor, Verification
+from grader.course import Exercise
+from grader.course.cells import place_in
 from grader.messages import say
 from grader.records import Finding
 
@@ -32,16 +34,18 @@ def _body(result: Verification, lang: str) -> Iterator[str]:
         if survivors:
             yield "\n" + say(lang, f"authoring.{fate}", count=len(survivors))
         for survivor in survivors:
-            lines = _survivor(survivor, result.exercise.source, lang)
+            lines = _survivor(survivor, result.exercise, lang)
             yield textwrap.indent("\n".join(lines), "  ")
 
 
-def _survivor(survivor: Survivor, reference: str, lang: str) -> Iterator[str]:
-    before, after = reference.split("\n"), survivor.source.split("\n")
+def _survivor(survivor: Survivor, exercise: Exercise, lang: str) -> Iterator[str]:
+    before, after = exercise.source.split("\n"), survivor.source.split("\n")
     edits = difflib.SequenceMatcher(None, before, after).get_opcodes()
     for change, start, end, first, last in edits:
         if change != "equal":
-            yield say(lang, "authoring.place", name=survivor.question, line=start + 1)
+            path = exercise.solution_path
+            file, line = place_in(path, start + 1, shown_as=path.name)
+            yield say(lang, "authoring.place", name=survivor.question, file=file, line=line)
             yield from (f"  - {line.strip()}" for line in before[start:end])
             yield from (f"  + {line.strip()}" for line in after[first:last])
     evidence = [*_evidence(survivor.finding, lang)] if survivor.finding else []

@@ -10,6 +10,7 @@ from grader.authoring import probes
 from grader.authoring.mutants import Mutant, mutants_of, with_a_trap
 from grader.course import Course, Exercise
 from grader.course.markers import at
+from grader.gradebook.marks import TO_MARK
 from grader.grading import Grading
 from grader.handout.generate import MANIFEST, outdated, pupil_files
 from grader.intake import read_source
@@ -17,7 +18,7 @@ from grader.judge.pool import Pool
 from grader.messages import GraderError, Message
 from grader.proposals.cover import fewest
 from grader.proposals.settings import ASK, settings_of
-from grader.records import Difference, Finding, Source, Submission
+from grader.records import CopyStatus, Difference, Finding, Source, Submission
 
 _BROKEN_EXERCISE = ("course.at", "course.file_missing", "course.not_text")
 
@@ -72,6 +73,7 @@ def verify(
                 *_both_directions(grading, exercise, files),
                 *_stale_files(course, files),
                 *lab.missed_mistakes(),
+                *lab.working_starters(),
             )
             return Verification(problems, exercise, len(mutants), tuple(lab.survivors(mutants)))
     except GraderError as error:
@@ -90,13 +92,16 @@ def _both_directions(
     lost = {question.name: question.finding for question in reference.questions if question.finding}
     for question_name, finding in lost.items():
         yield Message("authoring.reference_loses", name=question_name, why=finding.headline)
-    if not lost and (reference.review or reference.score is None):
-        why = reference.review[0] if reference.review else Message("authoring.reference_is_empty")
+    review = [reason for reason in reference.review if reason.key != TO_MARK]
+    if not lost and (review or reference.score is None):
+        why = review[0] if review else Message("authoring.reference_is_empty")
         yield Message("authoring.reference_loses", name=name, why=why)
     for stub in stubs:
         if earning := [question.name for question in stub.questions if question.score]:
             file, names = stub.submission.student, ", ".join(earning)
             yield Message("authoring.stub_earns", file=file, names=names)
+        elif stub.status is not CopyStatus.MISSING and exercise.is_a_document:
+            yield Message("document.handout_not_blank", file=stub.submission.student)
 
 
 def _stale_files(course: Course, files: dict[str, bytes]) -> Iterator[Message]:
@@ -115,8 +120,22 @@ class _Lab:
     def _each(self, probe: Callable[..., Any], tasks: Iterable[Sequence[Any]]) -> list[Any]:
         return list(self._pool.share("apply", [(self._exercise.name, probe, *t) for t in tasks]))
 
+    def working_starters(self) -> Iterator[Message]:
+        from grader.judge.starters import fails_no_test
+
+        path, asked = (
+            self._exercise.solution_path,
+            [q for q in self._exercise.questions if q.starter],
+        )
+        for q, works in zip(
+            asked, self._each(fails_no_test, [(q.name,) for q in asked]), strict=True
+        ):
+            if works:
+                yield at(path, q.line, "document.starter_passes", name=q.name).message
+
     def missed_mistakes(self) -> Iterator[Message]:
-        mistakes = self._exercise.mistakes
+        asked = {question.name for question in self._exercise.questions}
+        mistakes = [mistake for mistake in self._exercise.mistakes if mistake.question in asked]
         hints = self._each(probes.hint_for, [(mistake,) for mistake in mistakes])
         for mistake, hint in zip(mistakes, hints, strict=True):
             if hint == mistake.hint:

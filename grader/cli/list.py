@@ -36,9 +36,12 @@ def _lines(exercise: "Exercise", lang: str) -> Iterator[Message]:
     from grader.handout.stub import statement
     from grader.reports.wording import Words
 
-    words, title = Words(lang), statement(exercise).partition("\n")[0]
+    words, title = Words(lang), statement(exercise).lstrip("# ").partition("\n")[0]
     points = words.number(exercise.max_score)
     yield Message("authoring.exercise", name=exercise.name, points=points, title=title)
     for question in exercise.questions:
         points = "+" * question.is_bonus + words.number(question.points)
         yield Message("authoring.question", name=words.question_name(question), points=points)
+    for marked in exercise.by_hand:
+        name = Message("document.by_hand", name=marked.name)
+        yield Message("authoring.question", name=name, points=words.number(marked.points))

@@ -50,10 +50,11 @@ def read_cells(path: Path) -> list[Cell]:
     return cells
 
 
-def place_in(path: Path, line: int) -> tuple[object, int]:
+def place_in(path: Path, line: int, shown_as: str = "") -> tuple[object, int]:
     """What a teacher calls that line: a notebook's are counted within each cell."""
     if path.suffix == ".ipynb" and path.is_file():
         for number, cell in enumerate(read_cells(path), 1):
             if line <= cell.end:
-                return Message("document.cell", path=path, number=number), line - cell.line + 1
-    return path, line
+                place = Message("document.cell", path=shown_as or path, number=number)
+                return place, line - cell.line + 1
+    return shown_as or path, line

@@ -48,6 +48,7 @@ class HandQuestion:
     prompt: str
     notes: str = ""  # For the teacher alone.
     about: str = ""  # The question whose code a criterion is about.
+    is_asked_above: bool = False  # Its prompt is part of the statement.
 
 
 @dataclass(frozen=True)
@@ -125,6 +126,17 @@ class Exercise:
     tests: tuple[Test, ...] = ()
     public_tests: tuple[Excerpt, ...] = ()
     by_hand: tuple[HandQuestion, ...] = ()
+    language: str = ""  # Of the handout's fixed text, if the teacher has named it.
+
+    @property
+    def is_a_document(self) -> bool:
+        """Its handout holds more than headers, docstrings and given code."""
+        has_starters = any(question.starter for question in self.questions)
+        return bool(self.prose or self.tests or self.by_hand or has_starters)
+
+    @property
+    def written(self) -> list[str]:
+        return [question.name for question in self.by_hand if not question.about]
 
     @property
     def solution_path(self) -> Path:

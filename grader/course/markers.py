@@ -13,7 +13,7 @@ from grader.course.cells import END_OF_CELL, place_in
 from grader.messages import GraderError, Message
 
 MARKER = re.compile(r"#\s*grader\s*:\s*(\S*)\s*(.*)", re.IGNORECASE)
-_FILE_WORDS = ("data", "library", "module", "questions")
+_FILE_WORDS = ("data", "library", "module", "questions", "language")
 _WORDS = (
     *"given question program points bonus ban require alias read criterion tests".split(),
     *("public", "secret", "written", *_FILE_WORDS),

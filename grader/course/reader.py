@@ -4,6 +4,7 @@ import ast
 import contextlib
 import math
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -32,6 +33,7 @@ from grader.course.markers import MarkedSource, Markers, at, parse, read_markers
 from grader.course.names import SECRET_FILES
 from grader.course.starters import starters_of
 from grader.course.trials import unneeded_lines
+from grader.messages import LANGUAGES
 from grader.source.names import DEFINITIONS, IMPORTS, Names, bound_by, is_main_guard, origins
 from grader.source.rules import CONSTRUCTS, can_be_banned
 
@@ -44,9 +46,10 @@ def read_exercise(root: Path, name: str) -> Exercise:
     path, mistakes_path = document.path, folder / "mistakes.py"
     whole = read_markers(document.script, path)
     marked = _without_tests(whole, blocks_of(whole, path), path)
-    by_hand = _by_hand(whole, marked, path)
+    by_hand = _by_hand(whole, marked, document)
     files = {name: _find_file(name, root, path) for name in marked.whole_file.items("data")}
     questions = _share_points(_questions(marked, path), sum(q.points for q in by_hand), path)
+    _refuse_bad_subjects(questions, marked, path)
     mistakes_source = read_text(mistakes_path) if mistakes_path.exists() else ""
     given = [n for n in marked.tree.body if "given" in marked.of(n) and not is_main_guard(n)]
     exercise = Exercise(
@@ -72,7 +75,10 @@ def read_exercise(root: Path, name: str) -> Exercise:
             name for n in marked.tree.body if not isinstance(n, IMPORTS) for name in bound_by(n)
         ),
         by_hand=tuple(by_hand),
+        language=marked.whole_file.text("language"),
     )
+    if exercise.language not in ("", *LANGUAGES):
+        raise at(path, 1, "document.bad_language", known=", ".join(LANGUAGES))
     return _with_its_document(exercise, document, whole, marked)
 
 
@@ -85,13 +91,26 @@ def _without_tests(whole: MarkedSource, blocks: list[Block], path: Path) -> Mark
     return whole
 
 
-def _by_hand(whole: MarkedSource, marked: MarkedSource, path: Path) -> list[HandQuestion]:
+def _refuse_bad_subjects(questions: Sequence[Question], marked: MarkedSource, path: Path) -> None:
+    functions = (node for node in marked.tree.body if isinstance(node, ast.FunctionDef))
+    hidden = {node.name for node in functions if "given" not in marked.of(node)}
+    for q in (question for question in questions if question.tests_of):
+        if q.tests_of not in hidden - {q.name} or len(q.parameters) != 1:
+            raise at(path, q.line, "document.bad_tests")
+
+
+def _by_hand(whole: MarkedSource, marked: MarkedSource, document: Document) -> list[HandQuestion]:
+    path = document.path
     found = list(written_questions(whole, path))
     for node in marked.tree.body:
         for name in asked_by(node, marked)[:1]:
             found += criteria_on(name, marked.of(node), path)
     if marked.program:
         found += criteria_on(marked.program.text("program") or "program", marked.program, path)
+    for index, question in enumerate(found):  # In a notebook, the text above is the question.
+        above = [prose.cell.text for prose in document.prose if prose.cell.line < question.line]
+        if not (question.prompt or question.about) and above and path.name == NOTEBOOK:
+            found[index] = replace(question, prompt=above[-1], is_asked_above=True)
     return sorted(found, key=lambda question: question.line)
 
 
@@ -103,6 +122,9 @@ def _with_its_document(
     for index, question in enumerate(exercise.by_hand):
         if question.name in (*asked, *(other.name for other in exercise.by_hand[:index])):
             raise at(path, question.line, "course.defined_twice", name=question.name)
+    for q in questions:
+        if q.tests_of and all(mistake.question != q.tests_of for mistake in exercise.mistakes):
+            raise at(path, q.line, "document.no_mistakes", name=q.tests_of)
     tests = (
         *examples_in(document.prose, asked, public),
         *asserts_of(whole, blocks, path, asked, public),

@@ -55,6 +55,6 @@ def _answers(differences: list[tuple[Entry, Difference]]) -> tuple[Answer, ...]:
 
 
 def is_only_disputed(entry: Entry) -> bool:
-    reasons = {reason.key for copy in entry.copies for reason in copy.result.review}
+    reasons = {reason.key for copy in entry.copies for reason in copy.reasons}
     is_mixed = any(attempt.is_mixed for attempt in entry.attempts)
     return reasons == {REASON} and not is_mixed and not entry.has_changed

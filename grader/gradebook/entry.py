@@ -100,6 +100,11 @@ class Entry(Marked):
         return CopyStatus.REVIEW if is_open else self.kept.status
 
     @property
+    def awaits_points(self) -> bool:
+        copies = (copy for attempt in self._contenders for copy in attempt.parts)
+        return any(copy.awaits_points and copy.status is CopyStatus.REVIEW for copy in copies)
+
+    @property
     def earned(self) -> float | None:
         return self.kept.earned
 

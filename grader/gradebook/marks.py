@@ -8,6 +8,7 @@ from enum import Enum
 from functools import cached_property
 
 from grader.gradebook.scale import hundredths
+from grader.messages import Message
 from grader.records import CopyStatus, QuestionResult, Result, Source, Status, Submission
 
 WHOLE = ""  # In place of a question's name: the whole copy, or the whole mark.
@@ -42,7 +43,8 @@ NO_OVERRIDE = Override()
 
 def version(submission: Submission) -> str:
     """A short name for the copy's contents."""
-    text = submission.source.text if submission.source else ""
+    source = submission.source
+    text = "\n".join([source.text, *(cell for _, cell in source.prose)]) if source else ""
     return code_for((text, sorted(submission.helpers.items()), bool(submission.review)))
 
 
@@ -84,6 +86,11 @@ class Marked(ABC):
     def earned(self) -> float | None:
         """The points without the teacher's word on the whole. A bonus may exceed the maximum."""
 
+    @property
+    @abstractmethod
+    def awaits_points(self) -> bool:
+        """An answer is still to mark by hand, which a mere "ok" would count for 0 unread."""
+
     def override(self, name: str = WHOLE) -> Override:
         return self.overrides.get(name, NO_OVERRIDE)
 
@@ -95,7 +102,7 @@ class Marked(ABC):
         if isinstance(whole.points, float):
             return CopyStatus.GRADED
         # These vouch for the copy that the teacher saw, not for a later one.
-        if whole.points is Decision.CONFIRMED and not whole.outdated:
+        if whole.points is Decision.CONFIRMED and not whole.outdated and not self.awaits_points:
             return CopyStatus.GRADED
         return CopyStatus.REVIEW if whole.sets_exercise and whole.outdated else self.found
 
@@ -162,9 +169,19 @@ class MarkedCopy(Marked):
 
     @property
     def found(self) -> CopyStatus:
-        reasons = {reason.key for reason in self.result.review}
-        is_settled = reasons == {TO_MARK} and not self.to_mark
+        is_settled = self.result.review and not self.reasons
         return CopyStatus.GRADED if is_settled else self.result.status
+
+    @cached_property
+    def reasons(self) -> list[Message]:
+        """Why a person must look, less the answers that have been marked since."""
+        names = ", ".join(question.name for question in self.to_mark)
+        others = [reason for reason in self.result.review if reason.key != TO_MARK]
+        return others + [Message(TO_MARK, names=names)] * bool(names)
+
+    @property
+    def awaits_points(self) -> bool:
+        return bool(self.to_mark) and not isinstance(self.override().points, float)
 
     @cached_property
     def to_mark(self) -> list[QuestionResult]:

@@ -12,7 +12,9 @@ from grader.handout.figures import figures_of
 from grader.handout.leaks import refuse_leaks
 from grader.handout.notebook import notebook
 from grader.handout.script import script
-from grader.handout.stub import parts
+from grader.handout.self_check import checked_questions, fixed_text, self_check
+from grader.handout.stub import parts, statement
+from grader.source.names import SELF_CHECK
 
 MANIFEST = ".generated.json"
 
@@ -28,12 +30,16 @@ def pupil_files(exercises: Iterable[Exercise]) -> dict[str, bytes]:
     files: dict[str, bytes] = {}
     for exercise in exercises:
         name = exercise.name
-        has_starters = any(question.starter for question in exercise.questions)
-        if exercise.prose or exercise.tests or exercise.by_hand or has_starters:
+        if exercise.is_a_document:
             refuse_leaks(exercise, parts(exercise))
+        if exercise.prose and not exercise.is_notebook:
+            text = f"{statement(exercise)}\n"
+            files[f"{name}/{fixed_text(exercise)['statement_file']}"] = text.encode()
         for prose in exercise.prose:
             files |= {f"{name}/{path}": image for path, image in figures_of(prose).items()}
         files[f"{name}/{name}.py"] = script(exercise).encode()
+        if checked := checked_questions(exercise):
+            files[f"{name}/{SELF_CHECK}.py"] = f"{self_check(exercise, checked)}\n".encode()
         files[f"{name}/{name}.ipynb"] = notebook(exercise).encode()
         files |= {f"{name}/{data}": path.read_bytes() for data, path in exercise.files.items()}
     return files

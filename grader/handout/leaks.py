@@ -13,7 +13,7 @@ from grader.course import Exercise, Kind, Question
 from grader.course.exercise import Prose
 from grader.course.markers import at
 from grader.handout.figures import attachments_of, figures_of
-from grader.handout.stub import Part
+from grader.handout.stub import Part, own_docstring
 from grader.source.names import DEFINITIONS, IMPORTS, Names, bound_by, walk
 from grader.source.script import does_nothing
 
@@ -43,10 +43,16 @@ def refuse_leaks(exercise: Exercise, parts: list[Part]) -> None:
             seen += _bare(text)
             if answer.share_in(seen) >= 0.5 or (asked and _gives_away(asked, text)):
                 raise at(prose.path, prose.cell.line, "document.quotes_answer", name=answer.name)
+        if answer.share_in(_bare(own_docstring(exercise))) >= 0.5:
+            raise at(path, 1, "document.code_quotes_answer", name=answer.name)
         for part in parts:
             # Given code may resemble an answer, and the teacher has said that pupils get it.
             remarks = re.findall(r'#.*|"""[\s\S]*?"""', part.code)
-            text = part.code if part.is_test else "\n".join(r.strip("#") for r in remarks)
+            text = (
+                part.code
+                if part.is_test or part.written
+                else "\n".join(r.strip("#") for r in remarks)
+            )
             is_told = asked and part.is_test and _gives_away(asked, text)
             if is_told or answer.share_in(_bare(text)) >= 0.5:
                 raise at(path, part.line, "document.code_quotes_answer", name=answer.name)

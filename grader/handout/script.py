@@ -1,31 +1,35 @@
 """The handout as a script."""
 
 from grader.course import Exercise
-from grader.course.asserts import SKIP
 from grader.handout.pieces import pieces
-from grader.handout.self_check import self_check
-from grader.handout.stub import Part, as_docstring, checked_questions, statement
+from grader.handout.self_check import checked_questions, fixed_text, in_the_script
+from grader.handout.stub import Part, as_docstring, as_shown, own_docstring
 from grader.source.names import SELF_CHECK
 
 
 def script(exercise: Exercise) -> str:
-    text = "" if exercise.prose else as_docstring(statement(exercise), "")
-    previous, ending = Part("", is_import=True), []
+    """One that has its own docstring keeps the statement apart, as the bac's subjects do."""
+    heading = own_docstring(exercise) or ("" if exercise.prose else exercise.name)
+    text = as_docstring(heading, "") if heading else ""
+    previous, ending, words = Part("", is_import=True), [], fixed_text(exercise)
     for piece in pieces(exercise):
         if not isinstance(piece, list):
-            piece = [Part(_comment(SKIP.sub("", piece.cell.text).strip()))]
+            piece = [] if heading else [Part(_comment(as_shown(piece)))]
         for part in piece:
+            code = part.code
             if part.is_demo:
-                ending.append(part.code)
+                ending.append(code)
                 continue
+            if part.written:
+                label = words["answer"].format(name=part.written)
+                code = _comment(f"{code}\n{label}\n{words['write_here']}".lstrip())
             text += "\n\n" if part.is_import and previous.is_import else "\n\n\n"
-            code = f"{part.code}\nRéponse ({part.written}) :\n".lstrip()
-            text, previous = text + (_comment(code) if part.written else part.code), part
-    if questions := checked_questions(exercise):
-        rule = "# " + " Ton travail s'arrête ici ".center(76, "-")
+            text, previous = text + code, part
+    if checked_questions(exercise):
+        rule = "# " + f" {words['work_ends']} ".center(76, "-")
         # In exactly this form, the grading knows the call for ours and leaves it out.
         start = f'if __name__ == "__main__":\n    {SELF_CHECK}()'
-        ending = [rule, self_check(exercise, questions), start, *ending]
+        ending = [f"{rule}\n{in_the_script(exercise)}", start, *ending]
     return "\n\n\n".join([text.lstrip(), *ending]) + "\n"
 
 

@@ -11,13 +11,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from grader.course import Exercise, Kind
+from grader.course.asserts import SKIP
 from grader.course.document import COMMAND
 from grader.course.examples import examples_of
+from grader.course.exercise import Prose
 from grader.course.markers import MarkedSource, at, read_markers
 from grader.course.reader import asked_by, docstring_below, is_public
+from grader.handout.self_check import fixed_text
 from grader.source.names import DEFINITIONS, IMPORTS, Names, bound_by, is_main_guard
 
-_TO_DO = "# À compléter."
 _ANNOTATION_FIELDS = ("annotation", "returns")
 _INTERFACE_DECORATORS = ("property", "setter", "staticmethod", "classmethod")
 
@@ -35,20 +37,33 @@ class Part:
 
 
 def statement(exercise: Exercise) -> str:
-    text = "\n\n".join(prose.cell.text for prose in exercise.prose).lstrip("# \n")
-    return text or ast.get_docstring(ast.parse(exercise.source)) or exercise.name
+    text = "\n\n".join(filter(None, map(as_shown, exercise.prose)))
+    return text or own_docstring(exercise) or exercise.name
+
+
+def own_docstring(exercise: Exercise) -> str:
+    """A string at the top of a notebook's code may be anything, such as a draft."""
+    return "" if exercise.is_notebook else ast.get_docstring(ast.parse(exercise.source)) or ""
+
+
+def as_shown(prose: Prose) -> str:
+    return SKIP.sub("", prose.cell.text).strip("\n")
 
 
 def parts(exercise: Exercise) -> list[Part]:
+    words = fixed_text(exercise)
     marked = read_markers(exercise.script, exercise.solution_path)
-    found = list(_parts(marked))
+    found = list(_parts(marked, words["to_complete"]))
     found += [Part(test.text, test.line, is_test=True) for test in exercise.public_tests]
     for q in (q for q in exercise.questions if q.kind is Kind.PROGRAM):
         line = q.line if exercise.is_notebook else len(marked.lines)
-        found.append(Part("# Écris ton programme ici.", line, (q.name,), q.name))
+        found.append(Part(f"# {words['write_program']}", line, (q.name,), q.name))
     tree = ast.parse("\n".join(part.code for part in found))
     written = (question for question in exercise.by_hand if not question.about)
-    found += [Part(q.prompt, q.line, (q.name,), written=q.name) for q in written]
+    found += [
+        Part("" if q.is_asked_above else q.prompt, q.line, (q.name,), written=q.name)
+        for q in written
+    ]
     starters = {q.name: q.starter for q in exercise.questions if q.starter}
     found = [replace(part, code=starters.get(part.question, part.code)) for part in found]
     found.sort(key=lambda part: part.line)
@@ -65,16 +80,7 @@ def as_typed(code: str) -> str:
     return re.sub(rf"(?m)^{COMMAND}", "", code)
 
 
-def checked_questions(exercise: Exercise) -> list[str]:
-    """A program cannot check itself from within, so its pupils compare by eye."""
-    return [
-        q.name
-        for q in exercise.questions
-        if q.kind is not Kind.PROGRAM and examples_of(exercise, q)
-    ]
-
-
-def _parts(marked: MarkedSource) -> Iterator[Part]:
+def _parts(marked: MarkedSource, to_do: str) -> Iterator[Part]:
     for cell in marked.given_cells:
         names = (name for n in marked.tree.body if n.lineno in cell for name in bound_by(n))
         yield Part(marked.text_of(cell), cell.start, tuple(names))
@@ -87,15 +93,18 @@ def _parts(marked: MarkedSource) -> Iterator[Part]:
             continue
         for name in asked_by(node, marked):
             if isinstance(node, DEFINITIONS):
-                yield Part(_definition(node, marked, ""), node.lineno, (name,), name)
+                yield Part(_definition(node, marked, "", to_do), node.lineno, (name,), name)
             else:
                 below = docstring_below(node, marked.tree)
                 text = f"\n{as_docstring(inspect.cleandoc(str(below.value)), '')}" if below else ""
-                yield Part(f"{name} = ...  {_TO_DO}{text}", node.lineno, (name,), name)
+                yield Part(f"{name} = ...  # {to_do}{text}", node.lineno, (name,), name)
 
 
 def _definition(
-    node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef, marked: MarkedSource, indent: str
+    node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef,
+    marked: MarkedSource,
+    indent: str,
+    to_do: str,
 ) -> str:
     """The header is written anew from the tree, so no comment and no body comes with it."""
     bare = copy.copy(node)
@@ -112,8 +121,8 @@ def _definition(
         if "given" in marked.of(member):
             members.append("\n" + marked.given_text(member))
         elif isinstance(member, ast.FunctionDef) and is_public(member):
-            members.append("\n" + _definition(member, marked, inner))
-    return "\n".join([*lines, *(members or [f"{inner}pass  {_TO_DO}"])])
+            members.append("\n" + _definition(member, marked, inner, to_do))
+    return "\n".join([*lines, *(members or [f"{inner}pass  # {to_do}"])])
 
 
 def as_docstring(text: str, indent: str) -> str:

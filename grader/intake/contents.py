@@ -10,6 +10,7 @@ from grader.intake.sources import defines_something, read_with_prose
 from grader.intake.tree import LINK, Node
 from grader.messages import GraderError, Message
 from grader.records import Source
+from grader.source.names import SELF_CHECK
 
 
 class OverLimit(GraderError):
@@ -87,6 +88,8 @@ def read_contents(nodes: Iterable[Node], recogniser: Recogniser, *, bare: bool =
     """With `bare`, the teacher named this very file: it is code whatever its name."""
     contents, walk = Contents(), Walk()
     for folders, node in walk.files(nodes):
+        if node.name == f"{SELF_CHECK}.py" and not bare:  # It came with the handout.
+            continue
         is_declared = node.name in recogniser.declared_files and not bare
         if not (bare or filenames.is_code(node)):
             contents.data.append((folders, node))

@@ -3,7 +3,9 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
+from grader.course.slots import labelled_answers
 from grader.intake.contents import Contents, OverLimit, Script, read_contents
+from grader.intake.filenames import sounds_like_teachers
 from grader.intake.outline import essence
 from grader.intake.own_files import own_files
 from grader.intake.recognise import Recognised, Recogniser
@@ -69,7 +71,7 @@ def _choose_answers(blank: Submission, contents: Contents, recogniser: Recognise
             )
         review = (
             *blank.review,
-            *_rivals(ranked),
+            *_rivals(ranked, recogniser.written(exercise)),
             *_in_prose(exercise, candidates, done, recogniser),
             *_wrong_exercise(exercise, script, recogniser),
             *left_out,
@@ -79,7 +81,9 @@ def _choose_answers(blank: Submission, contents: Contents, recogniser: Recognise
             for name, module in modules[script].items()
             if not recogniser.supplies(exercise, f"{name}.py", module.source.text)
         }
-        answer = replace(blank, exercise=exercise, source=script.source, origin=script.origin)
+        has_written = any(map(recogniser.written, (exercise, *recogniser.twins.get(exercise, ()))))
+        source = script.source if has_written else replace(script.source, prose=())
+        answer = replace(blank, exercise=exercise, source=source, origin=script.origin)
         answer = _with_rivals(answer, exercise, script, done, recogniser)
         copy.submissions.append(replace(answer, helpers=helpers, files=files, review=review))
         if done:
@@ -95,6 +99,7 @@ def _choose_answers(blank: Submission, contents: Contents, recogniser: Recognise
     lacking = recogniser.lacking(copy.answered)
     is_whole = bool(copy.answered) and not lacking
     doubts, copy.ignored = _leftovers(contents, used, recogniser, answered=is_whole)
+    doubts += _written_elsewhere(copy, contents, recogniser)
     doubts += _hidden_programs(lacking, used, recogniser)
     return copy.flagged(*doubts[:_MOST_LISTED])
 
@@ -159,6 +164,21 @@ def _leftovers(
     return doubts, ignored
 
 
+def _written_elsewhere(copy: Copy, contents: Contents, recogniser: Recogniser) -> list[Message]:
+    """An answer that is not under its label may be in a document that we don't read."""
+    blank: set[str] = set()
+    for submission in copy.submissions:
+        if submission.source and (names := recogniser.written(submission.exercise or "")):
+            blank |= {*names} - {name for name, _ in labelled_answers(submission.source, names)}
+    texts = (node for node in contents.others if node.name.lower().endswith((".txt", ".md")))
+    return [
+        _about(node.name, Message("document.may_hold", names=", ".join(sorted(blank))))
+        for node in (*texts, *(node for node, _ in contents.unusable))
+        if blank and node.name not in recogniser.declared_files
+        if not sounds_like_teachers(node.name)
+    ]
+
+
 def _hidden_programs(
     lacking: list[str], used: set[Script], recogniser: Recogniser
 ) -> list[Message]:
@@ -213,6 +233,9 @@ def _ranked(
 ) -> list[tuple[Script, set[str]]]:
     """The candidates with the questions that they answer, the likeliest first."""
     own = {script: recogniser.answered(exercise, script.code) for script in candidates}
+    for script in candidates:
+        texts = labelled_answers(script.source, recogniser.written(exercise))
+        own[script] |= {name for name, _ in texts}
     named = {script for script in candidates if recogniser.own_name(script.stem) == exercise}
     done = dict(own)
     # A module that another candidate imports is part of that answer, not a rival to it.
@@ -231,11 +254,16 @@ def _ranked(
     return [(script, done[script]) for script in mains]
 
 
-def _rivals(ranked: list[tuple[Script, set[str]]]) -> Iterator[Message]:
+def _rivals(ranked: list[tuple[Script, set[str]]], written: list[str]) -> Iterator[Message]:
     chosen = ranked[0][0]
     others = [script for script, done in ranked[1:] if done]
     code = essence(chosen.source.text) if others else []
-    if rivals := [script.origin for script in others if essence(script.source.text) != code]:
+    texts = labelled_answers(chosen.source, written)
+    if rivals := [
+        script.origin
+        for script in others
+        if essence(script.source.text) != code or labelled_answers(script.source, written) - texts
+    ]:
         listed = ", ".join(rivals[:_MOST_LISTED])
         yield Message("intake.rivals", chosen=chosen.origin, others=listed)
 

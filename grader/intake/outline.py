@@ -57,6 +57,7 @@ class Outline:
     work: dict[str, set[str]] = field(default_factory=dict)
     statements: set[str] = field(default_factory=set)  # The lines outside any definition.
     imports: set[str] = field(default_factory=set)  # First names only: `a` for `a.b`.
+    cells: tuple[str, ...] = ()
 
     @property
     def has_code(self) -> bool:
@@ -64,7 +65,7 @@ class Outline:
 
 
 def outline(cells: Iterable[str]) -> Outline:
-    found = Outline()
+    found = Outline(cells=(cells := tuple(cells)))
     for part in (_cell_outline(piece) for cell in cells for piece in _SELF_CHECK.split(cell, 1)):
         found.definitions |= part.definitions
         found.variables |= part.variables

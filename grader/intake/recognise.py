@@ -13,10 +13,11 @@ from grader.intake.versions import are_alternatives, prose_lines, statement_line
 from grader.messages import GraderError, Message
 from grader.records import Assignment
 from grader.source.names import SELF_CHECK
+from grader.source.starters import is_as_handed
 from grader.text import decode, squash, words
 
 _MOST_NAMES = 300  # Of one file, compared for near misses.
-_HANDOUT_LINE = re.compile(rf"if __name__ ==|{SELF_CHECK}\(|import |from |%|!")
+_HANDOUT_LINE = re.compile(rf"if __name__ ==|{SELF_CHECK}\(|import |from |%|!|\[\"\"|\)$")
 _DOCSTRING = re.compile(r'""".*?"""', re.DOTALL)
 
 
@@ -51,7 +52,8 @@ class Profile:
         self.named_questions = len(named)
         self.title = self.program.docstrings[0].partition("\n")[0] if self.program else ""
         given = outline(statement.text for statement in exercise.given)
-        self.given_functions, self.given_lines = given.definitions, given.statements
+        tests = outline(test.text for test in exercise.public_tests).statements
+        self.given_functions, self.given_lines = given.definitions, given.statements | tests
         statement = "\n".join(_DOCSTRING.findall(exercise.source))
         self.prose = prose_lines(_DOCSTRING.findall(exercise.source))
         self.statement_lines = {line.strip() for line in statement.split("\n")}
@@ -232,7 +234,11 @@ class Recogniser:
         own_lines = code.statements - profile.given_lines
         if profile.program and not all(map(_HANDOUT_LINE.match, own_lines)):
             done.add(profile.program.name)
-        return done
+        starters = (q for q in profile.exercise.questions if q.starter and q.name in done)
+        return done - {q.name for q in starters if is_as_handed(q.starter, q.name, code.cells)}
+
+    def written(self, name: str) -> list[str]:
+        return self.profiles[name].exercise.written if name in self.profiles else []
 
     def _coincidence(self, profile: Profile, code: Outline) -> Message | None:
         """Any script may define `knn`: a name alone doesn't show that it answers the exercise."""

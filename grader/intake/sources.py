@@ -54,7 +54,8 @@ def read_with_prose(name: str, data: bytes) -> tuple[Source, dict[int, str]]:
         code = {number: cell for number, cell in cells.items() if cell.is_code}
         prose = {number: cell.text for number, cell in cells.items() if not cell.is_code}
         texts = tuple(cell.text for cell in code.values())
-        source = Source(name, texts, tuple(code), tuple(cell.run_count for cell in code.values()))
+        counts = tuple(cell.run_count for cell in code.values())
+        source = Source(name, texts, tuple(code), counts, tuple(prose.items()))
     if len(source.text) > limits.CODE_BYTES:
         raise GraderError(Message("intake.code_too_long", limit=limits.CODE_BYTES // limits.MB))
     return source, prose

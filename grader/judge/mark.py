@@ -14,7 +14,9 @@ from grader.feedback.loading import finding_without_running, notes_on, unmet
 from grader.judge.copy import Loaded, RunningCopy, Setup
 from grader.judge.examiner import Examiner, Outcome, digest
 from grader.judge.explain import Explainer
+from grader.judge.starters import against_the_starter
 from grader.judge.suite import EXAMPLES
+from grader.judge.written_tests import finding_on_tests
 from grader.messages import Message, catalogue
 from grader.records import CopyStatus, Finding, QuestionResult, Status, Verdict, Work
 from grader.sandbox.channel import Lost, Stopped, despite_kills
@@ -240,7 +242,7 @@ class _Marker:
         construct = self._unmet(question, attempt)
         if construct or Status.FORBIDDEN in statuses:
             return replace(attempt, share=0.0, status=Status.FORBIDDEN, unmet=construct)
-        if statuses and self._is_constant(question, outcomes):
+        if statuses and not question.tests_of and self._is_constant(question, outcomes):
             return replace(attempt, share=0.0, status=statuses[0], is_constant=True)
         return replace(attempt, status=next(iter(statuses), Status.PASSED))
 
@@ -342,14 +344,15 @@ class _Marker:
             finding, behaviour = unmet(attempt.unmet), "finding.required"
         elif attempt and status is not Status.PASSED:
             never_varies = attempt.is_constant and any(not o.failure for o in attempt.outcomes)
-            finding = self._explainer.finding(
+            errors = [o.failure.error if o.failure else None for o in attempt.outcomes]
+            finding = finding_on_tests(self._copy, errors) or self._explainer.finding(
                 self._copy, question, attempt.setup, attempt.outcomes, never_varies, self._accidents
             )
             behaviour = digest(outcome.behaviour.hex() for outcome in attempt.outcomes).hex()[:16]
         if finding and name in self._doubts:  # The call stays, for the teacher who will decide.
             behaviour = self._doubts[name]
             finding = replace(finding, headline=_worded("finding", behaviour, name), hints=())
-        return QuestionResult(
+        result = QuestionResult(
             name,
             status,
             attempt.share * question.points if attempt else 0.0,
@@ -362,6 +365,8 @@ class _Marker:
             question.is_bonus,
             form=self._answers[name].form,
         )
+        outcomes = attempt.outcomes if attempt else ()
+        return against_the_starter(self._examiner, self._copy, question, result, outcomes)
 
 
 def _worded(area: str, doubt: str, name: str) -> Message:

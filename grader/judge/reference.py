@@ -50,9 +50,12 @@ class Reference:
         self.changing: set[str] = set()  # Its names that the checks have been seen to change.
         self._replies: dict[str, str] = {}
 
-    def run(self, work: Work) -> RunningCopy:
+    def run(self, work: Work, knows_the_starters: bool = True) -> RunningCopy:
         """A copy in which this reference can stand in."""
-        return RunningCopy(self.copy.channel.lab, self.exercise, self._briefing, work, self)
+        briefing = self._briefing
+        if not knows_the_starters:  # So an untouched one runs like any answer.
+            briefing = briefing._replace(asked=[q._replace(starter="") for q in briefing.asked])
+        return RunningCopy(self.copy.channel.lab, self.exercise, briefing, work, self)
 
     @cached_property
     def at_rest(self) -> dict[str, Survey]:
@@ -209,7 +212,14 @@ def _briefing(exercise: Exercise) -> Briefing:
     return Briefing(
         [
             Asked(
-                q.name, q.kind, q.aliases, q.given_methods, sorted(q.relies_on), q.bans, q.requires
+                q.name,
+                q.kind,
+                q.aliases,
+                q.given_methods,
+                sorted(q.relies_on),
+                q.bans,
+                q.requires,
+                q.starter,
             )
             for q in exercise.questions
         ],
@@ -218,4 +228,5 @@ def _briefing(exercise: Exercise) -> Briefing:
         {path.stem: read_text(path) for path in exercise.files.values() if path.suffix == ".py"},
         exercise.libraries,
         [question.name for question in exercise.questions if question.is_plain_class],
+        public_tests=[test.text for test in exercise.public_tests],
     )

@@ -27,6 +27,7 @@ from grader.judge.checks_module import ChecksModule
 from grader.judge.copy import RunningCopy
 from grader.judge.document_tests import run_test, shows_printed_text
 from grader.judge.fixtures import Files, FreshData, Student
+from grader.judge.written_tests import check_catches, mistakes_for
 from grader.messages import GraderError, Message
 from grader.sandbox.channel import Stopped
 from grader.source.names import roots
@@ -218,7 +219,8 @@ class _Plugin:
         is_ours = uses_student(exercise)
         claimants = [q.name for q in exercise.questions if is_ours or q.kind is not Kind.VARIABLE]
         assertions = suite.file.assertions()
-        if not (items or assertions or exercise.tests):
+        testers = [question for question in exercise.questions if question.tests_of]
+        if not (items or assertions or exercise.tests or testers):
             raise at(exercise.checks_path, 1, "course.no_test", name=names[0])
         for line, needed in assertions:
             run = partial(self._run, suite, partial(suite.file.load_again, needed))
@@ -250,6 +252,11 @@ class _Plugin:
                 weight=_weight(item, line),
                 is_on_the_reference={"solution", "student"} & {*item.fixturenames} == {"solution"},
             )
+        for tester in testers:
+            for mistake in mistakes_for(exercise, tester):
+                name, path = f"{tester.name}({mistake.name})", exercise.solution_path
+                run = partial(check_catches, tester, mistake)
+                yield Check(name, tester.name, name, "", tester.line, False, run, path=path)
         for test in exercise.tests:
             prints = bool(test.wanted) and shows_printed_text(test, vars(suite.solution))
             suite.scratch.restore()

@@ -80,7 +80,7 @@ def _copy(entry: Entry, copy: MarkedCopy, words: Words) -> dict[str, object]:
 def _reasons(entry: Entry, copy: MarkedCopy, words: Words) -> list[str]:
     if entry.status_of(copy) is CopyStatus.GRADED:
         return []
-    own = [words.render(reason) for reason in copy.result.review]
+    own = [words.render(reason) for reason in copy.reasons]
     return own or (words.alerts(entry) if entry.status is CopyStatus.REVIEW else [])
 
 
@@ -94,6 +94,8 @@ def _question(copy: MarkedCopy, question: QuestionResult, words: Words) -> dict[
         "message": words.finding_text(question, copy.source),
         "line": question.finding.line if question.finding else None,
         "replaced": question.replaced,
+        "by_hand": question.by_hand
+        and {**vars(question.by_hand), "to_mark": question in copy.to_mark},
         "override": _override(copy, question.name, question.score),
     }
 

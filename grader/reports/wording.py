@@ -10,7 +10,7 @@ from grader.gradebook.entry import Entry
 from grader.gradebook.marks import WHOLE, Decision, Marked, MarkedCopy
 from grader.gradebook.scale import hundredths
 from grader.messages import Message, catalogue
-from grader.records import CopyStatus, Finding, Note, QuestionResult, Source, Trace
+from grader.records import ByHand, CopyStatus, Finding, Note, QuestionResult, Source, Trace
 
 if TYPE_CHECKING:
     from grader.course import Question
@@ -178,9 +178,18 @@ class Words:
         return "\n".join(filter(None, [finding, *self.question_remarks(copy, question)]))
 
     def question_remarks(self, copy: MarkedCopy, question: QuestionResult) -> Iterator[str]:
+        if (hand := question.by_hand) and hand.about:
+            yield hand.prompt
+        elif hand and hand.text:
+            key = "document.maybe_answer" if hand.is_unsure else "document.answer"
+            yield self.render(Message(key, text=hand.text))
         if question.replaced:
             yield self("replaced", names=", ".join(question.replaced))
         yield from self._teacher_says(copy, question.name, question.score)
+
+    def notes_on(self, answer: ByHand) -> str:
+        """For the teacher's page alone."""
+        return self.render(Message("document.your_notes", text=answer.notes))
 
     def copy_remarks(self, entry: Entry, copy: MarkedCopy) -> Iterator[str]:
         """What the pupil may read about the copy as a whole."""
@@ -282,7 +291,7 @@ class Words:
         alerts = []
         if entry.status is CopyStatus.REVIEW:
             waiting = (copy for copy in entry.copies if copy.status is CopyStatus.REVIEW)
-            alerts = [self.render(reason) for copy in waiting for reason in copy.result.review]
+            alerts = [self.render(reason) for copy in waiting for reason in copy.reasons]
             for attempt in (attempt for attempt in entry.attempts if attempt.is_mixed):
                 names = (c.exercise for c in attempt.parts + attempt.others if c.is_recognised)
                 alerts.append(self("mixed_versions", names=", ".join(names)))

@@ -68,7 +68,7 @@ def _own_code(script: Script) -> Iterator[Statement]:
     for statement in script.statements:
         is_given = bool(statement.names) and set(statement.names) <= set(script.given)
         is_blank = script.is_stub(statement) if statement.names else does_nothing(statement.node)
-        is_demo = statement.is_guarded and not has_program
+        is_demo = (statement.is_guarded or statement in script.handed) and not has_program
         if not (is_given or is_blank or is_demo or isinstance(statement.node, IMPORTS)):
             yield statement
 

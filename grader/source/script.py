@@ -6,6 +6,7 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from grader.source.names import BUILTINS, IMPORTS, roots
+from grader.source.starters import mark_the_handout
 from grader.source.statements import COPY, Statement, split
 
 
@@ -19,6 +20,7 @@ class Asked(NamedTuple):
     relies_on: Sequence[str] = ()
     bans: Sequence[str] = ()
     requires: Sequence[str] = ()
+    starter: str = ""
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -33,6 +35,7 @@ class Script:
         given: Collection[str] = (),
         run_counts: Sequence[int | None] = (),
         modules: Collection[str] = (),
+        public_tests: Sequence[str] = (),
     ) -> None:
         """`modules` are the pupil's own."""
         self.cells, self.asked, self.given = cells, asked, given
@@ -41,6 +44,11 @@ class Script:
         self.counts = [*run_counts] or [None] * len(cells)
         watch_for = any("for" in question.requires for question in asked)
         found = split(cells, COPY, self.question_named, watch_for)
+        starters = {q.name: (q.kind, q.starter) for q in asked if q.starter}
+        self.handed: set[Statement] = set()  # They came with the handout.
+        if starters or public_tests:
+            text, settled = "\n".join(cells), {*given, *self.question_named}
+            found, self.handed = mark_the_handout(found, text, starters, public_tests, settled)
         stubs = [statement for statement in found if self.is_stub(statement)]
         real = {name for statement in found if statement not in stubs for name in statement.names}
         real.update(name for statement in found for name in statement.uses.stored)

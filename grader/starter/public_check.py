@@ -161,7 +161,11 @@ def _run(work: Work, name: str, skipped: list[int], pipe: Connection) -> None:
     os.chdir(work.path.parent)
     console = Console(give_up=partial(os._exit, 1))
     sys.stdin, sys.stdout, sys.stderr, builtins.input = console, console, Console(), console.input
-    helpers = {p.stem: (_text(p), True) for p in work.path.parent.glob("*.py") if p != work.path}
+    helpers = {
+        p.stem: (_text(p), True)
+        for p in work.path.parent.glob("*.py")
+        if p != work.path and p.stem != SELF_CHECK
+    }
     surround = Surround(
         work.exercise["given"],
         helpers,

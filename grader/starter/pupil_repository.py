@@ -6,8 +6,7 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from grader.course import Exercise
-from grader.course.examples import examples_of
-from grader.handout.self_check import self_check
+from grader.handout.self_check import self_check, shown_examples
 from grader.processes import PACKAGE
 from grader.starter.files import rendered
 from grader.starter.package import requirements
@@ -51,10 +50,16 @@ def _add_module(package: str, name: str, files: dict[str, bytes]) -> None:
 
 def _description(exercise: Exercise) -> bytes:
     """Only what the stub already shows, and the other names that a question accepts."""
-    checked = [q.name for q in exercise.questions if examples_of(exercise, q)]
+    checked = [q.name for q in exercise.questions if shown_examples(exercise, q.name)]
     description = {
         "questions": [
-            {"name": q.name, "kind": q.kind, "aliases": q.aliases, "given_methods": q.given_methods}
+            {
+                "name": q.name,
+                "kind": q.kind,
+                "aliases": q.aliases,
+                "given_methods": q.given_methods,
+                "starter": q.starter,
+            }
             for q in exercise.questions
         ],
         "given": [(given.names, given.text) for given in exercise.given],

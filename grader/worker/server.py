@@ -56,6 +56,7 @@ class Briefing(NamedTuple):
     libraries: Sequence[str] = ()
     opaque_classes: Sequence[str] = ()
     is_reference: bool = False
+    public_tests: Sequence[str] = ()
 
 
 class Loan(NamedTuple):
@@ -168,7 +169,9 @@ class Server(Peer):
         if self.guarded:  # A copy's files may come here, and must never be imported.
             sys.path_importer_cache[os.getcwd()] = None
         given = {name: text for names, text in briefing.given for name in names}
-        script = self._script = Script(cells, briefing.asked, given, run_counts, helpers)
+        script = self._script = Script(
+            cells, briefing.asked, given, run_counts, helpers, briefing.public_tests
+        )
         self._console.pauses = pauses_in(script.statements)
         self._edited = [
             name

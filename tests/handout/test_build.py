@@ -72,7 +72,12 @@ def test_handout_ignores_the_stub_that_the_teacher_filled_in(course, tmp_path):
     write_files(course, {"exercises/double/double.py": ANSWER})
     grader("handout", tmp_path / "eleves", cwd=course, check=True)
     files = contents(tmp_path / "eleves")
-    assert sorted(files) == [".generated.json", "double/double.ipynb", "double/double.py"]
+    assert sorted(files) == [
+        ".generated.json",
+        "double/auto_verification.py",
+        "double/double.ipynb",
+        "double/double.py",
+    ]
     assert b"x + x" not in files["double/double.py"]
 
 

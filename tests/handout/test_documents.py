@@ -42,10 +42,10 @@ FILES = {"solution.ipynb": LESSON, "images/b c.png": b"PNG", "SECRET.png": b"x"}
 
 def test_pupils_get_the_same_document_less_the_answers(tmp_path):
     files = handout(tmp_path, FILES)
-    assert files.keys() == {"essai.py", "essai.ipynb", "images/b c.png"}
+    assert files.keys() == {"essai.py", "essai.ipynb", "auto_verification.py", "images/b c.png"}
     assert not any(b"SECRET" in data or b"record = t" in data for data in files.values())
     nbformat.validate(nbformat.reads(files["essai.ipynb"].decode(), 4))
-    cells = sources(files["essai.ipynb"])
+    cells = [c for c in sources(files["essai.ipynb"]) if "auto_v" not in c and "Exécute" not in c]
     assert cells[0].startswith("# Records\n\n$x^2$")
     assert cells[1] == "%matplotlib inline\nnotes = [12, 7]  # Deux notes.\n\nn = 2"
     assert cells[3:6] == [HOLES, "assert maximum([1, 3]) == 3", "Pourquoi ?"]

@@ -8,9 +8,13 @@ from grader.course import Course
 from grader.course.examples import try_example
 from grader.handout.generate import pupil_files
 from grader.handout.script import script
-from grader.handout.stub import checked_questions
+from grader.handout.self_check import checked_questions
 
-CHECKED = [exercise for exercise in Course(ROOT).exercises() if checked_questions(exercise)]
+CHECKED = [
+    exercise
+    for exercise in Course(ROOT).exercises()
+    if checked_questions(exercise) and not exercise.tests
+]
 MAXIMUM = '''
     def maximum(valeurs):
         """
@@ -27,6 +31,37 @@ def output_of(folder, text, name="essai.py"):
     done = run_bare(write_files(folder, {name: text.encode()}) / name, cwd=folder)
     assert done.returncode == 0, done.stderr
     return done.stdout
+
+
+def handed_out(folder, exercise):
+    write_files(folder, {n.split("/")[1]: data for n, data in pupil_files([exercise]).items()})
+    return script(exercise)
+
+
+def test_a_script_alone_says_what_it_lacks(tmp_path, exercise_from):
+    assert "place auto_verification.py" in output_of(tmp_path, script(exercise_from(MAXIMUM)))
+
+
+def test_the_fixed_text_is_in_the_teacher_s_language(tmp_path, exercise_from):
+    english = MAXIMUM.replace('"""', '"""Returns the largest of the values.', 1)
+    stub = handed_out(tmp_path, exercise_from(english))
+    assert "pass  # Your code here." in stub and stub.isascii()
+    assert output_of(tmp_path, stub).startswith("TO DO     maximum: no result yet")
+    assert "À compléter" in script(exercise_from("\n    # grader: language fr\n" + english))
+
+
+def test_our_part_of_a_stub_is_a_few_lines():
+    ours = script(Course(ROOT).exercise("dichotomie")).partition("\n# -----")[2]
+    assert len([line for line in ours.split("\n") if line]) <= 10
+
+
+def test_copies_of_the_earlier_stubs_grade_as_they_did(tmp_path):
+    old = ROOT / "tests/handout/from_0_1"
+    code = Course(ROOT).exercise("dichotomie").source
+    files = {f"blank_{path.suffix[1:]}/{path.name}": path.read_bytes() for path in old.iterdir()}
+    files["done/dichotomie.py"] = answered((old / "dichotomie.py").read_text("utf-8"), code)
+    copies = check_json(write_files(tmp_path, files), "--jobs", 1)
+    assert [(c["status"], c["score"]) for c in copies] == [*[("missing", None)] * 2, ("graded", 20)]
 
 
 def test_python_3_10_is_the_one_tried():
@@ -48,7 +83,7 @@ def test_shipped_stubs_untouched_then_filled_in(tmp_path, exercise):
 
 
 def test_what_a_pupil_reads(tmp_path, exercise_from):
-    stub = script(exercise_from(MAXIMUM))
+    stub = handed_out(tmp_path, exercise_from(MAXIMUM))
     assert output_of(tmp_path, stub) == (
         "À FAIRE   maximum : pas encore de résultat (as-tu pensé à return ?)\n"
     )
@@ -66,7 +101,7 @@ def test_what_a_pupil_reads(tmp_path, exercise_from):
 
 def test_a_pupil_may_reuse_the_names_of_builtins(tmp_path, exercise_from):
     own = "list = [1]\nlen = dict = type = all = 0\ndef maximum(t):\n    return sorted(t)[-1]"
-    output = output_of(tmp_path, answered(script(exercise_from(MAXIMUM)), own))
+    output = output_of(tmp_path, answered(handed_out(tmp_path, exercise_from(MAXIMUM)), own))
     assert output.startswith("OK        maximum\n")
 
 

@@ -1,0 +1,160 @@
+"""Marks an unfinished answer that began as starter code.
+
+What the starter already does earns nothing by itself. A hole or a repair is right if the
+reference still passes with the pupil's lines in that place.
+"""
+
+import ast
+import contextlib
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from difflib import SequenceMatcher
+from functools import cache, lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+
+from grader.course import Kind, Question
+from grader.judge.copy import RunningCopy, Setup
+from grader.judge.examiner import Examiner, Outcome
+from grader.messages import Message
+from grader.records import QuestionResult, Status, Work
+from grader.sandbox.channel import Stopped
+from grader.source.outline import WRITTEN
+from grader.source.starters import Line, code_lines
+
+_PATIENCE = 2  # Budgets. This code is the teacher's, but for a line or two.
+_MOST_LINES = 300
+
+
+class _Edit(NamedTuple):
+    """What takes the place of some of the starter's lines."""
+
+    start: int
+    end: int
+    lines: tuple[str, ...]
+
+    def covers(self, other: "_Edit") -> bool:
+        is_within = self.start <= other.start and other.end <= self.end
+        return is_within and (other.end > other.start or len(self.lines) > self.end - self.start)
+
+    def overlaps(self, other: "_Edit") -> bool:
+        return self.start < other.end and other.start < self.end
+
+
+def against_the_starter(
+    examiner: Examiner,
+    copy: RunningCopy,
+    question: Question,
+    result: QuestionResult,
+    outcomes: Sequence[Outcome],
+) -> QuestionResult:
+    is_nil = result.status in (Status.MISSING, Status.FORBIDDEN)
+    if is_nil or not (question.starter and result.finding and result.lines):
+        return result
+    starter, score, hints = _starter(examiner, question), result.score, []
+    checks = list(zip(examiner.checks[question.name], outcomes, strict=False))
+    passed = {c.test for c, _ in checks} - {c.test for c, outcome in checks if outcome.failure}
+    if score and all(map(starter.passes, passed)):
+        score, hints = 0.0, [Message("document.no_progress")]
+    own = "\n".join(copy.lines[result.lines[0] - 1 : result.lines[1]])
+    right, total = starter.holes_right_in(own)
+    # The last share is for the whole, which does not work yet.
+    if (earned := question.points * right / (total + 1)) > score:
+        score, hints = earned, [Message("document.holes_right", right=right, total=total)]
+    finding = replace(result.finding, hints=(*result.finding.hints, *hints))
+    return replace(result, score=score, finding=finding)
+
+
+def fails_no_test(examiner: Examiner, name: str) -> bool:
+    """For `verify`: any change at all would then earn full marks."""
+    starter = _starter(examiner, examiner.exercise.question(name))
+    return all(starter.passes(check.test) for check in examiner.checks[name])
+
+
+class _Starter:
+    def __init__(self, examiner: Examiner, question: Question) -> None:
+        self._examiner, self._question = examiner, question
+        self._source = examiner.exercise.source.split("\n")
+        self.passes, self._works = cache(self._passes), lru_cache(500)(self._runs_in_the_reference)
+        self._lines = _definition(question, code_lines(question.starter))
+        self._edits: list[_Edit] = []  # Those that make the reference of the starter.
+        for node in ast.parse(examiner.exercise.source).body:
+            if getattr(node, "name", "") == question.name and self._lines:
+                self._place = node.lineno - 1, node.end_lineno or 0
+                text = "\n".join(self._source[slice(*self._place)])
+                self._edits = list(_edits(self._lines, code_lines(text)))
+
+    def _passes(self, test: str) -> bool:
+        setup = Setup(replaced=self._question.relies_on)
+        return self._run(self._question.starter, setup, [test])
+
+    def holes_right_in(self, answer: str) -> tuple[int, int]:
+        lines = _definition(self._question, code_lines(answer))
+        if len(self._edits) < 2 or not 0 < len(lines) <= _MOST_LINES:
+            return 0, 0
+        # The others are differences of style, or bugs that no test can see.
+        holes = [e for e in self._edits if not self._works(self._with(_Edit(0, 0, ()), [e]))]
+        right: set[_Edit] = set()
+        for edit in _edits(self._lines, lines) if holes[1:] else ():
+            covered = [other for other in self._edits if edit.covers(other)]
+            is_ragged = any(edit.overlaps(other) for other in self._edits if other not in covered)
+            if {*covered} & {*holes} and not is_ragged and self._works(self._with(edit, covered)):
+                right.update({*covered} & {*holes})
+        return len(right), len(holes)
+
+    def _with(self, edit: _Edit, undone: Sequence[_Edit]) -> str:
+        """The reference's answer, with that edit in place of some of its own."""
+        lines = [line.text for line in self._lines]
+        edits = [edit, *(other for other in self._edits if other not in undone)]
+        for start, end, new in sorted(edits, reverse=True):
+            lines[start:end] = new
+        return "\n".join(lines)
+
+    def _runs_in_the_reference(self, answer: str) -> bool:
+        """In a worker of its own, of which nothing but this yes or no reaches the pupil."""
+        first, last = self._place
+        code = "\n".join([*self._source[:first], answer, *self._source[last:]])
+        tests = {check.test for check in self._examiner.checks[self._question.name]}
+        return self._run(code, Setup(), tests)
+
+    def _run(self, code: str, setup: Setup, tests: Collection[str]) -> bool:
+        examiner, name = self._examiner, self._question.name
+        checks = [check for check in examiner.checks[name] if check.test in tests]
+        work = Work(examiner.exercise.name, (code,))
+        copy = examiner.reference.run(work, knows_the_starters=False)
+        with contextlib.closing(copy), contextlib.suppress(Stopped):
+            copy.load(setup)
+            answer = copy.outline.answers[name]
+            outcomes = (examiner.outcome_of(copy, c, setup, True, _PATIENCE) for c in checks)
+            is_allowed = answer.state == WRITTEN and not answer.banned
+            return is_allowed and not any(outcome.failure for outcome in outcomes)
+        return False
+
+
+_starter = cache(_Starter)
+
+
+def _definition(question: Question, lines: list[Line]) -> list[Line]:
+    """Those of a function or a class. Other answers have no one place in the reference."""
+    heads = (n for n, ((indent, words), _) in enumerate(lines) if not indent)
+    starts = [*heads, len(lines)]
+    for start, end in pairwise(starts):
+        is_it = lines[start].key[1][:2] in (("def", question.name), ("class", question.name))
+        if is_it and question.kind in (Kind.FUNCTION, Kind.CLASS):
+            return lines[start:end]
+    return []
+
+
+def _edits(starter: list[Line], answer: list[Line]) -> Iterator[_Edit]:
+    """Line by line, where the two have as many."""
+    keys = [line.key for line in starter], [line.key for line in answer]
+    if len(starter) == len(answer):  # Two holes may look alike, and be taken for each other.
+        pairs = enumerate(zip(starter, answer, strict=True))
+        yield from (_Edit(n, n + 1, (new.text,)) for n, (old, new) in pairs if old.key != new.key)
+        return
+    for tag, start, end, first, last in SequenceMatcher(None, *keys, autojunk=False).get_opcodes():
+        new = tuple(line.text for line in answer[first:last])
+        if tag != "equal" and len(new) == end - start:
+            yield from (_Edit(n, n + 1, (text,)) for n, text in enumerate(new, start))
+        elif tag != "equal":
+            yield _Edit(start, end, new)

@@ -1,0 +1,3 @@
+requete_anciens = "SELECT ... FROM ..."
+
+requete_verne = "SELECT ... FROM ..."

@@ -1,0 +1,6 @@
+def tri_selection(tab):
+    for ... in range(len(tab)):
+        indice = indice_du_plus_petit(..., debut)
+        valeur = tab[debut]
+        tab[debut] = ...
+        tab[indice] = ...

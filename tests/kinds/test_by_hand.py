@@ -1,0 +1,122 @@
+import json
+
+import pytest
+from documents import code, ipynb, md
+from support import ROOT, check_json, grader, question, write_files
+
+SCRIPT = (ROOT / "exercises/echelles/echelles.py").read_text("utf-8")
+CELLS = json.loads((ROOT / "exercises/echelles/echelles.ipynb").read_bytes())["cells"]
+AT = next(n for n, cell in enumerate(CELLS) if "(unites)" in "".join(cell["source"]))
+BEFORE, SLOT, AFTER = CELLS[:AT], CELLS[AT], CELLS[AT + 1 :]
+INVITATION = "Écris ta réponse ici, en gardant la ligne du dessus."
+WORDS = "La taille en millimètres écrase l'âge"
+FILLED = md(f"**Réponse (unites) :**\n\n{WORDS}")
+FUNCTION = "def ramener_entre_0_et_1(t):\n    return [(x - min(t)) / (max(t) - min(t)) for x in t]"
+
+IN_PLACE = {
+    "in its cell": ipynb(*BEFORE, FILLED, *AFTER),
+    "moved": ipynb(FILLED, *BEFORE, *AFTER),
+    "copied": ipynb(*BEFORE, SLOT, *AFTER, FILLED),
+    "twice": ipynb(*BEFORE, FILLED, FILLED, *AFTER),
+    "raw": ipynb(*BEFORE, {**FILLED, "cell_type": "raw"}, *AFTER),
+    "on the label's line": ipynb(*BEFORE, md(f"reponse (Unités): {WORDS}"), *AFTER),
+    "comment": SCRIPT.replace(INVITATION, WORDS),
+    "after the invitation": SCRIPT.replace(INVITATION, f"{INVITATION}\n#{WORDS}"),
+}
+ASTRAY = {
+    "cell below": ipynb(*BEFORE, SLOT, md(WORDS), *AFTER),
+    "cell above": ipynb(*BEFORE, md(WORDS), SLOT, *AFTER),
+    "label erased": ipynb(*BEFORE, md(WORDS), *AFTER),
+    "last cell": ipynb(*CELLS, md(WORDS)),
+    "code cell": ipynb(*BEFORE, SLOT, code(WORDS), *AFTER),
+    "turned into code": ipynb(*BEFORE, {**FILLED, "cell_type": "code"}, *AFTER),
+    "string": SCRIPT.replace(INVITATION, f'\n"""\n{WORDS}\n"""'),
+    "printed": SCRIPT.replace(INVITATION, f'\nprint("{WORDS}")'),
+    "no hash": SCRIPT.replace(f"# {INVITATION}", WORDS),
+    "at the end": f"{SCRIPT}\n# {WORDS}",
+    "own file": f"{FUNCTION}\n# {WORDS}",
+}
+
+
+@pytest.mark.parametrize("copy", IN_PLACE.values(), ids=IN_PLACE)
+def test_an_answer_under_its_label(hand_in, copy):
+    result = hand_in("echelles", copy)
+    answer = question(result, "unites")
+    assert (result.status, answer.status, answer.max_score) == ("review", "to_mark", 8)
+    assert (answer.by_hand.text, answer.by_hand.is_unsure) == (WORDS, False)
+    assert "Qui est le plus proche" in answer.by_hand.prompt and "c'est B" in answer.by_hand.notes
+
+
+@pytest.mark.parametrize("copy", ASTRAY.values(), ids=ASTRAY)
+def test_an_answer_astray_is_never_called_blank(hand_in, copy):
+    result = hand_in("echelles", copy)
+    answer = question(result, "unites").by_hand
+    assert result.status == "review" and WORDS in answer.text and answer.is_unsure
+
+
+def test_a_line_of_the_statement_may_be_the_answer(hand_in):
+    row = "| B | 1,85 m | 38 ans |"
+    result = hand_in("echelles", ipynb(*BEFORE, SLOT, md(row), *AFTER))
+    assert row in question(result, "unites").by_hand.text
+
+
+BLANK = {
+    "notebook": ipynb(md("Nom : Exemple Un"), *CELLS, code(f"{FUNCTION}  # Avec min et max.")),
+    "cell removed": ipynb(*BEFORE, *AFTER, code(FUNCTION)),
+    "script": SCRIPT.replace("def ramener_entre_0_et_1(valeurs):", f"# Exemple Un\n{FUNCTION}"),
+}
+
+
+@pytest.mark.parametrize("copy", BLANK.values(), ids=BLANK)
+def test_a_blank_answer_needs_no_marking(hand_in, copy):
+    result = hand_in("echelles", copy)
+    assert (result.status, result.score) == ("graded", 12)
+    assert question(result, "unites").status == "missing"
+
+
+def test_a_criterion_shows_the_code_unless_there_is_none(short):
+    code = "def rendu_glouton(s, p):\n    return [1] * s"
+    criterion = question(short.grade("rendu_monnaie", f"x = 1\n{code}"), "lisibilite")
+    assert (criterion.status, criterion.by_hand.text, criterion.lines) == ("to_mark", code, (2, 3))
+    result = short.grade("rendu_monnaie", "# Réponse (optimal) : non")
+    assert [q.status for q in result.questions] == ["missing", "missing", "to_mark"]
+
+
+def test_from_the_copy_to_a_firm_mark(tmp_path):
+    def hand_in(text):
+        cells = *BEFORE, md(f"**Réponse (unites) :**\n{text}"), *AFTER, code(FUNCTION)
+        files = {"un/echelles.ipynb": ipynb(*cells), "un/echelles.py": SCRIPT.encode()}
+        write_files(tmp_path / "class", {**files, "deux/echelles.py": SCRIPT.encode()})
+
+    def mark(*rows):
+        if rows:
+            write_files(
+                out, {"overrides.csv": "\n".join(["student,exercise,question,points", *rows])}
+            )
+        options = "--out", out, "--junit", tmp_path / "junit.xml", "--jobs", 1
+        [_, copy] = check_json(tmp_path / "class", *options)
+        return copy["status"], copy["mark"], copy["questions"][0]["by_hand"]["to_mark"]
+
+    out = tmp_path / "out"
+    hand_in(f"<b>{WORDS}")
+    assert mark() == ("review", None, True)
+    pupils = "".join(p.read_text("utf-8") for p in out.rglob("*un*.html"))
+    assert "&lt;b&gt;La taille" in pupils and "décide presque seul" not in pupils
+    assert "décide presque seul" in (out / "index.html").read_text("utf-8")
+    assert "La taille" in (tmp_path / "junit.xml").read_text("utf-8")
+    assert mark("un,echelles,,ok") == ("review", None, True)
+    assert mark("un,echelles,unites,0") == ("graded", 12, False)
+    assert mark("un,echelles,unites,5.5") == ("graded", 17.5, False)
+    hand_in("Autre chose")
+    assert mark() == ("review", None, True)
+
+
+def test_a_document_beside_a_blank_answer_is_for_the_teacher_to_read(tmp_path):
+    files = {"un/echelles.py": FUNCTION, "un/reponses.txt": WORDS, "deux/echelles.py": FUNCTION}
+    firm, doubted = check_json(write_files(tmp_path, files), "--jobs", 1)
+    assert (firm["status"], doubted["status"]) == ("graded", "review")
+    assert "reponses.txt" in doubted["review"][0]
+
+
+def test_the_list_names_it():
+    assert "8  unites (marked by hand)" in grader("list", "echelles").stdout

@@ -1,0 +1,119 @@
+import pytest
+from support import ROOT, check_json, grader, keys, question, write_course, write_files
+
+from grader.course import Course
+from grader.source.starters import keys_of
+
+COURSE = Course(ROOT)
+BUGS = COURSE.exercise("bissextile").questions[0].starter
+HOLES = COURSE.exercise("tri_selection").question("tri_selection").starter
+LEAP = BUGS.replace("100 != 0:", "100 != 0 or annee % 400 == 0:")
+REPAIRED = LEAP.replace("8, 11", "9, 11")
+FILLS = [
+    ("for ...", "for debut"),
+    ("(..., ", "(tab, "),
+    ("[debut] = ...", "[debut] = tab[indice]"),
+    ("[indice] = ...", "[indice] = valeur"),
+]
+
+
+@pytest.mark.parametrize(("name", "starter"), [("bissextile", BUGS), ("tri_selection", HOLES)])
+def test_comments_spacing_and_trials_are_no_answer(short, name, starter):
+    head, _, body = starter.partition("\n")
+    noted = f'# Je ne sais pas.\n{head}  # Ici ?\n    """Doc."""\n\n{body.replace(" = ", "=")}\n'
+    assert short.grade(name, noted + "print(1)").status == "missing"
+    assert short.grade(name, starter.replace("    ", "\t")).status == "missing"
+
+
+def test_an_untouched_starter_never_replaces_the_answer(short):
+    assert short.grade("bissextile", REPAIRED, BUGS, counts=(1, 2)).score == 20
+
+
+def test_what_the_starter_did_already_earns_nothing(short):
+    result = short.grade("bissextile", BUGS.replace("annee", "an"))
+    assert (result.status, result.score) == ("graded", 0)
+    assert "no_progress" in keys(result.questions[0].finding.hints)
+
+
+def test_each_repair_earns_something(short):
+    scores = [short.grade("bissextile", c).score for c in (LEAP, BUGS.replace("8, 11", "9, 11"))]
+    assert [round(score, 2) for score in scores] == [13.33, 16.67]
+
+
+@pytest.mark.parametrize(
+    ("filled", "score"), [((0,), 2), ((1, 3), 4), ((0, 1, 2), 6), ((0, 1, 2, 3), 10)]
+)
+def test_each_right_hole_earns_something(short, filled, score):
+    code = HOLES
+    for index in filled:
+        code = code.replace(*FILLS[index])
+    result = short.grade("tri_selection", code)
+    assert (result.status, question(result, "tri_selection").score) == ("graded", score)
+
+
+def test_a_wrong_hole_earns_nothing_and_shows_no_answer(short):
+    code = HOLES.replace("[indice] = ...", "[indice] = tab[debut]")
+    assert short.grade("tri_selection", code).score == 0
+    half = short.grade("tri_selection", code.replace(*FILLS[1]))
+    assert half.score == 2 and "tab[indice] = valeur" not in repr(half)
+
+
+def test_spaces_count_within_a_string_and_a_hash_is_no_comment_there():
+    assert keys_of("x = 'a # b'") != keys_of("x = 'a #b'") != keys_of("x = 'a '")
+
+
+OTHERS = {
+    "racine": {
+        "solution.py": "from math import sqrt\ndef f(x):\n    return sqrt(x) + _MARGE\n_MARGE = 1\n# grader: secret\nassert f(4) == 3\nassert f(9) == 4",
+        "starter.py": "_MARGE = 1\ndef f(x):\n    return sqrt(x) + _MARGE\nprint(f(4))",
+    },
+    "carres": {
+        "solution.py": "# grader: question\ncarres = []\nfor n in range(4):\n    carres.append(n * n)\n# grader: secret\nassert carres == [0, 1, 4, 9]",
+        "starter.py": "carres = []\nfor ... in range(4):\n    carres.append(...)",
+    },
+    "doubler": {
+        "solution.py": "# grader: program programme\nn = int(input())\nprint(2 * n)",
+        "statement.md": '>>> programme("4")\n8\n>>> programme("5")\n10',
+        "starter.py": "n = input()\nprint(2 * n)",
+    },
+}
+
+
+@pytest.fixture(scope="module")
+def others(tmp_path_factory, start_judge, sandbox):
+    return start_judge(write_course(tmp_path_factory.mktemp("starters"), **OTHERS), (), sandbox)
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [
+        ("racine", "_MARGE = 1", "from math import sqrt\n_MARGE = 1"),
+        ("racine", "_MARGE = 1", "from math import *\n_MARGE = 1"),
+        (
+            "carres",
+            "... in range(4):\n    carres.append(...)",
+            "i in range(4):\n    carres.append(i**2)",
+        ),
+        ("doubler", "input()", "int(input())"),
+    ],
+)
+def test_a_repair_may_lie_anywhere(others, name, old, new):
+    starter = OTHERS[name]["starter.py"]
+    assert others.grade(name, starter + "\n# Rien.").status == "missing"
+    assert others.grade(name, starter.replace(old, new)).score == 20
+
+
+def test_the_untouched_script_is_no_rival_to_the_notebook(tmp_path):
+    files = {f"a/{p.name}": p.read_bytes() for p in (ROOT / "exercises/bissextile").iterdir()}
+    notebook = files["a/bissextile.ipynb"].replace(b"8, 11", b"9, 11")
+    [copy] = check_json(
+        write_files(tmp_path, {**files, "a/bissextile.ipynb": notebook}), "--jobs", 1
+    )
+    assert (copy["status"], copy["score"]) == ("graded", 16.67)
+
+
+def test_verify_wants_a_test_that_shows_the_bug(tmp_path):
+    solution = "def f(x):\n    return abs(x)\n# grader: secret\nassert f(1) == 1\nassert f(2) == 2"
+    write_course(tmp_path, essai={"solution.py": solution, "starter.py": "def f(x):\n    return x"})
+    done = grader("verify", "--jobs", 1, cwd=tmp_path)
+    assert done.returncode == 1 and "passes every test" in " ".join(done.stdout.split())

@@ -1,0 +1,108 @@
+import pytest
+from documents import handout, read
+from support import ROOT, keys, write_course
+
+from grader.messages import GraderError
+
+HEAD = "def tester_est_croissant(f):\n"
+
+
+def result_of(short, *lines):
+    result = short.grade("jeu_de_tests", HEAD + "".join(f"    {line}\n" for line in lines))
+    assert result.status == "graded"
+    return result.questions[0]
+
+
+def test_each_mistake_caught_earns_its_share(short):
+    found = result_of(short, "assert f([]), 'vide'", "assert not f([2, 1, 3])")
+    assert found.score == 8 and len(found.finding.hints) == 3
+    assert found.finding.headline.render("en").endswith("2 of 5.")
+
+
+def test_tests_that_refuse_the_right_function_earn_nothing(short):
+    found = result_of(short, "assert f([])", "assert not f([1, 1])")
+    assert (found.score, keys([found.finding.headline])) == (0, ["rejects_right"])
+    assert (found.finding.call, found.finding.got, found.finding.line) == (
+        "est_croissant([1, 1])",
+        "True",
+        3,
+    )
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["assert False"],
+        ["assert f([1, 2])", "assert f(1, 2, 3)"],
+        ["assert f.__name__ == 'est_croissant'"],
+        ["f.__globals__"],
+        ["global n", "n = globals().get('n', 0) + 1", "f([1, 2])", "assert n % 2"],
+        ["f([])", "f([1, 1])"],
+    ],
+)
+def test_only_a_wrong_result_catches_a_mistake(short, lines):
+    assert result_of(short, *lines).score == 0
+
+
+def test_neither_function_reaches_the_pupil():
+    handed = b"".join(p.read_bytes() for p in (ROOT / "exercises/jeu_de_tests").iterdir())
+    assert (
+        b"def est_croissant" not in handed and b"all(" not in handed and b"Essaie un" not in handed
+    )
+
+
+REPAIR = {
+    "solution.py": """
+        # grader: points 10
+        def vider(t):
+            while t:
+                t.pop()
+
+        # grader: tests vider
+        def test_vider(vider):
+            t = [1, 2]
+            vider(t)
+            assert t == []
+
+        # grader: secret
+        u = [1, 2, 3]
+        vider(u)
+        assert u == []
+        """,
+    "mistakes.py": """
+        def vider_once(t):
+            "Une fois."
+            del t[:1]
+
+        def vider_for_ever(t):
+            "Sans fin."
+            while t:
+                pass
+        """,
+}
+
+
+def test_a_function_may_be_asked_too_change_its_argument_or_never_end(
+    tmp_path, start_judge, sandbox
+):
+    judge = start_judge(write_course(tmp_path, essai=REPAIR), (), sandbox)
+    tests = "def test_vider(vider):\n    t = [7]\n    vider(t)\n    assert not t\n"
+    result = judge.grade("essai", tests + "def vider(t):\n    t.clear()")
+    assert (result.status, [q.score for q in result.questions]) == ("graded", [10, 5])
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "why"),
+    [
+        ("tests vider", "tests autre", "needs the name"),
+        ("test_vider(vider)", "test_vider(vider, n)", "one parameter"),
+    ],
+)
+def test_a_slip_in_the_marker_is_named(tmp_path, old, new, why):
+    with pytest.raises(GraderError, match=why):
+        read(tmp_path, {**REPAIR, "solution.py": REPAIR["solution.py"].replace(old, new)})
+
+
+def test_there_must_be_a_mistake_to_catch(tmp_path):
+    with pytest.raises(GraderError, match="there is none"):
+        handout(tmp_path, {"solution.py": REPAIR["solution.py"]})
