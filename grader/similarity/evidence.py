@@ -35,6 +35,7 @@ class Shared(NamedTuple):
 class Comparison(NamedTuple):
     parts: list[Shared]
     evidence: float
+    ring: int  # How many other copies, all close to these two, were left out of the counts.
     overlap: float  # The share of their code that they have in common, the rarest counting most.
 
 
@@ -65,7 +66,7 @@ def compare(census: Census, a: int, b: int, ring: Sequence[int] = ()) -> Compari
     if traits := set(census.copies[a][rest]).intersection(census.copies[b][rest]):
         parts.append(_rest(census, rest, traits, ring, overlap))
         evidence += parts[-1].evidence
-    return Comparison(parts, evidence, overlap)
+    return Comparison(parts, evidence, len(ring), overlap)
 
 
 def _weighed(
@@ -106,8 +107,10 @@ def _question(
     # One name in common is chance. All of them are not.
     share = min(1.0, (totals[LINE] + totals[NAME]) / surface) if surface else 0.0
     evidence += share * sum(_WORTH[kind] * sqrt(fresh[kind]) for kind in (LINE, NAME))
-    evidence += _WORTH[MISTAKE] * sqrt(fresh[MISTAKE])
-    evidence = evidence * likeness - (0 if totals[WHOLE] else _INEXACT)
+    if totals[WHOLE]:
+        evidence *= likeness
+    else:  # Only then is it news that they go wrong in the same way.
+        evidence = (evidence + _WORTH[MISTAKE] * sqrt(fresh[MISTAKE])) * likeness - _INEXACT
     if evidence > (ample := _AMPLE * (1 + 0.5 / (len(census.counts) - 1))):
         evidence = ample + 4 * log(1 + (evidence - ample) / 4)
     return Shared(part, weights, others, evidence)

@@ -31,10 +31,12 @@ def similar_pairs(
 
 def read_traits(exercise: Exercise, text: str) -> Packed:
     """Of the teacher's own code. A copy is read by a worker."""
+    return traits_of(script_of(exercise, text))
+
+
+def script_of(exercise: Exercise, text: str) -> Script:
     asked = [Asked(q.name, q.kind, q.aliases, q.given_methods) for q in exercise.questions]
-    return traits_of(
-        Script([text], asked, [name for given in exercise.given for name in given.names])
-    )
+    return Script([text], asked, [name for given in exercise.given for name in given.names])
 
 
 def _pairs(

@@ -39,19 +39,16 @@ def likenesses(
     shown = []
     for shared in parts[:1] + [s for s in parts[1:] if s.evidence >= _WORTH_SHOWING or s.own_words]:
         is_question = shared.part < len(questions)
-        reasons = _on_answer(shared, sizes[shared.part], one) if is_question else _on_rest(shared)
+        on_part = _on_answer(shared, one) if is_question else _on_rest(shared)
+        reasons = *on_part, *_rarity(shared, sizes[shared.part] - 2, found.ring, is_question)
         passages = _passage(shared, one, is_question), _passage(shared, two, is_question)
-        shown.append(Likeness(questions[shared.part] if is_question else "", (*reasons,), passages))
+        shown.append(Likeness(questions[shared.part] if is_question else "", reasons, passages))
     return tuple(shown)
 
 
-def _on_answer(shared: Shared, size: int, side: Side) -> Iterator[Message]:
+def _on_answer(shared: Shared, side: Side) -> Iterator[Message]:
     kinds = {t & KIND for t in shared.weights}
     yield Message("similar.same_code" if WHOLE in kinds else "similar.close_code")
-    if shared.others:
-        yield Message("similar.others_too", count=shared.others, total=size - 2)
-    elif size > 2:
-        yield Message("similar.nobody_else", total=size - 2)
     unusual = {t for t, weight in shared.weights.items() if weight >= _UNUSUAL}
     words = dict.fromkeys(re.findall(r"\w+", side.source.text))
     if names := [word[:_LONGEST_NAME] for word in words if trait(NAME, word) in unusual]:
@@ -66,8 +63,14 @@ def _on_rest(shared: Shared) -> Iterator[Message]:
         yield Message("similar.comments")
     if SPARE in kinds:
         yield Message("similar.spare")
-    if not shared.others:
-        yield Message("similar.nowhere_else")
+
+
+def _rarity(shared: Shared, rest: int, ring: int, is_question: bool) -> Iterator[Message]:
+    if rest > ring and (is_question or not shared.others):
+        key = "others_too" if shared.others else "nobody_else" if is_question else "nowhere_else"
+        yield Message(f"similar.{key}", count=shared.others, total=rest - ring)
+        if ring:
+            yield Message("similar.ring_apart", count=ring)
 
 
 def _unusual(shared: Shared) -> set[int]:

@@ -21,7 +21,7 @@ def comparisons(census: Census) -> Iterator[tuple[int, int, Comparison]]:
     close = [{index} for index in range(size)]
     best, kept = [-inf] * size, {}
     for a, b in sorted(pairs):
-        _, evidence, overlap = compare(census, a, b)
+        _, evidence, _, overlap = compare(census, a, b)
         best[a], best[b] = max(best[a], evidence), max(best[b], evidence)
         if overlap >= _CLOSE:
             close[a].add(b)

@@ -169,7 +169,10 @@ class Shapes:
             case ast.For() | ast.While():
                 self._loop(node, within)
             case ast.FunctionDef() | ast.AsyncFunctionDef():
+                self._roles[node.name], outer = "own", self._roles
+                self._roles = dict(outer)
                 self._function(node)
+                self._roles = outer
             case ast.Pass() | ast.Continue() | ast.Expr(ast.Constant() | ast.Name()):
                 pass
             case ast.Expr(ast.Call(ast.Attribute(ast.Name(name)))) if self._is_idle(name):
@@ -212,7 +215,8 @@ class Shapes:
                     return self._say(self._text(call), within, line)
         text = self._text(value)
         if name not in self._kept:
-            self.names.setdefault(name, line)
+            if not self._roles.get(name, "").startswith("p"):  # The handout names the parameters.
+                self.names.setdefault(name, line)
             if self._reads[name] and self._only_carries(name, value, following):
                 self._roles[name] = text
                 self._carriers.add(name)

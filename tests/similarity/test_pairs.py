@@ -168,6 +168,8 @@ def test_a_ring_is_one_group(listed):
     pairs = listed(HONEST | ring)
     assert {pair.group for pair in pairs} == {1}
     assert set().union(*names(pairs)) == set(ring)
+    said = [reason.render("en") for reason in pairs[0].likenesses[0].reasons]
+    assert said[-2].endswith("none out of 16.") and said[-1].endswith("these two: 3.")
 
 
 def test_a_second_chance_is_not_compared_with_the_first(listed):

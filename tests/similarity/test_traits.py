@@ -94,6 +94,12 @@ def test_a_helper_belongs_to_its_answer_under_any_name():
     assert {line for trait, line in unpacked(rest) if trait & KIND == SPARE} == {5}
 
 
+def test_an_inner_function_may_have_any_name_and_parameters():
+    text = "def f(x):\n    def {0}(a, {1}):\n        return a - {1}\n    return {0}(1, x)"
+    one, two = read(text.format("aide", "x"))[0], read(text.format("ecart", "b"))[0]
+    assert of_kind(one, WHOLE) == of_kind(two, WHOLE) != set()
+
+
 def test_a_class_keeps_its_shape_under_other_attributes():
     text = "class f:\n    def __init__(self):\n        self.{0} = []\n    def add(self, x):\n        self.{0}.append(x)"
     one, two = (read(text.format(name), "class")[0] for name in ("contenu", "valeurs"))
