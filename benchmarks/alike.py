@@ -110,7 +110,7 @@ if __name__ == "__main__":
     command = commands.add_parser("found")
     command.add_argument("set", choices=("tuning", "aside"))
     command.add_argument("--quirks", type=float, default=0.0)
-    command.add_argument("--classes", type=int, default=10)
+    command.add_argument("--classes", type=int, default=20)
     command.add_argument("--peers", type=lambda path: Path(path).resolve())
     command.set_defaults(do=found)
     command = commands.add_parser("cost")

@@ -1,7 +1,7 @@
 """Seeded classes of independent answers, with disguised copies planted in them.
 
-A set is a file of alike_sets/. Under each `== task`, `-- 8` starts an answer and gives its frequency;
-the first is the reference. `«a¦b»` is a choice, `⏎` a new line, `⇤` one level less, and `$r` a
+A set is a file of alike_sets/. Under each `== task`, `-- 8` starts an answer of that frequency.
+The first is the reference. `«a¦b»` is a choice, `⏎` a new line, `⇤` one level less, and `$r` a
 name drawn from `== names`. An answer with `@` is written twice, for days and for months.
 """
 
