@@ -114,7 +114,10 @@ class Shapes:
             return
         self._depth += 1
         has_left = False
-        for node, following in zip(body, [*body[1:], None], strict=False):
+        followers: list[ast.stmt | None] = [None]
+        for node in reversed(body[1:]):
+            followers.append(followers[-1] if self._is_padding(node) else node)
+        for node, following in zip(body, reversed(followers), strict=False):
             start, whole = len(self.live), self.whole
             if type(node) is ast.If:
                 within = self._branches(node, within)
@@ -124,6 +127,16 @@ class Shapes:
                 self._bury(start, whole)
             has_left = has_left or isinstance(node, _LEAVES)
         self._depth -= 1
+
+    def _is_padding(self, node: ast.stmt) -> bool:
+        match node:
+            case ast.Assign([ast.Name(name)]) | ast.AugAssign(ast.Name(name)):
+                return self._reads[name] == self._inward[name]
+            case ast.If(ast.Constant(value), orelse=[]) | ast.While(ast.Constant(value)):
+                return not value
+            case ast.For(body=[ast.Pass()]) | ast.Expr(ast.Constant()) | ast.Pass() | ast.Assert():
+                return True
+        return False
 
     def _bury(self, start: int, whole: int) -> None:
         self.dead += self.live[start:]

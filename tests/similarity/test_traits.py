@@ -94,6 +94,12 @@ def test_a_helper_belongs_to_its_answer_under_any_name():
     assert {line for trait, line in unpacked(rest) if trait & KIND == SPARE} == {5}
 
 
+def test_one_name_may_carry_every_result_past_some_padding():
+    plain = "def f(x):\n    if x:\n        return x - 1\n    return 0"
+    padded = "def f(x):\n    if x:\n        r = x - 1\n        u = 2\n        return r\n    r = 0\n    pass\n    return r"
+    assert of_kind(read(plain)[0], WHOLE) == of_kind(read(padded)[0], WHOLE)
+
+
 def test_an_inner_function_may_have_any_name_and_parameters():
     text = "def f(x):\n    def {0}(a, {1}):\n        return a - {1}\n    return {0}(1, x)"
     one, two = read(text.format("aide", "x"))[0], read(text.format("ecart", "b"))[0]
