@@ -10,6 +10,8 @@ from grader.wire import codec
 from grader.wire.codec import Decoder, MalformedError, Nodes
 from grader.wire.frames import BOOKKEEPING, Detail, Exchange
 
+FUNCTIONS = ("method", "function", "builtin_function_or_method")  # As kinds of label.
+
 
 class Label(str):
     """An object that stayed behind. Its text is the same whatever its class is called."""

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import zip_longest
 
 from grader.feedback.calls import Call, read_calls
 from grader.feedback.findings import Scene, callee
@@ -12,7 +13,7 @@ from grader.messages import Message
 from grader.records import Finding, Note, Status
 from grader.sandbox.channel import Stopped
 from grader.source.outline import Answer
-from grader.source.slips import LOCAL, METHOD, MISNAMED, NO_SELF
+from grader.source.slips import METHOD, MISNAMED, NO_SELF
 from grader.wire.errors import Refusal
 
 _MISSING_ATTRIBUTE = re.compile(r".* has no attribute '(\w+)'")
@@ -33,21 +34,21 @@ def with_cause(finding: Finding, scene: Scene, answer: Answer, lines: Sequence[s
         return _crash(finding, calls[-1], seen, answer, lines)
     if scene.failure.status is not Status.FAILED or isinstance(error, Refusal):
         return finding
-    returns_nothing = finding.headline.key == "finding.returns_nothing"
-    if returns_nothing and scene.right:
+    if finding.headline.key == "finding.returns_nothing" and scene.right:
         finding = _nothing_returned(finding, calls[-1], scene.right, seen, answer, lines)
-    if not finding.line and _is_left_early(seen, answer, returns_nothing):
+    if finding.headline.key != "finding.prints_instead" and _is_left_early(finding, seen, answer):
         advice = (Message("hint.return_in_loop"),)
         return marked(replace(finding, hints=advice), "early", answer.early_return, lines)
     return finding
 
 
-def _is_left_early(seen: Seen, answer: Answer, returns_nothing: bool) -> bool:
+def _is_left_early(finding: Finding, seen: Seen, answer: Answer) -> bool:
     """A loop that always returns was entered, or was needed for there to be any result."""
     first, last = answer.lines or (1, 0)
     if not answer.early_return or not first <= answer.early_return <= last:
         return False
-    return returns_nothing or seen.last_line == answer.early_return
+    has_run = any(frame.line == answer.early_return for frame in seen.endings[:1])
+    return has_run or any(hint.key == "hint.no_return" for hint in finding.hints)
 
 
 def _slip(
@@ -58,7 +59,9 @@ def _slip(
     text, is_refused = call.detail.text, call.refusal == "parameters"
     missing = found[1] if (found := _MISSING_ATTRIBUTE.match(text)) else ""
     called = {callee(step) for step in calls} | {"__init__"}
-    for kind, name, own, line in answer.slips:
+    outside = (n for n, code in enumerate(lines, 1) if code.startswith(f"def {missing}(self"))
+    strays = [("outside_class", missing, "", n) for n in outside]
+    for kind, name, own, line in (*strays, *answer.slips):
         is_entered = name == (callee(call) if call.operation == "method" else "__init__")
         if kind == MISNAMED and name == "__init__":
             is_cause = (is_refused and is_entered) or "takes no arguments" in text
@@ -72,7 +75,7 @@ def _slip(
             is_cause = (is_refused and is_entered) or f".{name}() takes" in text
             is_cause = is_cause or (is_inside and "name 'self'" in text)
         else:
-            is_cause = kind == LOCAL and name == missing
+            is_cause = name == missing
         if is_cause:
             headline = Message(
                 f"finding.{'misspelt' if kind in (MISNAMED, METHOD) else kind}", own=own, name=name
@@ -86,7 +89,7 @@ def _crash(
     finding: Finding, call: Call, seen: Seen, answer: Answer, lines: Sequence[str]
 ) -> Finding:
     """The last of the pupil's own lines: given code, or another answer, only did as it was told."""
-    if seen.meant and [hint.key for hint in finding.hints] != ["hint.needs_import"]:
+    if seen.meant and {hint.key for hint in finding.hints} <= {"hint.undefined", "hint.attribute"}:
         key = "hint.needs_self" if seen.meant.startswith("self.") else "hint.near_name"
         missing = re.findall(r"'(\w+)'", call.detail.text)[-1:] or [""]
         finding = replace(finding, hints=(Message(key, name=missing[0], meant=seen.meant),))
@@ -109,20 +112,31 @@ def _nothing_returned(
     finding: Finding, call: Call, right: Call, seen: Seen, answer: Answer, lines: Sequence[str]
 ) -> Finding:
     """A `print` is to blame only if it shows the result, or if nothing is ever returned."""
-    first, last = answer.lines or (1, 0)
-    ending = lines[seen.last_line - 1].strip() if seen.last_line else ""
+    line, function = _origin_of_none(seen, lines)
+    ending = lines[line - 1].strip() if line else ""
     printed = call.printed.strip().rpartition("\n")[2]
     try:
         shows_it = "print" in ending and str(right.value) in printed
     except (ValueError, RecursionError):
         shows_it = False
-    never_returns = not any(map(_RETURNS.match, lines[first - 1 : last]))
+    never_returns = not any(
+        map(_RETURNS.match, (code for a, b in answer.parts for code in lines[a - 1 : b]))
+    )
     if call.printed and not right.printed and (shows_it or never_returns):
         finding = replace(finding, headline=Message("finding.prints_instead"))
-        return marked(finding, "print", seen.last_line, lines) if shows_it else finding
-    if re.match(r"return\b", ending):
-        advice = (Message("hint.none"),) * ("(" in ending)
-        return marked(replace(finding, hints=advice), "none", seen.last_line, lines)
-    if ending and "return" not in ending:
-        return replace(finding, hints=(Message("hint.no_return"),))
-    return finding
+        return marked(finding, "print", line, lines) if shows_it else finding
+    if re.match(r"return\b.*\(", ending):
+        return marked(replace(finding, hints=(Message("hint.none"),)), "none", line, lines)
+    if not ending or "return" in ending:
+        return finding
+    finding = replace(finding, hints=(Message("hint.no_return", name=function),))
+    is_dropped = ending.startswith(f"{function}(")
+    return marked(finding, "dropped", line, lines) if is_dropped else finding
+
+
+def _origin_of_none(seen: Seen, lines: Sequence[str]) -> tuple[int, str]:
+    """A line and its function. A `return f(...)` only passes on what `f` gave."""
+    for frame, inner in zip_longest(seen.endings, seen.endings[1:]):
+        if not (inner and lines[frame.line - 1].strip().startswith(f"return {inner.function}(")):
+            return frame.line, frame.function
+    return 0, ""

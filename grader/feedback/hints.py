@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from grader.feedback.calls import Label
+from grader.feedback.calls import FUNCTIONS, Label
 from grader.messages import Message
 from grader.source.rules import CONSTRUCTS
 
@@ -59,6 +59,7 @@ _EXCEPTIONS = {
     "domain": r"ValueError: (math domain error|expected a (nonnegative|positive) input)",
     "closed": r"ValueError: I/O operation on closed file",
     "resized": r"RuntimeError: \w+ changed size during iteration",
+    "not_a_method": r"AttributeError: '(list|str|tuple)' .* attribute '(?P<name>len|sum|min|max)'",
     "attribute": r"AttributeError: .* has no attribute '(?P<name>\w+)'",
     "file": r"FileNotFoundError: .*: (?P<name>'.+')",
     "outside": r"PermissionError",
@@ -133,6 +134,8 @@ def _first(patterns: dict[str, str], subject: str) -> tuple[Message, ...]:
 
 def for_values(got: Any, expected: Any, nested: bool = False) -> tuple[Message, ...]:
     """The first difference of shape between two values."""
+    if isinstance(got, Label) and got.kind in FUNCTIONS:
+        return () if isinstance(expected, Label) else (Message("hint.not_called"),)
     if any(value is None or isinstance(value, Label) for value in (got, expected)):
         return ()
     if isinstance(got, str) and isinstance(expected, int | float):

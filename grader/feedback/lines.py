@@ -9,7 +9,7 @@ from itertools import chain, count
 from pathlib import PurePosixPath
 from typing import Any
 
-from grader.feedback.calls import Call, Instance, Label, show
+from grader.feedback.calls import FUNCTIONS, Call, Instance, Label, show
 from grader.wire.errors import SOLUTION_MODULE
 
 _LONG_ARGUMENT, _LONG_COMMENT, _LONG_RANGE = 400, 60, 20
@@ -32,7 +32,7 @@ _FORMS = {
     "neg": "-{0}",
     **{name: f"{{0}} {sign} {{1}}" for name, sign in _OPERATORS.items()},
 }
-_CODE = ("type", "method", "function", "builtin_function_or_method")
+_CODE = ("type", *FUNCTIONS)
 # What the text of a less common value needs, by its class's module.
 _IMPORTS = {
     "collections": "from collections import deque",

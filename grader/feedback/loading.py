@@ -72,6 +72,12 @@ def unmet(construct: str) -> Finding:
     return Finding(Message("finding.required", word=hints.named(construct)))
 
 
+def in_doubt(finding: Finding, headline: Message) -> Finding:
+    """No advice is given on what may be no mistake. An error stays, as its line is marked."""
+    error = (finding.headline,) * (finding.headline.key == "finding.raised")
+    return replace(finding, headline=headline, hints=(), remarks=(*error, *finding.remarks))
+
+
 def marked(
     finding: Finding, meaning: str, line: int | None, lines: Sequence[str], **words: str
 ) -> Finding:

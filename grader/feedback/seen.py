@@ -17,7 +17,7 @@ class Frame(NamedTuple):
 
 class Seen(NamedTuple):
     trace: Trace | None = None
-    last_line: int = 0  # Of the function that was called.
+    endings: tuple[Frame, ...] = ()  # Where it returned, then where its last calls did.
     stack: tuple[Frame, ...] = ()  # Outermost first, if it has raised an error.
     meant: str = ""  # A name that exists, close to the one that the error is about.
     has_drawn: bool = False
@@ -28,22 +28,22 @@ class Seen(NamedTuple):
         def line(claimed: Any) -> int:
             return claimed if type(claimed) is int and 1 <= claimed <= line_count else 0
 
+        def frames(claimed: Any) -> tuple[Frame, ...]:
+            found = (Frame(line(at), _text(f), _text(p, 4)) for at, f, p in claimed[:MOST_FRAMES])
+            return tuple(frame for frame in found if frame.line)
+
         try:
             whole: list[Any] = [*parts, *cls()[len(parts) :]]  # A table may come alone.
-            (function, names, rows), last, stack, meant, *effects = whole
+            (function, names, rows), endings, stack, meant, drawn, written = whole
             names = tuple(map(_text, names[: MOST_COLUMNS + 1]))
             rows = tuple(
                 TraceRow(kind, int(n) % 1000, line(at), tuple(map(_text, values)))
                 for kind, n, at, values in rows[: MOST_ROWS + 3]
                 if kind in _ROWS and len(values) == len(names)
             )
-            frames = (Frame(line(at), _text(f), _text(p, 4)) for at, f, p in stack[:MOST_FRAMES])
+            trace = Trace(_text(function), names, rows) if names and rows else None
             return cls(
-                Trace(_text(function), names, rows) if names and rows else None,
-                line(last),
-                tuple(frame for frame in frames if frame.line),
-                _text(meant),
-                *map(bool, effects),
+                trace, frames(endings), frames(stack), _text(meant), bool(drawn), bool(written)
             )
         except (TypeError, ValueError, KeyError, OverflowError):
             return cls()

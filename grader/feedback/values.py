@@ -10,27 +10,27 @@ from grader.compare import same
 from grader.feedback.calls import Label, shorten, show
 from grader.messages import Message
 
-_LONGEST, _CONTEXT, _AT_A_GLANCE, _LONGEST_PART = 700, 150, 60, 200
+_LONGEST, _CONTEXT, _AT_A_GLANCE, _LONGEST_PART = 450, 120, 60, 200
 _BETWEEN_ITEMS = re.compile(r", |\n")
 _MOST_DEPTH = 20
 
 
 def around_the_difference(got: str, expected: str) -> tuple[str, str]:
-    """A cut falls between two items, and is marked."""
-    start = 0
-    if max(len(got), len(expected)) > _LONGEST:
-        shared = len(os.path.commonprefix([got, expected]))  # noqa: RUF071
-        if (start := max(0, shared - _CONTEXT)) and (
-            gap := _BETWEEN_ITEMS.search(got, start, shared)
-        ):
-            start = gap.end()
+    """Cuts are marked. They fall between items, and leave as many of them on each side."""
+    if max(len(got), len(expected)) <= _LONGEST:
+        return got, expected
+    shared = len(os.path.commonprefix([got, expected]))  # noqa: RUF071
+    start = max(0, shared - _CONTEXT)
+    if start and (gap := _BETWEEN_ITEMS.search(got, start, shared)):
+        start = gap.end()
+    end = start + _LONGEST
+    gaps = {text: [*_BETWEEN_ITEMS.finditer(text, start, end)] for text in (got, expected)}
+    items = min((len(found) for text, found in gaps.items() if len(text) > end), default=0)
 
     def cut(text: str) -> str:
-        end = start + _LONGEST
-        if len(text) > end:
-            gaps = _BETWEEN_ITEMS.finditer(text, end - _CONTEXT, end)
-            text = text[: max((gap.end() for gap in gaps), default=end)] + "…"
-        return ("… " if start and text else "") + text[start:]
+        stop = gaps[text][items - 1].end() if items and len(text) > end else end
+        stop = stop if stop > shared else end
+        return "… " * bool(start and text) + text[start:stop] + "…" * (len(text) > stop)
 
     return cut(got), cut(expected)
 

@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from grader.course import Kind, Question
-from grader.feedback.loading import finding_without_running, notes_on, unmet
+from grader.feedback.loading import finding_without_running, in_doubt, notes_on, unmet
 from grader.judge.copy import Loaded, RunningCopy, Setup
 from grader.judge.examiner import Examiner, Outcome, digest
 from grader.judge.explain import Explainer
@@ -351,7 +351,7 @@ class _Marker:
             behaviour = digest(outcome.behaviour.hex() for outcome in attempt.outcomes).hex()[:16]
         if finding and name in self._doubts:  # The call stays, for the teacher who will decide.
             behaviour = self._doubts[name]
-            finding = replace(finding, headline=_worded("finding", behaviour, name), hints=())
+            finding = in_doubt(finding, _worded("finding", behaviour, name))
         result = QuestionResult(
             name,
             status,

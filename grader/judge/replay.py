@@ -25,7 +25,6 @@ from grader.worker.surroundings import CHANCE
 
 _HUNT_SECONDS, _FOLLOWED_SECONDS = 0.3, 2.0
 _MOST_TRIES = 60  # At making a series of calls shorter.
-_RUNAWAYS = ("timeout", "memory", "exit")  # A loop that fills a list may end in any of them.
 Log = Sequence[Exchange]
 
 
@@ -74,10 +73,9 @@ class Replayer:
                 history, scene = first[0], scene_beside(self._reference, self._question, first[1])
                 if found := self._nearest(scene):
                     return found
-                history = () if scene.failure.exported else history
                 if found := self._nearest(self._shortest(scene, history, self._setup)):
                     return found._replace(needs_history=True)
-        return Replay(scene, self._setup, is_repeatable=False)
+        return Replay(scene, Setup(self._whole, self._setup.replaced), is_repeatable=False)
 
     def _nearest(self, scene: Scene) -> Replay | None:
         """Under the first setup that gives the same outcome, starting from the copy as it is."""
@@ -98,15 +96,17 @@ class Replayer:
         setup, cause, line = Setup(self._whole, self._setup.replaced), stop.cause, stop.line
         if self._setup.reading.leaves_out:
             setup = self._setup
+        is_repeatable = True
         try:
             self._follow(scene.failure, setup, may_not_end=True)
-            cause = "slow" if cause == "timeout" else cause  # It had used up its time before.
+            is_repeatable = cause == "timeout"  # Earlier calls had used up its time.
+            cause, line = ("slow", None) if is_repeatable else (cause, line)
         except Stopped as again:
-            if cause in _RUNAWAYS and again.cause in _RUNAWAYS and again.line:
-                cause, line = again.cause, again.line
+            # A loop that fills a list may end the worker before it can say why.
+            cause = again.cause if cause == "exit" and again.line else cause
             line = line or again.line or self._copy.last_line
         failure = replace(scene.failure, error=Stopped(cause, line))
-        return Replay(Scene(failure, scene.right, self._seen()), setup)
+        return Replay(Scene(failure, scene.right, self._seen()), setup, False, is_repeatable)
 
     def _follow(self, failure: Failure, setup: Setup, may_not_end: bool) -> Log:
         seconds = _HUNT_SECONDS if may_not_end else _FOLLOWED_SECONDS

@@ -3,6 +3,7 @@
 import random
 import sys
 import traceback
+from collections import deque
 from collections.abc import Callable, Sequence
 from types import FrameType
 from typing import Any
@@ -28,11 +29,12 @@ class Follower:
         """With `give_up`, the call may never end: its lines are reported as they are reached."""
         self._table, self._scratch, self._notify = TraceTable(statements), scratch, notify
         self._loops = give_up and LoopFinder(lambda line: notify("line", line), give_up)
-        self._calls = self._cuts = self._last_line = 0
-        self._first: FrameType | None = None
+        self._calls = self._cuts = 0
+        # Where the last call to end did so, then those just before it if it gave None.
+        self._endings: deque[list[Any]] = deque(maxlen=MOST_FRAMES)
 
     def follow(self, call: Callable[[], Any]) -> Any:
-        chance, files = random.getstate(), self._scratch.differences()
+        files = self._scratch.differences()
         failure: BaseException | None = None
         sys.settrace(self._trace)
         try:
@@ -46,10 +48,10 @@ class Follower:
                 self._notify(
                     "seen",
                     self._table.plain(has_returned=failure is None),
-                    self._last_line,
+                    [*self._endings] if self._calls <= _MOST_CALLS else [],
                     _stack(failure) if failure else [],
                     _meant(failure) if failure else "",
-                    random.getstate() != chance,
+                    random.getstate() != random.Random(0).getstate(),  # Since `begin`.
                     self._scratch.differences() != files,
                 )
 
@@ -58,7 +60,6 @@ class Follower:
             self._loops.see(frame)
         if frame.f_code.co_filename != COPY:
             return None
-        self._first = self._first or frame
         self._calls += event == "call"
         if self._calls > _MOST_CALLS and event == "call" and not self._loops:
             return None
@@ -66,8 +67,10 @@ class Follower:
             frame.f_trace_lines = self._table.see(frame, event, value) or bool(self._loops)
         except RecursionError:  # It is for the pupil's own code to meet the limit.
             return None
-        if event == "return" and frame is self._first:
-            self._last_line = frame.f_lineno
+        if event == "return":
+            if value is not None:
+                self._endings.clear()
+            self._endings.appendleft([frame.f_lineno, frame.f_code.co_name, ""])
         if self._loops and self._table.cuts > self._cuts:  # The worker may not live to the end.
             self._cuts = self._table.cuts
             self._notify("seen", self._table.plain(has_returned=False))

@@ -116,7 +116,12 @@ class TraceTable:
     def __init__(self, statements: Sequence[Statement]) -> None:
         """Code outside these `statements` is not the answer's own, and gets no table."""
         self._spans = [range(statement.first, statement.last + 1) for statement in statements]
-        nodes = (part for s in statements if s.node for part in walk(s.node))
+        nodes = [part for s in statements if s.node for part in walk(s.node)]
+        named = (n for n in nodes if isinstance(n, (ast.Name, ast.arg)))
+        places = sorted(
+            (n.lineno, n.col_offset, getattr(n, "id", None) or vars(n)["arg"]) for n in named
+        )
+        self._order = dict.fromkeys(name for *_, name in places)  # Python's own varies by version.
         self._bodies = {
             node.lineno: range(node.body[0].lineno, (node.body[-1].end_lineno or 0) + 1)
             for node in nodes
@@ -200,7 +205,7 @@ class TraceTable:
         names = dict.fromkeys(name for *_, values in rows for name in values)
         columns = [
             name
-            for name in names
+            for name in self._order | names
             if name != RESULT
             if any(name in row[3] and row[3][name] != unchanged.get(name) for row in rows)
         ][:MOST_COLUMNS]

@@ -216,6 +216,11 @@ def _samples():
         no_self_at_all=("est_vide(self)", "est_vide()"),
         no_self_prefix=("self.contenu.append", "contenu.append"),
         local_in_init=("self.contenu = []", "contenu = []"),
+        default_list=(
+            "(self):\n        self.contenu = []",
+            "(self, contenu=[]):\n        self.contenu = contenu",
+        ),
+        outside_the_class=("    def depiler(self):\n    ", "def depiler(self):\n"),
         holds_thirty=("self.contenu.append(valeur)", "self.contenu = self.contenu[:30] + [valeur]"),
     )
     yield from _slips(
@@ -237,6 +242,7 @@ def _samples():
         "factorielle",
         "def factorielle(n):\n    if n == 0:\n        return 1\n    return n * factorielle(n - 1)\n",
         zero=("return 1", "return 0"),
+        drops_the_result=("return n * factorielle", "factorielle"),
         no_base_case=("n == 0", "n == 0.5"),
     )
     yield "cadre/trailing_space", "def cadre(n):\n    print('* ' * n)\n    print('* ' * n)\n"
