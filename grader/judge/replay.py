@@ -25,6 +25,8 @@ from grader.worker.surroundings import CHANCE
 
 _HUNT_SECONDS, _FOLLOWED_SECONDS = 0.3, 2.0
 _MOST_TRIES = 60  # At making a series of calls shorter.
+# A loop that fills a list meets one or another, as the machine goes. Followed, it meets the same.
+_RUNAWAYS = ("timeout", "memory", "exit")
 Log = Sequence[Exchange]
 
 
@@ -102,8 +104,8 @@ class Replayer:
             is_repeatable = cause == "timeout"  # Earlier calls had used up its time.
             cause, line = ("slow", None) if is_repeatable else (cause, line)
         except Stopped as again:
-            # A loop that fills a list may end the worker before it can say why.
-            cause = again.cause if cause == "exit" and again.line else cause
+            if cause in _RUNAWAYS and again.cause in _RUNAWAYS and again.line:
+                cause, line = again.cause, again.line
             line = line or again.line or self._copy.last_line
         failure = replace(scene.failure, error=Stopped(cause, line))
         return Replay(Scene(failure, scene.right, self._seen()), setup, False, is_repeatable)

@@ -101,8 +101,8 @@ def test_a_copy_that_dies_when_it_is_followed_keeps_its_mark(judge):
 
 def test_a_loop_that_fills_the_memory_is_named(judge):
     found = finding(judge, "while len(t) >= 0:\n    t.append([str(len(t))] * 50)")
-    assert keys([found.headline])[0] in ("stopped_memory", "stopped_timeout")
-    assert found.line in (2, 3)
+    assert keys([found.headline])[0] in ("stopped_timeout", "doubt_engine")  # The latter in wasm.
+    assert found.line == 2
 
 
 @pytest.mark.parametrize(
