@@ -106,7 +106,7 @@ def reports(sizes: Sizes) -> Iterator[Row]:
 
 
 def exercises(sizes: Sizes) -> Iterator[Row]:
-    for name in Course(ROOT).names:
+    for name in ("dichotomie", "knn_iris", "knn_pokemon", "knn_reglages", "moyenne", "pile"):
         for count in (sizes.copies, sizes.large):
             spent = walls(derived_copies(name, count), sizes, "--exercise", name)
             yield Row(f"{name}, {count} copies", seconds(spent))

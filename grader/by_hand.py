@@ -24,6 +24,7 @@ _LONGEST = 20_000  # Characters.
 # How many words in a row may be an answer: near its label, or anywhere when the label is gone;
 # and far from a label that is still there, where a name or a remark on the code is likelier.
 _A_PHRASE, _A_SENTENCE = 3, 5
+_UNREAD = ("judge.lost", "judge.unloadable")  # Then the code is not known to be missing.
 _WORD = re.compile(r"[^\W_]++|[=(\[{]")
 
 
@@ -46,8 +47,8 @@ class HandMarking:
             for question in exercise.by_hand
         ]
         waiting = [question.name for question in found if question.status is Status.TO_MARK]
-        is_unanswered = all(reason.key == "judge.no_answer_found" for reason in result.review)
-        if not (result.questions or (waiting and is_unanswered)):
+        is_unread = any(reason.key in _UNREAD for reason in result.review)
+        if not result.questions and (is_unread or not waiting):
             return result
         lines = {q.name: q.line for q in exercise.questions}
         lines |= {q.name: q.line for q in exercise.by_hand}

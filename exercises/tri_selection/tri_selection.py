@@ -8,7 +8,8 @@
 # | Au départ | 5, 8, 1, 3 |
 # | On échange 5 et 1 | **1**, 8, 5, 3 |
 # | On échange 8 et 3 | **1**, **3**, 5, 8 |
-#
+
+
 # ## Question 1
 #
 # Écris la fonction `indice_du_plus_petit(tab, debut)`. Parmi les éléments de `tab` dont l'indice est au moins

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from grader.course.exercise import Excerpt, Prose, Test
 from grader.course.markers import MarkedSource, at, first_line
-from grader.source.names import DEFINITIONS, Names, bound_by, changed_by, walk
+from grader.source.names import BUILTINS, DEFINITIONS, Names, bound_by, changed_by, walk
 
 SKIP = re.compile(r" *#\s*doctest:\s*\+SKIP")
 _PROMPT = re.compile(r"(\s*)>>> ?(.*)")
@@ -81,6 +81,14 @@ def refuse_unmarked_asserts(marked: MarkedSource, path: Path) -> None:
             raise at(path, node.lineno, "document.unmarked_assert")
 
 
+def refuse_helpers_among(blocks: Sequence[Block], needed: Collection[str], path: Path) -> None:
+    """`needed` are the names that the answers use, and that no other statement defines."""
+    for node in (node for block in blocks for node in block.nodes):
+        for name in bound_by(node):
+            if name in needed and name not in BUILTINS:
+                raise at(path, node.lineno, "document.answer_in_tests", name=name)
+
+
 def _is_a_test(node: ast.AST) -> bool:
     if isinstance(node, DEFINITIONS) and not (
         isinstance(node, ast.FunctionDef) and node.name.startswith("test") and not node.args.args
@@ -109,9 +117,13 @@ def asserts_of(
         step = _Step(path, node.lineno, node, source, is_test=is_test)
         if node in within or ((step.binds | step.changes) - public and not step.binds & public):
             steps.append(step)
-    for test, step in _tests(steps, asked, public):
-        if not test.questions and not step.uses & public:
+    secret = {node for block in blocks if not block.is_public for node in block.nodes}
+    for test, step, before in _tests(steps, asked, public):
+        if not test.questions and (step.node in secret or not step.uses & public):
             raise at(path, test.line, "document.idle_assert")
+        for other in before if step.node not in secret else ():
+            if other.node in secret and (names := other.binds & step.uses):
+                raise at(path, test.line, "document.needs_a_secret", name=min(names))
         if test.questions:
             yield test
 
@@ -119,7 +131,7 @@ def asserts_of(
 def examples_in(prose: Iterable[Prose], asked: Collection[str], public: set[str]) -> Iterator[Test]:
     """One that uses no question only illustrates the text."""
     steps = [step for part in prose for step in _examples(part, asked)]
-    return (test for test, _ in _tests(steps, asked, public) if test.questions)
+    return (test for test, _, _ in _tests(steps, asked, public) if test.questions)
 
 
 def _examples(prose: Prose, asked: Collection[str]) -> Iterator[_Step]:
@@ -151,7 +163,7 @@ def _parsed(source: str) -> ast.Module | None:
 
 def _tests(
     steps: Sequence[_Step], asked: Collection[str], public: set[str]
-) -> Iterator[tuple[Test, _Step]]:
+) -> Iterator[tuple[Test, _Step, list[_Step]]]:
     for place, step in enumerate(steps):
         if step.is_test:
             before = _leading_to(step, steps[:place], asked, public)
@@ -159,8 +171,13 @@ def _tests(
             named = [name for name in asked if name in step.uses]
             named = named or [n for s in [*plain] for n in asked if n in s.uses]
             setup = tuple((other.source, other.is_test) for other in before)
+            free = step.uses.union(*(s.uses for s in before)).difference(*(s.binds for s in before))
             text = Excerpt(step.path, step.line, step.source)
-            yield Test(text, step.wanted, setup, tuple(dict.fromkeys(named))), step
+            yield (
+                Test(text, step.wanted, setup, tuple(dict.fromkeys(named)), frozenset(free)),
+                step,
+                before,
+            )
 
 
 def _leading_to(

@@ -14,6 +14,7 @@ from grader.source.notebook import as_python, python_lines
 COMMAND = "#>"  # Before a notebook's command, such as `%matplotlib`, which only pupils will run.
 _HIDDEN_MARKER = re.compile(r"<!--\s*(grader\s*:.*?)\s*-->", re.IGNORECASE)
 _ANY_MARKER = re.compile(r"(#|<!--)\s*grader\s*:", re.IGNORECASE)
+_CODE_OR_COMMENT = re.compile(r"(```.*?```|`[^`\n]*`)|<!--.*?-->", re.DOTALL)
 _CELL_WORDS = ("given", "ignore", "secret", "written")
 _STATEMENT_WORDS = ("given", "here")
 
@@ -94,8 +95,8 @@ def _text_of(cell: Cell, document: Document) -> list[str]:
     end = next((index for index, word, _ in found if word != "given"), len(lines))
     vouched = [index for index, word, _ in found if word == "given" and index < end]
     text = "\n".join(line for index, line in enumerate(lines[:end]) if index not in vouched)
-    shown = replace(cell, text=text.rstrip() if found else text)
-    if text.strip():
+    shown = replace(cell, text=_visible(text).rstrip())
+    if shown.text:
         document.prose.append(Prose(document.path, shown, is_vouched=bool(vouched)))
     written = {index: rest for index, word, rest in found if word == "written"}
     start = min(written, default=len(lines))
@@ -113,9 +114,14 @@ def _sections(path: Path) -> Iterator[Prose]:
         if word == "given":
             lines[index], is_vouched = "", True
         else:
-            cell = Cell("markdown", "\n".join(lines[start:index]), start + 1)
+            cell = Cell("markdown", _visible("\n".join(lines[start:index])), start + 1)
             yield Prose(path, cell, is_vouched, then=tuple(re.findall(r"[^\s,]+", rest)))
             start, is_vouched = index + 1, False
+
+
+def _visible(text: str) -> str:
+    """Its author does not see what a comment holds, once the text is displayed."""
+    return _CODE_OR_COMMENT.sub(lambda match: match[1] or "\n" * match[0].count("\n"), text)
 
 
 def _markers(

@@ -68,6 +68,7 @@ class Test:
     wanted: str  # What an example shows.
     setup: tuple[tuple[str, bool], ...]  # Each earlier step, and whether it is a test too.
     questions: tuple[str, ...]  # Those that it names.
+    needs: frozenset[str]  # The names that it takes from the solution.
 
     @property
     def line(self) -> int:

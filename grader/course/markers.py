@@ -65,10 +65,13 @@ class MarkedSource:
         return "\n".join(line for line in lines if not MARKER.match(line.strip())).strip("\n")
 
     def without(self, parts: Iterable[range]) -> str:
-        """The other lines keep their numbers, and the markers of the whole file stay."""
-        gone = {number for part in parts for number in part}
+        """The other lines keep their numbers, and the markers of the whole file stay.
+
+        So does the end that a marker put to a given cell, which must not reach the next answer.
+        """
+        gone = {n: END_OF_CELL * (n in self.stops) for part in parts for n in part}
         return "\n".join(
-            line if number not in gone or _is_for_the_file(line) else ""
+            line if _is_for_the_file(line) else gone.get(number, line)
             for number, line in enumerate(self.lines, 1)
         )
 

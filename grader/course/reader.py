@@ -14,6 +14,7 @@ from grader.course.asserts import (
     blocks_of,
     examples_in,
     public_excerpts,
+    refuse_helpers_among,
     refuse_unmarked_asserts,
 )
 from grader.course.by_hand import criteria_on, written_questions
@@ -125,6 +126,10 @@ def _with_its_document(
     for q in questions:
         if q.tests_of and all(mistake.question != q.tests_of for mistake in exercise.mistakes):
             raise at(path, q.line, "document.no_mistakes", name=q.tests_of)
+    if blocks:
+        names = Names(marked.tree.body)
+        needed = {name for question in asked for name in names.reach(question).names}
+        refuse_helpers_among(blocks, needed - names.bindings.keys(), path)
     tests = (
         *examples_in(document.prose, asked, public),
         *asserts_of(whole, blocks, path, asked, public),

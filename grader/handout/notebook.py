@@ -35,8 +35,7 @@ def notebook_cells(exercise: Exercise) -> Iterator[dict[str, object]]:
     checked, number = checked_questions(exercise), 0
     words = fixed_text(exercise)
     for index, piece in enumerate(pieces(exercise)):
-        # After the opening text, where it parts no question from its answer.
-        if checked and index == bool(exercise.prose):
+        if checked[1:] and index == bool(exercise.prose):  # After the opening text.
             yield _markdown(words["how_to"])
             yield _code(in_the_notebook(exercise))
         if not isinstance(piece, list):
@@ -58,7 +57,8 @@ def notebook_cells(exercise: Exercise) -> Iterator[dict[str, object]]:
             yield _markdown(f"## {title}\n\n{words['run_cell']}")
         yield _code(as_typed("\n\n\n".join(part.code for part in piece)))
         for name in (part.question for part in piece if part.question in checked):
-            yield _code(notebook_call(exercise, name))
+            call = notebook_call(exercise, name)
+            yield _code(call if checked[1:] else f"{in_the_notebook(exercise)}\n\n\n{call}")
 
 
 def _text(prose: Prose) -> dict[str, object]:

@@ -94,7 +94,10 @@ def shown_examples(exercise: Exercise, name: str) -> list[Example]:
     question = exercise.question(name)
     found, done = examples_of(exercise, question), list[str]()
     start = "…\n" if question.kind is Kind.PROGRAM else ""
+    withheld = {*exercise.defined, *exercise.imports} - exercise.public_names
     for test in (t for t in exercise.tests if t.wanted and t.questions[0] == name):
+        if test.needs & withheld:  # The text gives it in words, perhaps.
+            continue
         steps = [source for source, _ in test.setup]
         is_a_sequel = steps[: len(done)] == done
         new = test.setup[len(done) :] if is_a_sequel else test.setup
@@ -130,12 +133,13 @@ def _steps(exercise: Exercise, name: str) -> Iterator[str]:
     for source, wanted in shown_examples(exercise, name):
         is_shown = _is_an_expression(source) and not source.startswith("print(")
         if not wanted:
-            yield f"[{source!r}],"
+            yield f"[{source.removeprefix('_ = ')!r}],"
         elif is_shown and not prints and _is_exact(wanted):
             yield f"[{source!r}, {wanted}],"
         elif not wanted.startswith("Traceback"):
             yield from (f"# {line}" for line in f"{words['compare']} {wanted}".split("\n"))
-            step = f"if (_ := {source}) is not None: print(repr(_))" if is_shown else source
+            is_a_value = is_shown and (not prints or _is_an_expression(wanted))
+            step = f"print({source})" if is_a_value else source
             yield f"[{step!r}],"
 
 

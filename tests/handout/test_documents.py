@@ -99,12 +99,46 @@ DRAWING = {"d.svg": {"image/svg+xml": base64.b64encode(SVG.encode()).decode()}}
         (code("# grader: secret\nprint(maximum([1]))"), "no assert follows"),
         (code("# grader: secret\nassert 1 + 1 == 2"), "uses no question"),
         (code("# grader: starter\ndef autre(t):\n    ..."), "defines no question"),
+        (
+            code("# grader: given cell\ndef g():\n    return 1\n# grader: secret\nassert g()"),
+            "would get that code",
+        ),
+        (
+            code(
+                "# grader: secret\nt = [1]\nassert maximum(t)\n# grader: public\nassert maximum(t)"
+            ),
+            "only a secret one",
+        ),
+        (
+            code(
+                "# grader: public\ndef _aide():\n    return 1\nassert f()\ndef f():\n    return _aide()"
+            ),
+            "among these tests",
+        ),
         (code("# grader: given"), "belongs to nothing"),
     ],
 )
 def test_a_doubt_stops_the_handout_and_names_the_cell(tmp_path, cell, why):
     with pytest.raises(GraderError, match=rf"solution.ipynb, cell [12], line \d+: .*{why}"):
         handout(tmp_path, {"solution.ipynb": ipynb(cell, code(ANSWER), PUBLIC)})
+
+
+@pytest.mark.parametrize(
+    "between", ["# grader: secret\nassert f()", "# grader: written w 1 ?\n# Oui."]
+)
+def test_a_given_cell_ends_at_the_next_marker(tmp_path, between):
+    cell = code(f"# grader: given cell\nn = 1\n{between}\ndef f():\n    return 'SECRET'")
+    files = handout(tmp_path, {"solution.ipynb": ipynb(cell), "checks.py": ""})
+    assert b"def f" in files["essai.py"] and not any(b"SECRET" in data for data in files.values())
+
+
+def test_a_comment_in_the_text_is_left_out_with_its_picture(tmp_path):
+    text = "Un <!-- SECRET ![](attachment:SECRET.png) -->`<!-- deux -->`"
+    files = handout(
+        tmp_path, {"solution.ipynb": ipynb(md(text, attachments=PICTURES), code(ANSWER), PUBLIC)}
+    )
+    assert sources(files["essai.ipynb"])[0] == "Un `<!-- deux -->`"
+    assert b"SECRET" not in files["essai.ipynb"]
 
 
 def test_the_teacher_may_vouch_for_a_text(tmp_path):

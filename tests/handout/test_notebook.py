@@ -33,8 +33,8 @@ def test_valid_with_a_heading_for_each_question(name):
 def test_a_lone_notebook_checks_what_it_can_and_shows_the_rest(tmp_path, capsys):
     examples = md(">>> t = [1]\n>>> f(t)\n2\n>>> f([0.1])\n0.2\n>>> f([])\n0\n>>> f([2, 5])\n14")
     document = ipynb(examples, code("def f(t):\n    return 2 * sum(t)"))
-    *_, checker, _, call = sources(handout(tmp_path, {"solution.ipynb": document})["essai.ipynb"])
-    exec(f"t = 'mine'\n{checker}\ndef f(t):\n    return 2 * t[0]\n{call}\nprint(t)", {})
+    *_, call = sources(handout(tmp_path, {"solution.ipynb": document})["essai.ipynb"])
+    exec(f"t = 'mine'\ndef f(t):\n    return 2 * t[0]\n{call}\nprint(t)", {})
     assert capsys.readouterr().out.splitlines() == [
         "OK f(t) -> 2",
         "0.2",
