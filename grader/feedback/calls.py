@@ -141,7 +141,8 @@ class _Reader:
     def _label(self, key: int, kind: str, is_lent: bool) -> Label:
         labels = self._ours if is_lent else self._theirs
         if key not in labels:
-            label = labels[key] = Label(kind if is_lent else f"object_{len(labels) + 1}")
+            lent = kind if kind.isidentifier() else "f"
+            label = labels[key] = Label(lent if is_lent else f"object_{len(labels) + 1}")
             label.kind, label.is_lent = kind, is_lent
         return labels[key]
 

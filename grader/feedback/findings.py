@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from grader.course import Exercise, Kind, Question
 from grader.feedback import hints
-from grader.feedback.calls import Call, Label, read_calls, shorten
+from grader.feedback.calls import Call, Label, read_calls, shorten, show
 from grader.feedback.lines import Lines
 from grader.feedback.seen import Seen
 from grader.feedback.values import around_the_difference, difference_in_print, difference_in_value
@@ -73,6 +73,11 @@ def scene_of(failure: Failure, right: Sequence[Call]) -> Scene:
     calls = read_calls(failure.log)
     pairs = enumerate(zip(calls, right, strict=False))
     unlike = [i for i, (own, theirs) in pairs if _gist(own, theirs) != _gist(theirs, theirs)]
+    # A variable that the check hands on, such as a query, is judged by what then comes of it.
+    handed_on = {text for call in calls for text in call.arguments}
+    unlike = [
+        i for i in unlike if calls[i].operation != "value" or show(calls[i].value) not in handed_on
+    ]
     index = unlike[-1] if unlike and not failure.is_in_the_call else len(calls) - 1
     if index in unlike and not failure.is_in_the_call and len(calls) > LONG_SERIES:
         last = calls[index]
@@ -82,12 +87,22 @@ def scene_of(failure: Failure, right: Sequence[Call]) -> Scene:
     return Scene(replace(failure, log=log), right[index] if 0 <= index < len(right) else None)
 
 
+def _expectation(exercise: Exercise, scene: Scene) -> Call | None:
+    """The reference's call, unless the check has another value, or this one is its source."""
+    right = scene.right
+    if right and (stated := stated_expectation(scene.failure.error)):
+        return replace(right, value=stated[0])
+    is_text = right and right.operation == "value" and type(right.value) is str
+    return None if is_text and right and right.value.strip() in exercise.source else right
+
+
 def _gist(call: Call, right: Call) -> tuple[str, str]:
     return call.behaviour, call.printed if right.value is None and right.printed else ""
 
 
 def account_of(exercise: Exercise, question: Question, scene: Scene, code: str) -> Finding:
     """`code` is the copy's text."""
+    scene = scene._replace(right=_expectation(exercise, scene))
     failure, right = scene.failure, scene.right
     if not (calls := read_calls(failure.log, with_operands=True)):
         return _headline(question, failure, None, None)
@@ -188,8 +203,6 @@ def _with_call(
     finding: Finding, question: Question, scene: Scene, call: Call, lines: Lines
 ) -> Finding:
     right, printed = scene.right, call.printed.removesuffix("\n")
-    if right and (stated := stated_expectation(scene.failure.error)):
-        right = replace(right, value=stated[0])
     got = lines.shown(call.value) if call.returned else ""
     expected = right.error or (lines.shown(right.value) if right.returned else "") if right else ""
     difference = difference_in_value(call.value, right.value) if right and got else None

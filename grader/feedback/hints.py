@@ -48,7 +48,7 @@ _EXCEPTIONS = {
     "not_an_integer": r"TypeError: '(?P<name>\w+)' object cannot be interpreted as an integer",
     "immutable": r"TypeError: '(?P<name>tuple|str)' object does not support item assignment",
     "append": r"TypeError: (\w+\.)?append\(\) takes exactly one argument \((?!0)",
-    "argument_count": r"TypeError: (\S*\.)?(?P<name>\w+)(\(\))? (missing|takes|expected) "
+    "argument_count": r"TypeError: (\S*\.)?(?P<name>[\w<>]+)(\(\))? (missing|takes|expected) "
     r"(\d|exactly|at |no arguments|from )",
     "dict_order": r"TypeError: '[<>]=?' not supported between instances of 'dict' and 'dict'",
     "order": r"TypeError: '[<>]=?' not supported .* of '(?P<name>\w+)' and '(?P<other>\w+)'",
@@ -100,7 +100,10 @@ _SYNTAX = {
 }
 _TEXTS = re.compile(r""""[^"]*"|'[^']*'|#.*""")
 # Lines counted through a whole notebook, and the names under which we run a copy.
-_OURS = re.compile(r" \(detected at line \d+\)| on line \d+| \(<copy>, line \d+\)|(?<=[<'])copie\.")
+_OURS = re.compile(
+    r" \(detected at line \d+\)| on line \d+| \(<copy>, line \d+\)|(?<=[<'])copie\."
+    r"|\w+\.<locals>\."
+)
 
 
 def named(word: str) -> Message | str:

@@ -88,7 +88,11 @@ class Lines:
             self._steps.append(f"{name} = {text}")
         elif call.error and call.operation != "len":  # `list(x)` asks for a length on its own.
             self._steps.append(f"try: {text}\nexcept Exception: pass\n")
-        elif text and call.returned:
+        elif (
+            text
+            and call.returned
+            and (call.operation != "iter" or call.value is not call.operands[0])
+        ):
             value = "" if call.value is None else self.shown(call.value)
             is_telling = value.isprintable() and 0 < len(value) <= _LONG_COMMENT
             self._steps.append(f"{text}  # {value}" if is_telling else text)

@@ -19,7 +19,7 @@ def notes_on(
     """Each of `seen` is a key, a line and a text. The lines `told` have a finding already."""
     notes = []
     for key, line, text in sorted(set(seen), key=lambda note: (note[1], note)):
-        if key == "note_syntax" and line in told:
+        if key in ("note_syntax", "note_failed") and line in told:
             continue
         text = hints.in_pupils_terms(text.rstrip(": "))
         advice = hints.for_exception(text) if key == "note_failed" else ()
@@ -66,6 +66,18 @@ def unreadable(answer: Answer, text: str, line: int | None, lines: Sequence[str]
     headline = Message("finding.syntax", error=shorten(hints.in_pupils_terms(text), 300))
     advice = hints.for_syntax(text, _line(lines, line))
     return marked(Finding(headline, hints=advice, parts=(*answer.parts,)), "syntax", line, lines)
+
+
+def never_defined(
+    answer: Answer, accidents: Iterable[tuple[str, int, str]], lines: Sequence[str]
+) -> Finding | None:
+    """The error that kept one of an answer's own statements from running."""
+    for key, line, text in accidents:
+        if key == "note_failed" and any(first <= line <= last for first, last in answer.parts):
+            text = shorten(hints.in_pupils_terms(text.rstrip(": ")), 500)
+            finding = Finding(Message("finding.raised", error=text), parts=(*answer.parts,))
+            return marked(replace(finding, hints=hints.for_exception(text)), "failed", line, lines)
+    return None
 
 
 def unmet(construct: str) -> Finding:

@@ -62,7 +62,11 @@ def difference_in_value(got: Any, expected: Any) -> Message | None:
     if (is_short and not is_hidden) or not (path or are_texts):
         return None
     at = 0 if path else len(os.path.commonprefix([got, expected]))  # noqa: RUF071
-    parts = (got, expected) if path else (got[at : at + 10], expected[at : at + 10])
+    parts = (
+        (got, expected)
+        if path
+        else (text[at : at + (2 if is_hidden else 10)] for text in (got, expected))
+    )
     own, right = (
         shorten(ascii(part) if is_hidden else show(part), _LONGEST_PART) for part in parts
     )

@@ -9,13 +9,14 @@ from grader.course.exercise import Mistake
 from grader.feedback.calls import read_calls
 from grader.feedback.causes import with_cause
 from grader.feedback.findings import Failure, account_of
-from grader.feedback.loading import unreadable
+from grader.feedback.loading import never_defined, unreadable
 from grader.judge.copy import RunningCopy, Setup
 from grader.judge.examiner import Examiner, Outcome
 from grader.judge.replay import Replay, Replayer, same_calls, scene_beside
 from grader.messages import Message
 from grader.records import Finding, Note, Status
 from grader.sandbox.channel import Stopped
+from grader.wire.errors import Refusal
 
 _READABLE = 2000  # Characters of requests.
 _HARMLESS = ("note_inert", "note_sleep", "note_library", "note_helper")
@@ -42,6 +43,9 @@ class Explainer:
         checks = zip(self._examiner.checks[question.name], outcomes, strict=True)
         failing = [(_rank(o.failure), c, o, o.failure) for c, o in checks if o.failure]
         _, check, outcome, failure = min(failing, key=lambda entry: entry[0])
+        is_absent = isinstance(failure.error, Refusal) and failure.error.reason == "absent"
+        if is_absent and (cause := never_defined(answer, accidents, copy.lines)):
+            return cause
         known = ""
         with contextlib.suppress(Stopped):  # Whatever the copy does now, its mark stands.
             known = self.known_hint(question.name, outcomes)

@@ -19,12 +19,15 @@ def test_requete_anciens_rows(student, solution, files, base):
     """La requête donne le titre des livres parus strictement avant 1850, et rien d'autre."""
     files.write("mediatheque.sql", base)
     expected = solution.executer(solution.requete_anciens)
-    assert sorted(student.executer(student.requete_anciens)) == sorted(expected)
+    assert sorted(student.executer(student.requete_anciens)) == sorted(expected), {
+        "expected": expected
+    }
 
 
 def test_requete_anciens_order(student, solution):
     """Les titres vont du livre le plus ancien au plus récent."""
-    assert student.executer(student.requete_anciens) == solution.executer(solution.requete_anciens)
+    expected = solution.executer(solution.requete_anciens)
+    assert student.executer(student.requete_anciens) == expected, {"expected": expected}
 
 
 @bases
@@ -32,4 +35,6 @@ def test_requete_verne(student, solution, files, base):
     """La requête donne le titre et l'année des livres de Verne, quel que soit son numéro."""
     files.write("mediatheque.sql", base)
     expected = solution.executer(solution.requete_verne)
-    assert sorted(student.executer(student.requete_verne)) == sorted(expected)
+    assert sorted(student.executer(student.requete_verne)) == sorted(expected), {
+        "expected": expected
+    }

@@ -111,3 +111,11 @@ def test_a_loop_that_fills_the_memory_is_named(judge):
 )  # fmt: skip
 def test_what_a_worker_claims_to_have_seen_is_checked(parts):
     assert Seen.received(parts, 3) == Seen()
+
+
+@pytest.mark.parametrize(
+    ("name", "secret"), [("mediatheque/no_condition", "annee <"), ("variables/fails_and_wrong", "secret")]
+)  # fmt: skip
+def test_a_text_of_the_reference_is_never_the_expected_value(sample, name, secret):
+    findings = [question.finding for question in sample(name).questions if question.finding]
+    assert findings and secret not in repr(findings)

@@ -22,7 +22,9 @@ def keyboard(prompt=""):
 builtins.input, scope, seen = keyboard, {"__name__": "__main__"}, {}
 if call:
     with contextlib.redirect_stdout(io.StringIO()):
-        for statement in (code, *steps):
+        with contextlib.suppress(NameError):  # A console keeps what ran before an error.
+            exec(code, scope)
+        for statement in steps:
             exec(statement, scope)
 with contextlib.redirect_stdout(io.StringIO()) as screen:
     try:

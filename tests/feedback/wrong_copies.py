@@ -49,6 +49,24 @@ COURSE = {
                 assert run(student.cadre, 2).output == "* *\\n* *\\n"
             """,
     },
+    "variables": {
+        "solution.py": """
+            # grader: question
+            carres = [n * n for n in range(4)]
+
+            # grader: question
+            motif = "[0-9]+(secret)?"
+            """,
+        "checks.py": """
+            import re
+
+            def test_carres(student):
+                assert student.carres == [0, 1, 4, 9]
+
+            def test_motif(student):
+                assert re.fullmatch(student.motif, "12"), "Le motif reconnaît 12."
+            """,
+    },
     "objets": {
         "solution.py": '''
             # grader: given
@@ -104,7 +122,7 @@ COURSE = {
             """,
     },
 }
-SHIPPED = ("knn_pokemon", "knn_iris", "pile", "moyenne", "dichotomie")
+SHIPPED = ("knn_pokemon", "knn_iris", "pile", "moyenne", "dichotomie", "mediatheque")
 
 PAIRS = """\
 def pairs(nombres):
@@ -245,6 +263,9 @@ def _samples():
         drops_the_result=("return n * factorielle", "factorielle"),
         no_base_case=("n == 0", "n == 0.5"),
     )
+    yield "variables/fails_and_wrong", "motif = '[0-9]'\ncarres = [n * n for n in rang(4)]\n"
+    query = (ROOT / "solutions/mediatheque/solution.py").read_text("utf-8")
+    yield from _slips("mediatheque", query, no_condition=(" WHERE annee < 1850", ""))
     yield "cadre/trailing_space", "def cadre(n):\n    print('* ' * n)\n    print('* ' * n)\n"
     yield from _slips(
         "objets",
