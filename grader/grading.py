@@ -9,7 +9,6 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from grader.by_hand import HandMarking
 from grader.course import Course, Exercise
 from grader.course.reader import TOTAL_POINTS
 from grader.judge.pool import Pool
@@ -34,7 +33,7 @@ class Grading:
     ) -> None:
         self._pool, self._asked, self._tell = pool, sandbox, tell
         self._exercises = {exercise.name: exercise for exercise in exercises}
-        self._by_hand = {e.name: HandMarking(e) for e in exercises if e.by_hand}
+        self._by_hand = {e.name: _hand_marking(e) for e in exercises if e.by_hand}
         self.traits: dict[Work | None, tuple[bytes, ...]] = {}
         for exercise in exercises:
             for library in exercise.libraries:
@@ -102,7 +101,7 @@ class Grading:
                 exercise = self._exercises[work.exercise]
                 result = result_of(submissions[index], exercise, verdict, sandbox)
                 by_hand = self._by_hand.get(exercise.name)
-                yield index, by_hand.added_to(result) if by_hand else result
+                yield index, by_hand(result) if by_hand else result
 
     def _verdicts(self, works: list[Work]) -> Iterator[tuple[Work, Verdict, str]]:
         has_libraries = any(exercise.libraries for exercise in self._exercises.values())
@@ -119,6 +118,12 @@ class Grading:
             self._first_sandbox([self.sandbox])
         for work, (verdict, sandbox) in newer.items():
             yield work, verdict, sandbox
+
+
+def _hand_marking(exercise: Exercise) -> Callable[[Result], Result]:
+    from grader.by_hand import HandMarking  # Most exercises need none of what it imports.
+
+    return HandMarking(exercise).added_to
 
 
 # These two run in a judge. The main process is quicker without what they import.

@@ -95,7 +95,7 @@ def at(path: Path, line: int, key: str, /, **params: object) -> GraderError:
 def read_markers(source: str, path: Path) -> MarkedSource:
     """Refuses any marker whose target is not certain, since a guess could publish an answer."""
     marked = MarkedSource(parse(source, path), source.split("\n"), Markers(), None, {})
-    blocks = _read_comments(marked, source, path)
+    blocks = _read_comments(marked, source, path) if MARKER.search(source) else {}
     classes = [node for node in marked.tree.body if isinstance(node, ast.ClassDef)]
     targets = [*marked.tree.body, *(member for node in classes for member in node.body)]
     for below, block in blocks.items():

@@ -32,7 +32,8 @@ def notebook(exercise: Exercise) -> str:
 def notebook_cells(exercise: Exercise) -> Iterator[dict[str, object]]:
     if not exercise.prose:
         yield _markdown("# " + _EXAMPLE.sub(r"```\n\g<0>\n```", statement(exercise)))
-    checked, number = checked_questions(exercise), 0
+    calls = {name: notebook_call(exercise, name) for name in checked_questions(exercise)}
+    checked, number = [name for name in calls if calls[name]], 0
     words = fixed_text(exercise)
     for index, piece in enumerate(pieces(exercise)):
         if checked[1:] and index == bool(exercise.prose):  # After the opening text.
@@ -57,7 +58,7 @@ def notebook_cells(exercise: Exercise) -> Iterator[dict[str, object]]:
             yield _markdown(f"## {title}\n\n{words['run_cell']}")
         yield _code(as_typed("\n\n\n".join(part.code for part in piece)))
         for name in (part.question for part in piece if part.question in checked):
-            call = notebook_call(exercise, name)
+            call = calls[name]
             yield _code(call if checked[1:] else f"{in_the_notebook(exercise)}\n\n\n{call}")
 
 

@@ -124,7 +124,7 @@ def in_the_notebook(exercise: Exercise) -> str:
 
 def notebook_call(exercise: Exercise, name: str) -> str:
     lines = "\n".join(_steps(exercise, name))
-    return f"{SELF_CHECK}(\n{textwrap.indent(lines, '    ')}\n)"
+    return lines and f"{SELF_CHECK}(\n{textwrap.indent(lines, '    ')}\n)"
 
 
 def _steps(exercise: Exercise, name: str) -> Iterator[str]:
@@ -139,7 +139,9 @@ def _steps(exercise: Exercise, name: str) -> Iterator[str]:
         elif not wanted.startswith("Traceback"):
             yield from (f"# {line}" for line in f"{words['compare']} {wanted}".split("\n"))
             is_a_value = is_shown and (not prints or _is_an_expression(wanted))
-            step = f"print({source})" if is_a_value else source
+            is_a_tuple = is_shown and isinstance(ast.parse(source, mode="eval").body, ast.Tuple)
+            value = f"({source})" if is_a_tuple else source
+            step = f"print({value})" if is_a_value else source
             yield f"[{step!r}],"
 
 

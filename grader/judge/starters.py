@@ -90,7 +90,7 @@ class _Starter:
 
     def holes_right_in(self, answer: str) -> tuple[int, int]:
         lines = _definition(self._question, code_lines(answer))
-        if len(self._edits) < 2 or not 0 < len(lines) <= _MOST_LINES:
+        if self._question.tests_of or len(self._edits) < 2 or not 0 < len(lines) <= _MOST_LINES:
             return 0, 0
         # The others are differences of style, or bugs that no test can see.
         holes = [e for e in self._edits if not self._works(self._with(_Edit(0, 0, ()), [e]))]

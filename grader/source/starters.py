@@ -52,7 +52,7 @@ def is_as_handed(starter: str, name: str, cells: Sequence[str]) -> bool:
     def answers(keys: list[Key]) -> int:
         return sum(words[:2] in (("def", name), ("class", name), (name, "=")) for _, words in keys)
 
-    ends = (n + len(handed) for n in range(len(own)) if own[n] == handed[0])
+    ends = (n + len(handed) for n in range(len(own)) if [own[n]] == handed[:1])
     is_there = any(
         own[end - len(handed) : end] == handed and not any(i for i, _ in own[end : end + 1])
         for end in ends

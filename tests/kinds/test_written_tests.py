@@ -106,3 +106,13 @@ def test_a_slip_in_the_marker_is_named(tmp_path, old, new, why):
 def test_there_must_be_a_mistake_to_catch(tmp_path):
     with pytest.raises(GraderError, match="there is none"):
         handout(tmp_path, {"solution.py": REPAIR["solution.py"]})
+
+
+def test_a_starter_s_lines_are_no_holes_in_a_test(tmp_path, start_judge, sandbox):
+    files = {
+        "solution.py": "def f(x):\n    return x\n# grader: tests f\ndef t(f):\n    assert f(1) == 1\n    assert f(2) == 2",
+        "mistakes.py": "def f_zero(x):\n    'Zéro.'\n    return 0",
+        "starter.py": "def t(f):\n    assert f(1) == ...\n    assert f(2) == ...",
+    }
+    judge = start_judge(write_course(tmp_path, essai=files), (), sandbox)
+    assert judge.grade("essai", files["starter.py"].replace("...", "1")).score == 0
