@@ -9,7 +9,7 @@ from dataclasses import replace
 from datetime import datetime
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from grader.messages import GraderError as GraderError
 from grader.messages import Message
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from grader.gradebook.book import Gradebook
     from grader.records import Intake, Result
     from grader.store.delivery import Delivery
+    from grader.store.request import Request
     from grader.store.settings import Settings
 
 PathLike = str | os.PathLike[str]
@@ -82,40 +83,103 @@ def grade(
     **reports: Any,
 ) -> Job:
     """Starts to grade copies. Each keyword is an option of `grader check`."""
-    from grader.judge.pool import Pool
+    from grader.store.request import Request
 
     again = [second_chance] if isinstance(second_chance, str | os.PathLike) else second_chance
-    inputs, later = [os.fspath(path) for path in paths], [os.fspath(path) for path in again]
+    request = Request(
+        paths=tuple(os.fspath(path) for path in paths),
+        exercise=exercise,
+        reading=reading,
+        roster=None if roster is None else os.fspath(roster),
+        before=None if before is None else str(before),
+        late_penalty=None if late_penalty is None else str(late_penalty),
+        second_chance=tuple(os.fspath(path) for path in again),
+    )
+    return Job(_steps(request, course, out, reports, jobs, sandbox, tell))
 
-    def steps() -> Generator[Any, None, None]:
-        with Pool(jobs) as pool:
-            from grader.grading import grade_intake
-            from grader.intake import gather
-            from grader.intake.lateness import parse_deadline
-            from grader.store.settings import Settings
 
-            delivery = _delivery(Settings(), out, reports)
-            found = _course(course)
-            read = partial(
-                gather,
-                inputs,
-                found,
-                exercise=exercise,
-                reading=reading,
-                roster=None if roster is None else Path(roster),
-                deadline=parse_deadline(before, late_penalty),
-                second_chance=later,
-            )
-            intake = read()
-            # The teacher names a pupil, and only a first reading tells which files are theirs.
-            if settled := delivery.exercises_to_settle(intake, found.names):
-                intake = read(settled=settled)
-            delivery.check(intake, inputs + later)
-            yield intake, delivery
-            run = yield from grade_intake(pool, found, intake, sandbox, tell)
-        delivery.write(run, tell)
+def regrade(
+    folder: PathLike,
+    *,
+    request: "Request | None" = None,
+    course: PathLike | None = None,
+    afresh: bool = False,
+    jobs: int | None = None,
+    sandbox: str = "auto",
+    tell: Tell = lambda message: None,
+    **reports: Any,
+) -> Job:
+    """Grades a results folder's copies again, or those of `request`, with the same options.
 
-    return Job(steps())
+    A copy that an earlier `regrade` ran against the same exercise doesn't run, unless `afresh`.
+    """
+    from grader.store.delivery import saved_run
+    from grader.store.run_file import RUN
+    from grader.store.settings import Settings
+
+    out, settings = Path(folder), Settings()
+    if (out / RUN).exists():
+        with saved_run(out) as (_, settings):
+            settings = _without_lost_worksheet(settings, reports, tell)
+    request = request or (settings.request and settings.request.read_from(out))
+    if request is None:
+        raise GraderError(Message("outputs.no_request", path=out))
+    return Job(_steps(request, course, out, reports, jobs, sandbox, tell, settings, not afresh))
+
+
+def _steps(
+    request: "Request",
+    course: PathLike | None,
+    out: PathLike | None,
+    reports: dict[str, Any],
+    jobs: int | None,
+    sandbox: str,
+    tell: Tell,
+    earlier: "Settings | None" = None,
+    recalls: bool = False,
+) -> Generator[Any, None, None]:
+    from grader.judge.pool import Pool
+
+    with Pool(jobs) as pool:
+        from grader.grading import grade_intake, tool_versions
+        from grader.intake import gather
+        from grader.intake.lateness import parse_deadline
+        from grader.intake.paths import is_url
+        from grader.store.settings import Settings
+
+        inputs = [*request.paths, *request.second_chance]
+        kept = request.saved_in(Path(out)) if out and not any(map(is_url, inputs)) else None
+        delivery = _delivery(replace(earlier or Settings(), request=kept), out, reports)
+        found = _course(course)
+        read = partial(
+            gather,
+            request.paths,
+            found,
+            exercise=request.exercise,
+            reading=request.reading,
+            roster=None if request.roster is None else Path(request.roster),
+            deadline=parse_deadline(request.before, request.late_penalty),
+            second_chance=request.second_chance,
+            late=request.late,
+            owners=request.owners,
+        )
+        intake = read()
+        # The teacher names a pupil, and only a first reading tells which files are theirs.
+        if settled := delivery.exercises_to_settle(intake, found.names):
+            intake = read(settled=settled)
+        delivery.check(intake, inputs)
+        memory = None
+        if earlier and out:
+            from grader.store.verdicts import Verdicts
+
+            memory = Verdicts(Path(out), found, tool_versions() | {"sandbox": sandbox})
+            if recalls:
+                memory.read()
+        yield intake, delivery
+        run = yield from grade_intake(pool, found, intake, sandbox, tell, memory)
+    delivery.write(run, tell)
+    if memory:
+        memory.write()
 
 
 def load(folder: PathLike) -> "Gradebook":
@@ -131,13 +195,52 @@ def report(folder: PathLike, *, tell: Tell = lambda message: None, **reports: An
     from grader.store.delivery import saved_run
 
     with saved_run(Path(folder)) as (run, settings):
-        sheet = settings.moodle_worksheet
-        if sheet and not sheet.exists() and not reports.get("moodle_worksheet"):
-            settings = replace(settings, moodle_worksheet=None)
-            tell(Message("outputs.worksheet_gone", path=sheet))
-        delivery = _delivery(settings, folder, reports)
+        delivery = _delivery(_without_lost_worksheet(settings, reports, tell), folder, reports)
         delivery.check(run.intake)
         return delivery.write(run, tell)
+
+
+class Created(NamedTuple):
+    written: list[Path]
+    kept: list[Path]  # Files of exercises/ that someone had edited.
+    notices: list[Message]
+
+
+def create(
+    name: str,
+    corrected: PathLike | None = None,
+    *,
+    tests: PathLike | None = None,
+    questions: Sequence[str] = (),
+    course: PathLike,
+    lang: str = "en",
+    jobs: int | None = None,
+    sandbox: str = "auto",
+    tell: Tell = lambda message: None,
+) -> Created:
+    """Adds an exercise to a course: from a corrected file, or else a small one to edit."""
+    from grader.authoring.drafting import Drafter
+    from grader.authoring.folder import free_folder, template, write_exercise
+    from grader.authoring.their_tests import draft_from_tests
+    from grader.handout.generate import Written, pupil_files, write_generated
+
+    found = _course(course)
+    folder = free_folder(found, name)
+    options: dict[str, Any] = {"jobs": jobs, "sandbox": sandbox, "tell": tell}
+    if corrected is None:
+        if tests or questions:
+            option = "--tests" if tests else "--questions"
+            raise GraderError(Message("authoring.needs_from", option=option))
+        files, notices = template(lang), list[Message]()
+    elif tests:
+        files, notices = draft_from_tests(name, Path(corrected), Path(tests), **options)
+    else:
+        files, notices = Drafter(name, Path(corrected), lang, **options).draft([*questions])
+    write_exercise(folder, files)
+    built = Written()
+    if (handouts := found.root / "exercises").is_dir():
+        built = write_generated(handouts, pupil_files(found.exercises(name)))
+    return Created([*(folder / file for file in files), *built.written], built.edited, notices)
 
 
 def verify(
@@ -152,6 +255,16 @@ def verify(
     from grader.authoring import verification
 
     return verification.verify(_course(course), exercise, jobs=jobs, sandbox=sandbox, tell=tell)
+
+
+def _without_lost_worksheet(
+    settings: "Settings", reports: dict[str, Any], tell: Tell
+) -> "Settings":
+    sheet = settings.moodle_worksheet
+    if sheet and not sheet.exists() and not reports.get("moodle_worksheet"):
+        tell(Message("outputs.worksheet_gone", path=sheet))
+        return replace(settings, moodle_worksheet=None)
+    return settings
 
 
 def _delivery(settings: "Settings", out: PathLike | None, options: dict[str, Any]) -> "Delivery":

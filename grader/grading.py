@@ -6,8 +6,9 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Se
 from dataclasses import replace
 from importlib.metadata import version
 from importlib.util import find_spec
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from grader.course import Course, Exercise
 from grader.course.reader import TOTAL_POINTS
@@ -17,6 +18,14 @@ from grader.proposals.cover import narrowed
 from grader.proposals.settings import settings_of
 from grader.records import CopyStatus, Intake, Note, Result, Run, Submission, Verdict, Work
 from grader.sandbox.base import UnavailableError
+
+
+class Memory(Protocol):
+    """Verdicts from an earlier run, each with the back end that gave it."""
+
+    def recall(self, work: Work) -> tuple[Verdict, str] | None: ...
+
+    def keep(self, work: Work, verdict: Verdict, sandbox: str) -> None: ...
 
 
 class Grading:
@@ -85,7 +94,9 @@ class Grading:
     def grade(self, submissions: Sequence[Submission]) -> list[Result]:
         return _in_order(dict(self.as_ready(submissions)))
 
-    def as_ready(self, submissions: Sequence[Submission]) -> Iterator[tuple[int, Result]]:
+    def as_ready(
+        self, submissions: Sequence[Submission], memory: Memory | None = None
+    ) -> Iterator[tuple[int, Result]]:
         """Each result with its submission's position. Equal copies are graded once."""
         positions: dict[Work, list[int]] = {}
         for index, submission in enumerate(submissions):
@@ -95,13 +106,22 @@ class Grading:
                 exercise = self._exercises.get(submission.exercise or "")
                 yield index, result_of(submission, exercise, None, "")
         # A judge is quickest while it stays with one exercise.
-        for work, verdict, sandbox in self._verdicts(sorted(positions, key=lambda w: w.exercise)):
+        works = sorted(positions, key=lambda work: work.exercise)
+        verdicts = self._recalled(works, memory) if memory else self._verdicts(works)
+        for work, verdict, sandbox in verdicts:
             self.traits[work] = verdict.traits
             for index in positions[work]:
                 exercise = self._exercises[work.exercise]
                 result = result_of(submissions[index], exercise, verdict, sandbox)
                 by_hand = self._by_hand.get(exercise.name)
                 yield index, by_hand(result) if by_hand else result
+
+    def _recalled(self, works: list[Work], memory: Memory) -> Iterator[tuple[Work, Verdict, str]]:
+        known = {work: found for work in works if (found := memory.recall(work))}
+        fresh = self._verdicts([work for work in works if work not in known])
+        for work, verdict, sandbox in chain(((w, *found) for w, found in known.items()), fresh):
+            memory.keep(work, verdict, sandbox)
+            yield work, verdict, sandbox
 
     def _verdicts(self, works: list[Work]) -> Iterator[tuple[Work, Verdict, str]]:
         has_libraries = any(exercise.libraries for exercise in self._exercises.values())
@@ -140,10 +160,15 @@ def _install(*args: Any) -> None:
 
 
 def grade_intake(
-    pool: Pool, course: Course, intake: Intake, sandbox: str, tell: Callable[[Message], None]
+    pool: Pool,
+    course: Course,
+    intake: Intake,
+    sandbox: str,
+    tell: Callable[[Message], None],
+    memory: Memory | None = None,
 ) -> Generator[Result, None, Run]:
     """Yields each result as it comes, and returns the whole run."""
-    submissions, tools = intake.submissions, _tool_versions()
+    submissions, tools = intake.submissions, tool_versions()
     # A copy that may answer another version of its exercise is tried as each.
     trials = [
         (index, replace(submission, exercise=name))
@@ -156,7 +181,7 @@ def grade_intake(
     if exercises:
         copies = len(set(map(_work, tried)) - {None})
         grading = Grading(pool, exercises, copies=copies, sandbox=sandbox, tell=tell)
-        ready, sandbox = grading.as_ready(tried), grading.sandbox
+        ready, sandbox = grading.as_ready(tried, memory), grading.sandbox
     else:
         ready, sandbox = enumerate(result_of(s, None, None, "") for s in tried), ""
     results: dict[int, Result] = {}
@@ -196,7 +221,7 @@ def _in_order(results: dict[int, Result]) -> list[Result]:
     return [results[index] for index in range(len(results))]
 
 
-def _tool_versions() -> dict[str, str]:
+def tool_versions() -> dict[str, str]:
     """What a mark may depend on, besides the course and the copy."""
     return {
         "grader": version("classroom-grader-kit"),

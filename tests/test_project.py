@@ -24,6 +24,7 @@ LAYERS = """
     grading store
     authoring starter plugin
     api
+    desk
     cli
     __main__
 """.strip().splitlines()

@@ -26,12 +26,14 @@ def add_folder_and_forges(parser: argparse.ArgumentParser, lang: str, command: s
 
 
 def run(args: argparse.Namespace) -> int:
+    from grader.starter.launcher import launcher
     from grader.starter.new_course import start_course
 
     result = start_course(args.folder, args.forges, args.lang)
     messages = [Message("starter.kept", path=path) for path in result.kept]
     if result.is_new:
         messages.append(Message("starter.started", path=args.folder))
+        messages.append(Message("desk.or_launch", name=launcher(args.lang)[0]))
     else:
         messages += [Message("cli.written", path=path) for path in result.written]
         messages.append(Message("starter.already_a_course", path=args.folder))

@@ -12,7 +12,18 @@ from grader.cli.common import tell
 from grader.messages import LANGUAGES, GraderError, Message, catalogue, say, system_language
 
 # Each is a module of this package, with `add_options(parser, lang)` and `run(args)`.
-COMMANDS = ("check", "report", "list", "new", "verify", "build", "init", "handout", "gradescope")
+COMMANDS = (
+    "open",
+    "check",
+    "report",
+    "list",
+    "new",
+    "verify",
+    "build",
+    "init",
+    "handout",
+    "gradescope",
+)
 
 
 def main(argv: Sequence[str] | None = None) -> NoReturn:

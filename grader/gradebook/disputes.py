@@ -4,9 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from grader.gradebook.entry import Entry
+from grader.gradebook.marks import DISPUTED
 from grader.records import CopyStatus, Difference, Gap
-
-REASON = "disputes.review"  # The key of a disputed copy's reason for review.
 
 
 @dataclass(frozen=True)
@@ -35,7 +34,7 @@ def open_disputes(entries: Iterable[Entry]) -> list[Dispute]:
     found: dict[tuple[str, str, str], list[tuple[Entry, Difference]]] = {}
     for entry in (entry for entry in entries if entry.status is CopyStatus.REVIEW):
         for copy in (copy for copy in entry.copies if copy.status is CopyStatus.REVIEW):
-            for question in copy.result.questions:
+            for question in copy.disputed:
                 for one in question.differences:
                     key = copy.exercise, question.name, one.line
                     found.setdefault(key, []).append((entry, one))
@@ -57,4 +56,4 @@ def _answers(differences: list[tuple[Entry, Difference]]) -> tuple[Answer, ...]:
 def is_only_disputed(entry: Entry) -> bool:
     reasons = {reason.key for copy in entry.copies for reason in copy.reasons}
     is_mixed = any(attempt.is_mixed for attempt in entry.attempts)
-    return reasons == {REASON} and not is_mixed and not entry.has_changed
+    return reasons == {DISPUTED} and not is_mixed and not entry.has_changed

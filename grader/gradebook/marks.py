@@ -13,6 +13,7 @@ from grader.records import CopyStatus, QuestionResult, Result, Source, Status, S
 
 WHOLE = ""  # In place of a question's name: the whole copy, or the whole mark.
 TO_MARK = "document.to_mark"  # The key of the reason for review that marking by hand removes.
+DISPUTED = "disputes.review"  # The key of a disputed copy's reason for review.
 
 
 class Decision(Enum):
@@ -174,9 +175,11 @@ class MarkedCopy(Marked):
 
     @cached_property
     def reasons(self) -> list[Message]:
-        """Why a person must look, less the answers that have been marked since."""
+        """Why a person must look, less the answers that have been marked or ruled on since."""
         names = ", ".join(question.name for question in self.to_mark)
-        others = [reason for reason in self.result.review if reason.key != TO_MARK]
+        ruled = [q.name for q in self.result.questions if q.differences and q not in self.disputed]
+        settled = [Message(DISPUTED, name=name) for name in ruled]
+        others = [r for r in self.result.review if r.key != TO_MARK and r not in settled]
         return others + [Message(TO_MARK, names=names)] * bool(names)
 
     @property
@@ -191,6 +194,16 @@ class MarkedCopy(Marked):
             for question in self.result.questions
             if question.status is Status.TO_MARK
             if not (override := self.override(question.name)).changes_points or override.outdated
+        ]
+
+    @cached_property
+    def disputed(self) -> list[QuestionResult]:
+        """`ok` on a question, or points, settles its disputes for this version of the copy."""
+        return [
+            question
+            for question in self.result.questions
+            if question.differences
+            if (override := self.override(question.name)).points is None or override.outdated
         ]
 
     @property

@@ -7,6 +7,7 @@ from functools import reduce
 from pathlib import Path
 
 from grader.course import Course
+from grader.intake.amendments import amend
 from grader.intake.copies import Copy
 from grader.intake.deadline import Deadline
 from grader.intake.folders import Found
@@ -31,10 +32,13 @@ def gather(
     deadline: Deadline | None = None,
     second_chance: Sequence[str] = (),
     settled: Mapping[tuple[int, str], str] | None = None,
+    late: Sequence[tuple[str, str]] = (),
+    owners: Mapping[str, str] | None = None,
 ) -> Intake:
     """`reading` is "copy" or "class", to force how folders are read.
 
-    `settled` gives the exercise of some copies, by their attempt and origin.
+    `settled` gives the exercise of some copies, by their attempt and origin. `late` has the
+    paths that came afterwards, each with its pupil or "". `owners` gives a pupil by origin.
     """
     assignment = read_assignment(exercise, course) if exercise else None
 
@@ -42,7 +46,9 @@ def gather(
         own = {origin: name for (n, origin), name in (settled or {}).items() if n == attempt}
         return PathReader(Recogniser(course, assignment, own), deadline)
 
-    first, roster = _gather(paths, course, reader(1, deadline), reading, roster)
+    first, roster = _gather(
+        paths, course, reader(1, deadline), reading, roster, late=late, owners=owners
+    )
     if not second_chance:
         return first
     second, _ = _gather(second_chance, course, reader(2, None), reading, roster, is_second=True)
@@ -57,6 +63,8 @@ def _gather(
     roster: Path | None,
     *,
     is_second: bool = False,
+    late: Sequence[tuple[str, str]] = (),
+    owners: Mapping[str, str] | None = None,
 ) -> tuple[Intake, Path | None]:
     """Also returns the class list, which may have been the only PATH."""
     deadline, assignment = reader.deadline, reader.recogniser.assignment
@@ -91,10 +99,25 @@ def _gather(
     ignored = [item for each in found for item in each.ignored] if paths else []
     ignored += dict.fromkeys(i for copy in (*copies, *fetched.values()) for i in copy.ignored)
 
+    later = []
+    for path, pupil in late:
+        added = reader.place(existing([path])[0], "copy" if pupil else None, alone=True)
+        if not added.copies:
+            raise GraderError(Message("intake.no_copy", paths=Path(path).name))
+        later += [(copy, pupil) for copy in added.copies]
+        ignored += [*added.ignored, *(item for copy in added.copies for item in copy.ignored)]
+    copies, chosen = amend(copies, later, owners or {}, ignored)
+
     readings, listed = _readings(found), 0
     if class_list:
         copies = assign(
-            copies, ignored, class_list, fetched, course.names, is_second_chance=is_second
+            copies,
+            ignored,
+            class_list,
+            fetched,
+            course.names,
+            chosen=chosen,
+            is_second_chance=is_second,
         )
         if assignment and assignment.versions[1:] and not is_second:
             copies = with_versions(copies, class_list, assignment)

@@ -1,9 +1,11 @@
 """Gives each copy to its pupils in the class list, only where that is certain."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import PurePath
 
+from grader.intake.amendments import superseded
 from grader.intake.copies import Copy
 from grader.intake.deadline import Deadline
 from grader.intake.lateness import extensions
@@ -25,16 +27,25 @@ def assign(
     fetched: dict[Pupil, Copy],
     exercises: list[str],
     *,
+    chosen: Mapping[Copy, str],
     is_second_chance: bool = False,
 ) -> list[Copy]:
     """A copy for each pupil in the list's order, then the copies that found no pupil."""
     index = NameIndex(roster.pupils, exercises, knows_copies=not is_second_chance)
     owned = {pupil: [fetched[pupil]] if pupil in fetched else [] for pupil in roster.pupils}
     suspects: dict[Copy, list[Pupil]] = {}
-    for copy in copies:
+    by_name = {name: pupil for pupil, name in _distinct_names(roster).items()}
+    told = {copy: by_name[chosen[copy]] for copy in copies if chosen.get(copy) in by_name}
+    for copy in (copy for copy in copies if copy not in told):
         certain, suspects[copy] = index.owners(copy.submissions[0])
         for pupil in certain:
             owned[pupil].append(copy)
+    merged = set(told)
+    for copy, pupil in told.items():  # The teacher's choice counts over the pupil's other copies.
+        merged.update(owned[pupil])
+        for earlier in owned[pupil]:
+            copy = superseded(earlier, copy, ignored)
+        owned[pupil] = [copy]
     doubted = {pupil for pupils in suspects.values() for pupil in pupils}
     for pupil, theirs in owned.items():
         if _overlap(theirs):
@@ -42,7 +53,7 @@ def assign(
                 suspects[copy] = [*suspects[copy], pupil]
             owned[pupil] = []
             doubted.add(pupil)
-    placed = {copy for theirs in owned.values() for copy in theirs}
+    placed = merged.union(*owned.values())
     handed_in = {pupil: list(theirs) for pupil, theirs in owned.items()}
     partners: dict[Pupil, list[Pupil]] = {}
     for team in _teams(roster, index):

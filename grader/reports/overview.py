@@ -1,15 +1,18 @@
 """What a class found hard: its figures, and its mistakes grouped by behaviour."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from grader.gradebook.book import Column
+from grader.gradebook.book import Column, Gradebook
 from grader.gradebook.entry import Entry
 from grader.gradebook.marks import MarkedCopy
 from grader.records import QuestionResult, Status
+from grader.reports.wording import Words
+from grader.text import words as words_of
 
 BINS = 10
+_LONGEST_VALUE = 60
 
 
 class Success(NamedTuple):
@@ -31,7 +34,7 @@ class Member(NamedTuple):
     question: QuestionResult
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Group:
     """Pupils whose answer to a question goes wrong in the same way."""
 
@@ -73,3 +76,40 @@ def mistakes(column: Column) -> list[Group]:
             if answered and question.finding and not copy.succeeded(question):
                 groups[key, question.behaviour or copy].append(Member(entry, copy, question))
     return [Group(members) for members in sorted(groups.values(), key=len, reverse=True)]
+
+
+class Caption(NamedTuple):
+    title: str
+    detail: str
+
+
+def captions(groups: list[Group], words: Words) -> dict[Group, Caption]:
+    """Several mistakes may break one rule: each also says what it gives, so that they differ."""
+    found, uses = {}, Counter[tuple[str, str, str]]()
+    for group in groups:
+        question = group.example.question
+        finding = question.finding
+        assert finding
+        title = words.render(finding.hints[0]) if finding.hints else finding.rule
+        outcome = finding.got or finding.printed or words.headline(question)
+        detail = " → ".join(_short(part) for part in (finding.call, outcome) if part)
+        if not title:
+            title, detail = words.headline(question), detail if finding.got else ""
+        uses[question.name, title, detail] += 1
+        if (number := uses[question.name, title, detail]) > 1:
+            detail = f"{detail} {words('other_way', number=number)}".strip()
+        found[group] = Caption(title, detail)
+    return found
+
+
+def _short(text: str) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= _LONGEST_VALUE else text[:_LONGEST_VALUE] + "…"
+
+
+def name_words(book: Gradebook) -> str:
+    """What to hide in pupils' code. A file's name may also hold the exercise's."""
+    asked = (name for column in book.columns for key in column.questions for name in key)
+    ours = {word for name in asked for word in words_of(name)}
+    found = {word for name in book.rows for word in words_of(name)} - ours
+    return " ".join(sorted(word for word in found if word[1:] and not word.isdigit()))

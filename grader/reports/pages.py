@@ -22,11 +22,11 @@ TEMPLATES = Path(__file__).parent / "templates"
 
 def pupil_page(entries: Sequence[Entry], words: Words) -> bytes:
     """The page of one pupil, made from that pupil's entries and nothing else."""
-    return visible(_environment(words).get_template("pupil.html").render(entries=entries)).encode()
+    return visible(environment(words).get_template("pupil.html").render(entries=entries)).encode()
 
 
 def class_page(book: Gradebook, words: Words) -> Iterator[bytes]:
-    template = _environment(words).get_template("index.html")
+    template = environment(words).get_template("index.html")
     stream = template.stream(
         book=book,
         run=book.run,
@@ -38,8 +38,8 @@ def class_page(book: Gradebook, words: Words) -> Iterator[bytes]:
 
 
 @cache
-def _environment(words: Words) -> Environment:
-    environment = Environment(
+def environment(words: Words) -> Environment:
+    found = Environment(
         loader=FileSystemLoader(TEMPLATES),
         autoescape=True,
         auto_reload=False,
@@ -48,9 +48,9 @@ def _environment(words: Words) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals.update(
+    found.globals.update(
         words=words,
-        asset=_asset,
+        asset=asset,
         difference=difference,
         excerpt=excerpt,
         listing=listing,
@@ -59,9 +59,9 @@ def _environment(words: Words) -> Environment:
         passage=passage,
         similar=similar,
     )
-    return environment
+    return found
 
 
 @cache
-def _asset(name: str) -> Markup:
+def asset(name: str) -> Markup:
     return Markup((TEMPLATES / name).read_text("utf-8"))

@@ -4,6 +4,7 @@ import errno
 import hashlib
 import os
 import shutil
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
@@ -42,6 +43,36 @@ def check_writable(path: Path) -> None:
 
 def digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:24]
+
+
+def write_durably(path: Path, data: bytes) -> None:
+    """Once it returns, the data outlives a power cut. Until then, the earlier file is whole."""
+    spare = path.with_name(f".{path.name}.{os.getpid()}.part")
+    check_writable(path)
+    with explained(path):
+        try:
+            with spare.open("wb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            _replace_patiently(spare, path)
+        finally:
+            spare.unlink(missing_ok=True)
+    with suppress(OSError):  # Windows can't open a folder.
+        descriptor = os.open(path.parent, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def _replace_patiently(source: Path, target: Path) -> None:
+    """On Windows, an antivirus or another reader holds a file for a moment."""
+    for pause in (0.02, 0.1, 0.3):
+        with suppress(PermissionError):
+            return os.replace(source, target)
+        time.sleep(pause)
+    os.replace(source, target)
 
 
 class Batch:

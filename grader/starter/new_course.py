@@ -1,6 +1,7 @@
 """A teacher's own course, and the workflows of its repository."""
 
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -9,6 +10,7 @@ from grader.course import Course, shipped_root
 from grader.handout.generate import MANIFEST, manifest, pupil_files
 from grader.messages import say
 from grader.starter.files import files_in, rendered
+from grader.starter.launcher import launcher
 from grader.starter.package import own_wheel, requirements
 
 _WORKFLOWS = {
@@ -31,7 +33,8 @@ def start_course(folder: Path, forges: Collection[str], lang: str) -> Started:
     """A course that exists gets no exercise: its teacher may have removed ours on purpose."""
     result = Started(is_new=not any(folder.glob("solutions/*/solution.*")))
     course = Course(shipped_root() if result.is_new else folder)
-    files = {".gitignore": rendered("teacher/gitignore")}
+    launcher_name, script = launcher(lang)
+    files = {".gitignore": rendered("teacher/gitignore"), launcher_name: script}
     if forges:
         files |= _repository_files(course, forges, lang)
         # The workflows install whichever wheel is there, so there must be only one.
@@ -43,6 +46,9 @@ def start_course(folder: Path, forges: Collection[str], lang: str) -> Started:
     if result.is_new:
         files |= _course_files(course)
     _write_absent(folder, files, result)
+    if folder / launcher_name in result.written:
+        with suppress(OSError):  # A USB key has no such permission.
+            (folder / launcher_name).chmod(0o755)
     return result
 
 

@@ -72,7 +72,7 @@ def target(row: Row, entries: Sequence[Entry], remembered: str) -> tuple[Entry, 
         copies = [(e, c) for e, layer in found for c in e.copies if layer in (e, c)]
         found = [*([(e, c) for e, c in copies if _questions(row, c)] or copies[:1])]
     if len(found) > 1:
-        listed = ", ".join(f"{entry.student} / {_shown(entry, layer)}" for entry, layer in found)
+        listed = ", ".join(f"{e.student} / {exercise_cell(e, layer) or '?'}" for e, layer in found)
         raise row.error("several", name=row.student, copies=listed)
     return found[0]
 
@@ -118,11 +118,11 @@ def called(name: str, entry: Entry) -> Iterator[Marked]:
             yield copy
 
 
-def _shown(entry: Entry, layer: Marked) -> str:
-    """As the `exercise` cell would name it."""
+def exercise_cell(entry: Entry, layer: Marked) -> str:
+    """What names it in the `exercise` column."""
     if not isinstance(layer, MarkedCopy):
         return entry.assignment.name
-    return f"{layer.exercise} ({layer.attempt})" if entry.attempts[1:] else layer.exercise or "?"
+    return f"{layer.exercise} ({layer.attempt})" if entry.attempts[1:] else layer.exercise
 
 
 def question(row: Row, copy: MarkedCopy) -> QuestionResult:

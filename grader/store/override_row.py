@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,6 +11,9 @@ from grader.messages import GraderError, Message
 from grader.reports.writing import digest
 from grader.text import fold, parse_number, squash
 
+# In the order of the columns that we write.
+CELLS = tuple("student exercise question points comment version adjustment grade_as line".split())
+_ALL_LINES = ("all", "tout", "toutes")
 _DECISIONS = {
     **dict.fromkeys(["ok", "oui", "yes"], Decision.CONFIRMED),
     **dict.fromkeys(["abs", "absent", "absente"], Decision.ABSENT),
@@ -55,6 +59,24 @@ class Row:
     version: str = ""
     adjustment: str = ""
     grade_as: str = ""
+    line: str = ""  # It makes the row one of the comments that add up on a question.
+
+    @property
+    def cells(self) -> dict[str, str]:
+        return {name: getattr(self, name) for name in CELLS if getattr(self, name)}
+
+    @property
+    def text(self) -> str:
+        """The comment, less the apostrophe that keeps a spreadsheet from seeing a formula."""
+        return re.sub(r"^'(?=[-+=@])", "", self.comment)
+
+    @property
+    def line_number(self) -> int | None:
+        if re.fullmatch(r"[1-9]\d{0,6}", self.line):
+            return int(self.line)
+        if self.line and fold(self.line) not in _ALL_LINES:
+            raise self.error("line", text=self.line)
+        return None
 
     def error(self, problem: str, /, **params: object) -> GraderError:
         key = f"outputs.overrides_{problem}"
@@ -67,17 +89,18 @@ class Row:
     def says_something(self) -> bool:
         return bool(self.points or self.comment or self.adjustment or self.grade_as)
 
-    @property
+    @cached_property
     def value(self) -> Amount | Decision | None:
         """The points that the row sets."""
         if not self.points:
             return None
-        if squash(self.points) in _DECISIONS and not self.question:
-            return _DECISIONS[squash(self.points)]
+        decision = _DECISIONS.get(squash(self.points))
+        if decision and not (self.question and decision is Decision.ABSENT):
+            return decision
         amount = self._amount(self.points)
         return None if amount.is_signed else amount
 
-    @property
+    @cached_property
     def change(self) -> Amount | None:
         """The points that it adds: in their own column, or with a sign among the points."""
         if self.points and self.value is None:
@@ -86,7 +109,7 @@ class Row:
             return self._amount(self.points)
         return self._amount(self.adjustment) if self.adjustment else None
 
-    @property
+    @cached_property
     def key(self) -> str:
         """The same for as long as the row says the same, however it is saved."""
         value, change = self.value, self.change
@@ -99,6 +122,8 @@ class Row:
         )
         if change or self.grade_as:
             said += change and change[:2], bool(change and self.adjustment), fold(self.grade_as)
+        if self.line:
+            said += (self.line_number,)
         return digest(ascii((said, fold(self.exercise))).encode())
 
     def _amount(self, text: str) -> Amount:

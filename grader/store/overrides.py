@@ -9,12 +9,14 @@ from grader.gradebook.entry import Entry, joint_version
 from grader.gradebook.marks import WHOLE, Decision, Marked, MarkedCopy, Override
 from grader.gradebook.scale import hundredths
 from grader.records import CopyStatus, Intake
-from grader.store import addressing
+from grader.store import addressing, comments
 from grader.store.folder import State
 from grader.store.override_row import Amount, Row, read_amount, reads_as_a_mark
 from grader.store.overrides_csv import offered_exercises
 from grader.store.partners import Said, Sayings, share
 from grader.text import fold
+
+Placed = dict[tuple[str, str, str], list[Row]]  # By pupil, place and question.
 
 
 def exercises_to_settle(
@@ -33,7 +35,9 @@ def exercises_to_settle(
     return settled
 
 
-def apply(rows: Sequence[Row], layout: Layout, old: State, new: State) -> Gradebook:
+def apply(
+    rows: Sequence[Row], layout: Layout, old: State, new: State, placed: Placed | None = None
+) -> Gradebook:
     """The gradebook with the rows applied. What they were written for goes in `new`."""
     book = layout.gradebook()
     keys = {row.key for row in rows if row.says_something}
@@ -49,7 +53,7 @@ def apply(rows: Sequence[Row], layout: Layout, old: State, new: State) -> Gradeb
         earlier = old.exercises.get(student, old.versions.get(student, ()))
         new.exercises[student] = sorted({*earlier, *own, *offered_exercises(book, student)})
 
-    sayings = _Reader(book, old, new).read(rows)
+    sayings = _Reader(book, old, new, {} if placed is None else placed).read(rows)
     if not sayings:
         return book
     share(book, sayings)
@@ -75,8 +79,9 @@ def _is_unread(entries: Sequence[Entry]) -> bool:
 
 
 class _Reader:
-    def __init__(self, book: Gradebook, old: State, new: State) -> None:
-        self._book, self._old, self._new = book, old, new
+    def __init__(self, book: Gradebook, old: State, new: State, placed: Placed) -> None:
+        self._book, self._old, self._new, self._placed = book, old, new, placed
+        self._comments: list[tuple[Marked, str, Said]] = []
         self._pupils = addressing.Pupils(book.run.intake.submissions)
         self._first_release = set(new.first_release_rows)
         self._sayings: Sayings = defaultdict(dict)
@@ -88,6 +93,7 @@ class _Reader:
                 self._add(row, entries)
             elif row.exercise:
                 self._check_bare(row, entries)
+        comments.add_up(self._comments, self._sayings, self._book.lang)
         return self._sayings
 
     def _check_bare(self, row: Row, entries: Sequence[Entry]) -> None:
@@ -111,6 +117,10 @@ class _Reader:
         if row.question and isinstance(marked, MarkedCopy):
             question = addressing.question(row, marked)
             name, maximum, automatic = question.name, question.max_score, question.score
+            # On a question, `ok` settles its disputes, and the row stays once they are gone.
+            is_known = row.version or key in self._old.overrides
+            if row.value is Decision.CONFIRMED and not (question.differences or is_known):
+                raise row.error("number", text=row.points)
         if key not in self._old.overrides:
             self._refuse_slips(row)
             if not name and (marked is entry or len(entry.kept.parts) == 1):
@@ -122,7 +132,11 @@ class _Reader:
         if row.exercise not in (named := self._new.exercises[marked.student]):
             named.append(row.exercise)  # Emptying the row's points will leave it there.
         is_outdated, sets_exercise = seen != marked.version, bool(row.grade_as)
-        override = Override(points, adjustment, row.comment, is_outdated, sets_exercise)
+        override = Override(points, adjustment, row.text, is_outdated, sets_exercise)
+        self._placed.setdefault((marked.student, marked.place, name), []).append(row)
+        if row.line:
+            self._comments.append((marked, name, Said(row, override)))
+            return
         if first := self._sayings[marked].get(name):
             may_add_up = adjustment and first.row.path == row.path
             if may_add_up or replace(first.override, outdated=is_outdated) != override:
@@ -201,6 +215,7 @@ def _points(
     base, adjustment = points if isinstance(points, float) else automatic, converted(row.change)
     if base is None or points is Decision.ABSENT:
         raise row.error("nothing_to_adjust")
-    if row.question and not 0 <= hundredths(base + adjustment) <= shown:
+    # Comments add up, and their sum stops at 0 or at the maximum.
+    if row.question and not row.line and not 0 <= hundredths(base + adjustment) <= shown:
         raise row.error("question_range", points=f"{hundredths(base):g}", maximum=f"{shown:g}")
     return points, adjustment

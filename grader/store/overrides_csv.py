@@ -1,7 +1,7 @@
-"""overrides.csv as a file: we create it, then only ever read it. No cell is passed over."""
+"""overrides.csv as a file: its template, and its reading. No cell is passed over."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -25,6 +25,7 @@ _HEADINGS = {
     "version": "version",
     "adjustment": "plusorminus plusoumoins adjustment ajustement",
     "grade_as": "gradeas corrigercomme",
+    "line": "line ligne",
     "class": "class classe",  # It only helps the teacher to find a pupil.
 }
 _MAIN = re.compile(r"overrides(\.csv)?\.(csv|xlsx)", re.IGNORECASE)
@@ -51,9 +52,14 @@ def offered_exercises(book: Gradebook, student: str) -> list[str]:
     return list(dict.fromkeys(names))
 
 
-def read_rows(folder: Path, intake: Intake) -> list[Row]:
-    """All those that aren't empty. A spreadsheet readily saves the file as a workbook."""
-    paths = [path for path in sorted(folder.glob("*")) if _ALIKE.fullmatch(path.name)]
+def tables_in(folder: Path) -> list[Path]:
+    """A spreadsheet readily saves the file as a workbook, or under another name."""
+    return [path for path in sorted(folder.glob("*")) if _ALIKE.fullmatch(path.name)]
+
+
+def read_rows(folder: Path, intake: Intake, drafts: Mapping[Path, Table] = {}) -> list[Row]:
+    """All those that aren't empty. `drafts` stand in for files that have yet to be written."""
+    paths = sorted({*tables_in(folder), *drafts})
     for path in paths:
         if path.suffix.lower() not in (".csv", ".xlsx"):
             raise GraderError(Message("outputs.overrides_format", path=path))
@@ -61,9 +67,9 @@ def read_rows(folder: Path, intake: Intake) -> list[Row]:
     aside: list[Row] = []
     pupils = Pupils(intake.submissions)
     for path in paths:
-        table = read_table(path)
+        table = drafts.get(path) or read_table(path)
         (rows if _MAIN.fullmatch(path.name) else aside).extend(_rows(path, table, pupils))
-        for sheet in filter(_header, table.other_sheets):
+        for sheet in filter(find_header, table.other_sheets):
             aside += _rows(path, replace(table, rows=sheet), pupils)
     # Another file or sheet may hold the latest marks, or be a backup of some since withdrawn.
     known = {row.key for row in rows} if aside else set()
@@ -79,7 +85,7 @@ def _rows(path: Path, table: Table, pupils: Pupils) -> Iterator[Row]:
     rows = [[cell.strip() for cell in row] for row in table.rows]
     if not any(map(any, rows)):
         return
-    if (found := _header(rows)) is None:
+    if (found := find_header(rows)) is None:
         raise GraderError(Message("outputs.overrides_header", path=path))
     start, columns = found
     header = rows[start]
@@ -96,7 +102,7 @@ def _rows(path: Path, table: Table, pupils: Pupils) -> Iterator[Row]:
         yield row
 
 
-def _header(rows: Sequence[Sequence[str]]) -> tuple[int, list[str | None]] | None:
+def find_header(rows: Sequence[Sequence[str]]) -> tuple[int, list[str | None]] | None:
     for index, row in enumerate(rows):
         columns = column_roles(row, _HEADINGS)
         if "student" in columns and {"points", "comment", "adjustment", "grade_as"} & set(columns):
@@ -122,12 +128,16 @@ def _filled(
         raise row.error("no_points", text=row.question)
     if row.question and row.grade_as:
         raise row.error("grade_as_question")
+    if row.line and not (row.comment and row.value is None and not row.grade_as):
+        raise row.error("line_alone")
     return row
 
 
 def _refuse_cut_numbers(row: Row, cells: Sequence[str], columns: Sequence[str | None]) -> None:
     """`12,5` typed without quotes between commas would read as 12, and a comment of 5."""
-    for role, cell, following in zip(columns, cells, cells[1:], strict=False):
-        joined = f"{cell},{following}"
+    for role, cell, next_role, following in zip(
+        columns, cells, [*columns[1:], None], cells[1:], strict=False
+    ):
+        joined = "" if next_role == "line" and row.comment else f"{cell},{following}"
         if role in ("points", "adjustment") and re.fullmatch(r"[-+]?\d+,\d+( ?(/|sur).*)?", joined):
             raise row.error("split", text=joined)

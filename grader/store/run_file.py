@@ -8,41 +8,55 @@ from base64 import b64decode, b64encode
 from collections.abc import Iterator
 from dataclasses import fields, is_dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from grader.messages import LANGUAGES, GraderError, Message, catalogue
 from grader.records import Run
 from grader.reports.writing import digest
 from grader.store.settings import Settings
 
+if TYPE_CHECKING:
+    from cattrs import Converter
+
 RUN = "grader-run.json"
 
 
-def encode(run: Run, settings: Settings) -> Iterator[bytes]:
-    """One line a copy. A file that many pupils handed in is stored once."""
-    files: dict[str, bytes] = {}
-    wordings: dict[str, dict[str, str]] = {}
+class Encoder:
+    """Writes records as JSON. A file that many pupils handed in is stored once, in the ending."""
 
-    def plain(value: Any) -> object:
+    def __init__(self) -> None:
+        self._files: dict[str, bytes] = {}
+        self._wordings: dict[str, dict[str, str]] = {}
+        self.dump = json.JSONEncoder(default=self._plain).encode
+
+    def _plain(self, value: Any) -> object:
         if isinstance(value, Message):
-            wordings[value.key] = _wording(value.key)
+            self._wordings[value.key] = _wording(value.key)
             return {"key": value.key, "params": {k: _parameter(v) for k, v in value.params}}
         if isinstance(value, bytes):
-            files[name := digest(value)] = value
+            self._files[name := digest(value)] = value
             return name
         if is_dataclass(value):
             return {field.name: getattr(value, field.name) for field in fields(value)}
         return str(value) if isinstance(value, Path) else dict(value)
 
-    dump = json.JSONEncoder(default=plain).encode
+    def ending(self) -> Iterator[bytes]:
+        yield f', "wordings": {self.dump(self._wordings)}, "files": {{'.encode()
+        for index, (name, data) in enumerate(self._files.items()):
+            yield f'{"," if index else ""}\n"{name}": "{b64encode(data).decode()}"'.encode()
+        yield b"}}\n"
+
+
+def encode(run: Run, settings: Settings) -> Iterator[bytes]:
+    """One line a copy."""
+    encoder = Encoder()
+    dump = encoder.dump
     bare = replace(run, intake=replace(run.intake, submissions=()), results=())
     yield f'{{"format": 1, "settings": {dump(settings)}, "run": {dump(bare)}, "results": ['.encode()
     for index, result in enumerate(run.results):
         yield f"{',' if index else ''}\n{dump(result)}".encode()
-    yield f'\n], "wordings": {dump(wordings)}, "files": {{'.encode()
-    for index, (name, data) in enumerate(files.items()):
-        yield f'{"," if index else ""}\n"{name}": "{b64encode(data).decode()}"'.encode()
-    yield b"}}\n"
+    yield b"\n]"
+    yield from encoder.ending()
 
 
 def read_run(folder: Path) -> tuple[Run, Settings]:
@@ -60,7 +74,8 @@ def read_run(folder: Path) -> tuple[Run, Settings]:
     raise GraderError(Message("outputs.bad_run", path=path))
 
 
-def _decode(stored: dict[str, Any]) -> tuple[Run, Settings]:
+def decoder(stored: dict[str, Any]) -> "Converter":
+    """For the records of a file that an `Encoder` ended."""
     from cattrs import Converter
 
     files = {name: b64decode(text) for name, text in stored["files"].items()}
@@ -77,6 +92,11 @@ def _decode(stored: dict[str, Any]) -> tuple[Run, Settings]:
     converter = Converter()
     converter.register_structure_hook(Message, message)
     converter.register_structure_hook(bytes, lambda name, _: files[name])
+    return converter
+
+
+def _decode(stored: dict[str, Any]) -> tuple[Run, Settings]:
+    converter = decoder(stored)
     run = converter.structure({**stored["run"], "results": stored["results"]}, Run)
     intake = replace(run.intake, submissions=tuple(result.submission for result in run.results))
     return replace(run, intake=intake), converter.structure(stored["settings"], Settings)

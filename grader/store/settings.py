@@ -5,6 +5,7 @@ from pathlib import Path
 
 from grader.gradebook.scale import KEEP, ROUNDINGS, Scale, is_hundredths
 from grader.messages import LANGUAGES, GraderError, Message, system_language
+from grader.store.request import Request
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,7 @@ class Settings:
     rounding: str = Scale.rounding
     keep: str = "best"
     moodle_worksheet: Path | None = None
+    request: Request | None = None  # None if the copies came from URLs, which may hold a token.
 
     def __post_init__(self) -> None:
         valid = {

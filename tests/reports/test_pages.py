@@ -89,6 +89,7 @@ def visit(tab, tmp_path):
         return page
 
     yield run
+    page.evaluate("sessionStorage.clear()")  # It remembers that names are hidden.
     assert not problems
 
 

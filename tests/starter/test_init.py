@@ -8,6 +8,7 @@ from support import DOUBLE, ROOT, grader, write_course, write_files
 
 from grader.course import Course
 from grader.handout.generate import pupil_files, write_generated
+from grader.starter.launcher import launcher
 from grader.starter.new_course import start_course
 from grader.starter.pupil_repository import repository_files
 
@@ -31,7 +32,8 @@ def test_an_existing_course_gets_workflows_but_no_exercise_and_no_second_wheel(t
     write_files(tmp_path, {".grader/older.whl": "old"})
     result = start_course(tmp_path, ["gitlab"], "fr")
     assert {path.relative_to(tmp_path).as_posix() for path in result.written} == {
-        *(".gitignore", ".gitlab-ci.yml", ".grader/grade.sh", "class.csv", "requirements.txt")
+        *(".gitignore", ".gitlab-ci.yml", ".grader/grade.sh", "class.csv", "requirements.txt"),
+        launcher("fr")[0],
     }
     assert result.kept == [tmp_path / ".grader/older.whl"]
     assert (tmp_path / "requirements.txt").read_text("utf-8").splitlines()[1:] == ["PyYAML"]

@@ -1,0 +1,1 @@
+"""`grader open`: the teacher's whole job in a browser, served to this machine alone."""

@@ -1,0 +1,51 @@
+"""The Flask application: its screens, and how a failure is shown."""
+
+import time
+
+from flask import Flask, Response, jsonify, request
+from werkzeug.exceptions import HTTPException
+
+from grader.desk import uploads
+from grader.desk.state import Desk
+from grader.desk.tasks import explain
+from grader.desk.views import classes, copies, deciding, exercises, handing, home, marking
+from grader.desk.views.common import page
+from grader.messages import Message
+from grader.reports.harmless import visible
+
+# The store speaks of rows and commands. These are what a teacher at the desk can do about it.
+_REWORDED = {
+    "outputs.locked": "desk.locked",
+    "outputs.overrides_hidden": "desk.hidden",
+    "outputs.overrides_mark_in_comment": "desk.mark_in_comment",
+}
+
+
+def create_app(desk: Desk) -> Flask:
+    app = Flask(__name__)
+    app.config.update(
+        DESK=desk, MAX_CONTENT_LENGTH=uploads.MOST_BYTES, MAX_FORM_PARTS=uploads.MOST_FILES + 20
+    )
+    for screen in (home, exercises, copies, deciding, marking, handing, classes):
+        app.register_blueprint(screen.routes)
+
+    @app.before_request
+    def note_the_visit() -> None:
+        desk.last_visit = time.monotonic()
+
+    @app.errorhandler(Exception)
+    def show(error: Exception) -> tuple[Response, int]:
+        message, status = explain(error), 409
+        if isinstance(error, HTTPException):
+            status = error.code or status
+            too_big = Message(
+                "desk.too_big", size=uploads.MOST_BYTES >> 20, files=uploads.MOST_FILES
+            )
+            message = too_big if status == 413 else Message("desk.gone")
+        if request.method == "GET":
+            folder = desk.folder((request.view_args or {}).get("key", ""))
+            return page("problem.html", problem=message, folder=folder), status
+        message = Message(_REWORDED.get(message.key, message.key), **dict(message.params))
+        return jsonify(problem=visible(message.render(desk.lang))), status
+
+    return app

@@ -1,0 +1,90 @@
+"""The list of assignments, a task's progress, and what belongs to no screen."""
+
+from typing import NamedTuple
+
+from flask import Blueprint, Response, abort, jsonify, redirect, request, url_for
+from werkzeug.wrappers import Response as Redirection
+
+from grader.desk.shelf import Folder
+from grader.desk.tasks import explain
+from grader.desk.views.common import desk, field, go, page
+from grader.desk.waiting import waiting
+from grader.messages import LANGUAGES, GraderError, Message
+from grader.reports.pages import asset
+from grader.store.ledger import Snapshot
+
+routes = Blueprint("home", __name__)
+_SHARED = {
+    "page.css": "text/css",
+    "class.css": "text/css",
+    "similar.css": "text/css",
+    "class.js": "text/javascript",
+}
+
+
+class Opened(NamedTuple):
+    folder: Folder
+    now: Snapshot | None
+    problem: Message | None = None
+
+
+def opened(folder: Folder) -> Opened:
+    """One folder's fault must not hide the others."""
+    if not folder.is_graded:
+        return Opened(folder, None, Message("desk.not_graded"))
+    try:
+        return Opened(folder, desk().ledger(folder).read())
+    except (GraderError, OSError) as error:
+        return Opened(folder, None, explain(error))
+
+
+@routes.get("/")
+def index() -> Response:
+    found = [opened(folder) for folder in reversed(desk().folders())]
+    return page("home.html", found=found, waiting_in=lambda now: len(now.derived(waiting)))
+
+
+@routes.get("/task")
+def task() -> Response | Redirection:
+    current = desk().task
+    if current is None or (current.finished.is_set() and not current.error):
+        return redirect(current.then if current else url_for(".index"))
+    return page("task.html", task=current)
+
+
+@routes.get("/task/progress")
+def progress() -> Response:
+    current = desk().task or abort(404)
+    is_over = current.finished.wait(0.25)
+    notice = current.notices[-1].render(desk().lang) if current.notices else ""
+    return jsonify(done=current.done, total=current.total, notice=notice, over=is_over)
+
+
+@routes.post("/task/cancel")
+def cancel() -> Response:
+    (desk().task or abort(404)).is_cancelled = True
+    return go(url_for(".task"))
+
+
+@routes.post("/language")
+def language() -> Response:
+    desk().lang = field("lang") if field("lang") in LANGUAGES else abort(400)
+    return go(request.script_root + (field("page") or "/"))
+
+
+@routes.post("/quit")
+def stop() -> Response:
+    state = desk()
+    with state.starting():
+        state.notices.clear()
+        state.refresh()
+    said = [notice.render(state.lang) for notice in (*state.notices, Message("desk.goodbye"))]
+    response = jsonify(goodbye=" ".join(said))
+    response.call_on_close(state.quitting.set)
+    return response
+
+
+@routes.get("/shared/<name>")
+def shared(name: str) -> Response:
+    kind = _SHARED.get(name) or abort(404)
+    return Response(str(asset(name)), mimetype=kind)

@@ -1,0 +1,119 @@
+"""All that needs a person in one assignment, and what each ruling does."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from grader.desk.shelf import key_of
+from grader.gradebook.disputes import Dispute
+from grader.gradebook.entry import Entry
+from grader.gradebook.marks import DISPUTED, TO_MARK
+from grader.messages import GraderError, Message
+from grader.records import CopyStatus
+from grader.reports.writing import explained, write_durably
+from grader.store.edits import Target
+from grader.store.ledger import Snapshot
+
+_NO_PUPIL = {"roster.stranger", "roster.uncertain"}
+_NO_COPY = "roster.may_have_a_copy"
+_REWORDED = {
+    "roster.stranger": "desk.reason_no_pupil",
+    "roster.uncertain": "desk.reason_uncertain",
+    _NO_COPY: "desk.reason_no_copy",
+}
+
+
+@dataclass(frozen=True)
+class Waiting:
+    unmatched: Sequence[Entry]
+    disputes: Sequence[Dispute]
+    reviews: Sequence[Entry]
+    changed: Sequence[Entry]
+    by_hand: dict[str, int]  # By question's key: the answers left to mark.
+
+    def __len__(self) -> int:
+        return sum(map(len, vars(self).values()))
+
+
+def waiting(now: Snapshot) -> Waiting:
+    book = now.book
+    unmatched = {entry.student: entry for entry in book.to_review if is_unmatched(entry)}
+    # The other reasons have a question of their own, which settles many copies at once.
+    elsewhere = {DISPUTED, TO_MARK, *([_NO_COPY] if unmatched else [])}
+    reviews, by_hand = [], dict[str, int]()
+    for entry in (entry for entry in book.to_review if entry.student not in unmatched):
+        reasons = _reasons(entry)
+        if not reasons or reasons - elsewhere or any(a.is_mixed for a in entry.attempts):
+            reviews.append(entry)
+        for copy in (copy for copy in entry.copies if copy.status is CopyStatus.REVIEW):
+            for key in (key_of(copy.exercise, question.name) for question in copy.to_mark):
+                by_hand[key] = by_hand.get(key, 0) + 1
+    return Waiting([*unmatched.values()], book.disputes, reviews, book.changed, by_hand)
+
+
+def is_unmatched(entry: Entry) -> bool:
+    return entry.status is CopyStatus.REVIEW and not _NO_PUPIL.isdisjoint(_reasons(entry))
+
+
+def reasons_of(entry: Entry) -> list[Message]:
+    """Why the teacher must look. The reports' advice to edit a file has no place here."""
+    reasons = []
+    if entry.status is CopyStatus.REVIEW:
+        waits = (copy for copy in entry.copies if copy.status is CopyStatus.REVIEW)
+        reasons = [reason for copy in waits for reason in copy.reasons]
+        for attempt in (attempt for attempt in entry.attempts if attempt.is_mixed):
+            names = (c.exercise for c in attempt.parts + attempt.others if c.is_recognised)
+            reasons.append(Message("report.mixed_versions", names=", ".join(names)))
+    if entry.has_changed:
+        reasons.append(Message("desk.reason_changed"))
+    reworded = (Message(_REWORDED.get(r.key, r.key), **dict(r.params)) for r in reasons)
+    return list(dict.fromkeys(reworded))
+
+
+def likely_owners(now: Snapshot) -> list[str]:
+    """The pupils whom the class list suspects, then those with no copy."""
+    suspects = [e.student for e in now.book.to_review if _NO_COPY in _reasons(e)]
+    absent = [e.student for e in now.book.entries if e.status is CopyStatus.MISSING]
+    return list(dict.fromkeys(suspects + absent))
+
+
+def dispute_key(dispute: Dispute) -> str:
+    return key_of(dispute.line, *(entry.version for entry in dispute.entries))
+
+
+def disputed_answers(dispute: Dispute) -> list[Target]:
+    return [
+        Target(entry, copy, question.name)
+        for entry in dispute.entries
+        for copy in entry.copies
+        for question in copy.disputed
+        if copy.exercise == dispute.exercise
+        and dispute.line in (d.line for d in question.differences)
+    ]
+
+
+def add_check(path: Path, line: str) -> None:
+    text = _read(path)
+    ending = b"\r\n" if b"\r\n" in text else b"\n"
+    if line.encode() not in text.splitlines():
+        write_durably(path, text.rstrip() + ending * 3 + line.encode() + ending)
+
+
+def remove_check(path: Path, line: str) -> None:
+    lines = _read(path).splitlines(keepends=True)
+    kept = [other for other in lines if other.rstrip() != line.encode()]
+    if len(kept) == len(lines):
+        raise GraderError(Message("desk.check_gone", path=path))
+    while kept and not kept[-1].strip():
+        kept.pop()
+    write_durably(path, b"".join(kept))
+
+
+def _read(path: Path) -> bytes:
+    with explained(path):
+        return path.read_bytes() if path.exists() else b""
+
+
+def _reasons(entry: Entry) -> set[str]:
+    waits = (copy for copy in entry.copies if copy.status is CopyStatus.REVIEW)
+    return {reason.key for copy in waits for reason in copy.reasons}

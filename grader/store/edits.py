@@ -1,0 +1,150 @@
+"""What the teacher does to some marks, as rows to take out of overrides.csv and rows to put in."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from grader.gradebook.entry import Entry
+from grader.gradebook.marks import WHOLE, Marked
+from grader.messages import GraderError, Message
+from grader.reports.harmless import inert_cell
+from grader.reports.wording import Words
+from grader.store.addressing import exercise_cell
+from grader.store.history import Step
+from grader.store.ledger import Snapshot
+from grader.store.override_row import Row, read_amount
+
+
+class Target(NamedTuple):
+    entry: Entry
+    marked: Marked
+    question: str = WHOLE
+    line: int | None = None  # For a comment.
+
+
+class Comment(NamedTuple):
+    """Equal comments on one question are one comment, wherever they are used."""
+
+    text: str
+    points: float = 0.0
+
+
+def comment_of(row: Row) -> Comment:
+    return Comment(row.text, row.change.points if row.change else 0.0)
+
+
+def set_points(now: Snapshot, targets: Iterable[Target], points: str) -> Step:
+    """`points` is a number, `ok`, `abs`, or nothing to go back to the automatic points."""
+    pairs: list[tuple[Row | None, Row]] = []
+    for target in targets:
+        old = _main_row(now, target)
+        new = replace(old or _blank(target), points=points, version=target.marked.version)
+        # `ok` vouches for the points as they stand. A number replaces them.
+        if points == "ok" and old and old.value is None and old.points:
+            new = replace(new, adjustment=old.points.lstrip("'+"))
+        pairs.append((old, new if points == "ok" else replace(new, adjustment="")))
+        comments = (row for row in now.rows_about(target.marked, target.question) if row.line)
+        pairs += [(row, replace(row, version=new.version)) for row in comments]
+    return _step(pairs)
+
+
+def mark_as_read(now: Snapshot, targets: Iterable[Target]) -> Step:
+    """A row that adds 0 points is the record that an answer was read."""
+    pairs: list[tuple[Row | None, Row]] = []
+    for target in targets:
+        rows, version = now.rows_about(target.marked, target.question), target.marked.version
+        if target.marked.override(target.question).outdated and rows:
+            pairs += [(row, replace(row, version=version)) for row in rows]
+        elif not rows:
+            pairs.append((None, replace(_blank(target), adjustment="0")))
+    return _step(pairs)
+
+
+def add_comment(now: Snapshot, targets: Iterable[Target], comment: Comment) -> Step:
+    words, pairs = Words(now.book.lang), []
+    for target in targets:
+        line = str(target.line or words("all_lines"))
+        rows = _rows_with(now, [target], comment)
+        if not any(row.line_number == target.line for row in rows):
+            # Pinning a comment moves it: its points count once.
+            new = _worded(replace(_blank(target), line=line), comment, words)
+            pairs.append((rows[0] if rows else None, new))
+    return _step(pairs)
+
+
+def remove_comment(now: Snapshot, targets: Iterable[Target], comment: Comment) -> Step:
+    return Step(removed=tuple(_rows_with(now, targets, comment)))
+
+
+def reword_comment(now: Snapshot, targets: Iterable[Target], old: Comment, new: Comment) -> Step:
+    words = Words(now.book.lang)
+    return _step((row, _worded(row, new, words)) for row in _rows_with(now, targets, old))
+
+
+def set_text(now: Snapshot, targets: Iterable[Target], text: str) -> Step:
+    """The comment beside the points, which belongs to that one copy."""
+    rows = ((_main_row(now, target), _blank(target)) for target in targets)
+    return _step((old, replace(old or blank, comment=inert_cell(text))) for old, blank in rows)
+
+
+def keep(now: Snapshot, entry: Entry) -> Step:
+    """What the teacher wrote about an earlier version of a copy holds for this one."""
+    return _step(
+        (row, replace(row, version=layer.version))
+        for layer in entry.layers
+        for name, override in layer.overrides.items()
+        if override.outdated
+        for row in now.rows_about(layer, name)
+    )
+
+
+def grade_as(now: Snapshot, target: Target, exercise: str) -> Step:
+    old = _main_row(now, target)
+    # The row names the file by what it was first taken for, and has yet to see its new version.
+    return _step([(old, replace(old or _blank(target), grade_as=exercise, version=""))])
+
+
+def points_cell(text: str, maximum: float, words: Words, *, is_total: bool = False) -> str:
+    """What the teacher typed, as a cell that neither a spreadsheet nor a scale can misread."""
+    amount = read_amount(text)
+    if amount is None or amount.is_signed or amount.points > (amount.out_of or round(maximum, 2)):
+        raise GraderError(Message("outputs.bad_points", text=text, maximum=words.number(maximum)))
+    points = words.number(amount.points)
+    if not (is_total or amount.out_of):
+        return points
+    return words("points_out_of", points=points, maximum=words.number(amount.out_of or maximum))
+
+
+def _blank(target: Target) -> Row:
+    student, exercise = inert_cell(target.entry.student), exercise_cell(target.entry, target.marked)
+    return Row(Path(), 0, student, exercise, target.question, version=target.marked.version)
+
+
+def _main_row(now: Snapshot, target: Target) -> Row | None:
+    return next((r for r in now.rows_about(target.marked, target.question) if not r.line), None)
+
+
+def _rows_with(now: Snapshot, targets: Iterable[Target], comment: Comment) -> list[Row]:
+    rows = (row for target in targets for row in now.rows_about(target.marked, target.question))
+    return [row for row in rows if row.line and comment_of(row) == comment]
+
+
+def _worded(row: Row, comment: Comment, words: Words) -> Row:
+    points = words.number(comment.points) if comment.points else ""
+    return replace(row, comment=inert_cell(comment.text), points="", adjustment=points)
+
+
+def _step(pairs: Iterable[tuple[Row | None, Row]]) -> Step:
+    changed: Sequence[tuple[Row | None, Row]] = [(old, new) for old, new in pairs if old != new]
+    return Step(
+        removed=tuple(old for old, _ in changed if old),
+        added=tuple(new for _, new in changed if new.says_something),
+    )
+
+
+def joined(*steps: Step) -> Step:
+    """As one, to be undone together. A row that two of them change is as the last one has it."""
+    removed = {row: None for step in steps for row in step.removed}
+    added = {(row.key, row.line): row for step in steps for row in step.added}
+    return Step(tuple(removed), tuple(added.values()))

@@ -1,0 +1,197 @@
+"""A results folder held open: its gradebook as the disk has it now, and changes to its marks.
+
+A change is tried on the gradebook, then written to overrides.csv, and only then counts.
+"""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from threading import RLock
+from typing import Any, TypeVar
+
+from grader.gradebook.book import Gradebook, Layout
+from grader.gradebook.marks import Marked
+from grader.messages import GraderError, Message
+from grader.records import Run
+from grader.reports.wording import Words
+from grader.reports.writing import digest
+from grader.store import folder, overrides, overrides_csv
+from grader.store.delivery import locked
+from grader.store.history import HISTORY, History, Step
+from grader.store.override_row import Row
+from grader.store.overrides_edit import edited, write_table
+from grader.store.run_file import RUN, read_run
+from grader.store.settings import Settings
+from grader.tables import Table, read_table
+from grader.text import fold
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    book: Gradebook
+    settings: Settings
+    rows: Sequence[Row]
+    placed: overrides.Placed
+    _derived: dict[object, Any] = field(default_factory=dict)
+
+    def rows_about(self, marked: Marked, question: str) -> list[Row]:
+        return self.placed.get((marked.student, marked.place, question), [])
+
+    def derived(self, make: Callable[..., T], *args: object) -> T:
+        """Worked out once for these marks, so that moving through a large class costs nothing."""
+        if (make, args) not in self._derived:
+            self._derived[make, args] = make(self, *args)
+        found: T = self._derived[make, args]
+        return found
+
+    @cached_property
+    def keys(self) -> set[str]:
+        return {row.key for row in self.rows if row.says_something}
+
+
+class Ledger:
+    def __init__(self, out: Path) -> None:
+        self.out, self._path = out, out / folder.OVERRIDES
+        self._history = History(out / HISTORY)
+        self._turn = RLock()
+        self._run: tuple[str, Run, Settings] | None = None
+        self._seen: tuple[object, Snapshot] | None = None
+        self._drift: tuple[object, Step] = None, Step()
+
+    def read(self) -> Snapshot:
+        seen = self._seen
+        if seen and seen[0] == self._stamp():
+            return seen[1]
+        with self._held():
+            stamp = self._stamp()
+            self._seen = stamp, self._apply(None)
+            return self._seen[1]
+
+    def saved(self) -> tuple[str, Run, Settings]:
+        """The run alone, which can be read while overrides.csv has a fault."""
+        with self._held():
+            path = self.out / RUN
+            edition = digest(path.read_bytes()) if path.is_file() else ""
+            if not self._run or self._run[0] != edition:
+                self._run = edition, *read_run(self.out)
+            return self._run
+
+    @property
+    def last_step(self) -> Step | None:
+        with self._turn:
+            self._history.catch_up()
+            return self._history.steps[-1] if self._history.steps else None
+
+    def change(self, make: Callable[[Snapshot], Step], page: str = "") -> Step:
+        """`make` sees the marks as they are, with nobody else able to change them."""
+        with self._held():
+            step = replace(make(self.read()), page=page)
+            if step.removed or step.added:
+                self._write(step)
+            if step.removed or step.added or step.ruling:
+                self._history.record("do", step)
+            return step
+
+    def undo(self) -> Step | None:
+        with self._held():
+            if (step := self.last_step) is None:
+                return None
+            _, run, _ = self.saved()
+            present = {r.key: r for r in overrides_csv.read_rows(self.out, run.intake)}
+            if not all(row.key in present for row in step.added):
+                self._history.record("skip", Step())
+                raise GraderError(Message("outputs.cannot_undo"))
+            inverse = replace(step.inverse, removed=tuple(present[row.key] for row in step.added))
+            if inverse.removed or inverse.added:
+                self._write(inverse)
+            self._history.record("undo", inverse)
+            return step
+
+    def take_back(self, step: Step) -> None:
+        """For a step whose grading has failed. Marks may have been given meanwhile."""
+        with self._held():
+            last = self.last_step
+            if last and last.ruling == step.ruling and _keys(last.added) == _keys(step.added):
+                self.undo()
+            elif step.added:
+                present = overrides_csv.read_rows(self.out, self.saved()[1].intake)
+                rows = tuple(row for row in present if row.key in _keys(step.added))
+                self._write(inverse := replace(step.inverse, removed=rows))
+                self._history.record("do", inverse)
+
+    def drift(self, now: Snapshot) -> Step:
+        """What would mend the file, if an older version of it was saved over our changes."""
+        with self._turn:
+            self._history.catch_up()
+            history = self._history
+            if self._drift[0] is not now:
+                back = tuple(r for r in now.rows if r.says_something and r.key in history.retired)
+                # A row that the teacher has reworded or given other points is not lost.
+                theirs = now.keys - history.written.keys() - history.retired
+                reworded = {_slot(row) for row in now.rows if row.key in theirs}
+                absent = (row for key, row in history.written.items() if key not in now.keys)
+                self._drift = now, Step(back, tuple(r for r in absent if _slot(r) not in reworded))
+            return self._drift[1]
+
+    def accept_drift(self) -> None:
+        with self._held():
+            self._history.record("accept", self.drift(self.read()).inverse)
+            self._drift = None, Step()
+
+    @property
+    def has_stale_reports(self) -> bool:
+        """Whether a step was taken since they were written."""
+        with suppress(OSError):
+            written, stepped = ((self.out / name).stat() for name in (folder.RESULTS, HISTORY))
+            return stepped.st_mtime_ns >= written.st_mtime_ns
+        return False
+
+    @contextmanager
+    def _held(self) -> Iterator[None]:
+        with locked(self.out), self._turn:
+            yield
+
+    def _stamp(self) -> tuple[object, ...]:
+        """The marks go by their contents: a USB key keeps time to two seconds."""
+        try:
+            ours = (os.stat(self.out / name) for name in (RUN, folder.STATE))
+            files = tuple((s.st_mtime_ns, s.st_size, s.st_ino) for s in ours)
+            return files, *(
+                (path.name, digest(path.read_bytes())) for path in overrides_csv.tables_in(self.out)
+            )
+        except OSError:
+            return (object(),)
+
+    def _apply(self, table: Table | None) -> Snapshot:
+        _, run, settings = self.saved()
+        rows = overrides_csv.read_rows(self.out, run.intake, {self._path: table} if table else {})
+        layout = Layout(run, settings.lang, settings.marks, settings.keep)
+        placed: overrides.Placed = {}
+        book = overrides.apply(rows, layout, folder.read_state(self.out), folder.State(), placed)
+        return Snapshot(book, settings, rows, placed)
+
+    def _write(self, step: Step) -> None:
+        for row in step.removed:
+            if row.path != self._path:
+                raise row.error("not_csv")
+        lang = self.saved()[2].lang
+        blank = Table([], ";" if lang == "fr" else ",")
+        table = read_table(self._path) if self._path.exists() else blank
+        table = edited(table, step.removed, step.added, Words(lang))
+        # A copy has to be graded as its new exercise before that row can apply.
+        after = None if step.needs_grading else self._apply(table)
+        write_table(self._path, table)
+        self._seen = (self._stamp(), after) if after else None
+
+
+def _slot(row: Row) -> tuple[str, str, str]:
+    return fold(row.student), fold(row.question), fold(row.line)
+
+
+def _keys(rows: Sequence[Row]) -> set[str]:
+    return {row.key for row in rows}
