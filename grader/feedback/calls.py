@@ -8,7 +8,8 @@ from typing import Any
 from grader.compare import without_noise
 from grader.wire import codec
 from grader.wire.codec import Decoder, MalformedError, Nodes
-from grader.wire.frames import BOOKKEEPING, Detail, Exchange
+from grader.wire.frames import BOOKKEEPING, Detail, Exchange, link_in
+from grader.wire.links import Link
 
 FUNCTIONS = ("method", "function", "builtin_function_or_method")  # As kinds of label.
 
@@ -43,6 +44,12 @@ class Call:
     operands: list[Any] = field(default_factory=list)
     options: dict[str, Any] = field(default_factory=dict)
     results: list[Any] = field(default_factory=list)  # The arguments themselves, afterwards.
+
+    # Its containers' keys, by identity; then those that the check changed just before the call,
+    # with their contents; then the keys of all the earlier ones that play a part in it.
+    keys: dict[int, str] = field(default_factory=dict)
+    rewritten: dict[str, Any] = field(default_factory=dict)
+    linked: set[str] = field(default_factory=set)
 
     @property
     def behaviour(self) -> str:
@@ -83,7 +90,7 @@ class _Reader:
                 kept = self._decoder.load(exchange.request, [], 1)[2]
                 self._theirs = dict([*self._theirs.items()][: kept if type(kept) is int else 0])
             else:
-                nodes: Nodes = []
+                nodes, sent = list[Any](), list[Any]()
                 self._in_reply = False
                 operation, keywords, target, *args = self._decoder.load(exchange.request, nodes, 1)
                 typed = args.pop(0) if operation == "run" else []
@@ -95,13 +102,20 @@ class _Reader:
                 )
                 call.after, call.results = call.arguments, args
                 if with_operands:
-                    _, options, *call.operands = self._decoder.load(exchange.request, [], 1)
+                    _, options, *call.operands = self._decoder.load(exchange.request, sent, 1)
                     call.options = options or {}
+                link = Link(*link_in(exchange.request) or (0, {}, [], ""))
+                if link.more:
+                    self._decoder.load(link.more, nodes)
+                    if with_operands:
+                        self._decoder.load(link.more, sent)
                 try:
                     if exchange.reply and self._complete(call, exchange, nodes):
                         call.after = [*map(show, args)]
                 except MalformedError:
                     call.returned = False
+                if with_operands:
+                    _note_links(call, link, sent, nodes)
                 yield call
 
     def _complete(self, call: Call, exchange: Exchange, nodes: Nodes) -> bool:
@@ -145,6 +159,18 @@ class _Reader:
             label = labels[key] = Label(lent if is_lent else f"object_{len(labels) + 1}")
             label.kind, label.is_lent = kind, is_lent
         return labels[key]
+
+
+def _note_links(call: Call, link: Link, sent: Nodes, nodes: Nodes) -> None:
+    """`sent` are the request's containers as they were, and `nodes` go on with the reply's."""
+    for number, node in enumerate((*sent, *nodes[len(sent) :])):
+        key = call.keys[id(node)] = link.same.get(str(number), f"{link.turn}.{number}")
+        if key in link.changed:
+            call.rewritten[key] = node
+    call.linked = {*link.same.values()}
+    match call.detail.link:
+        case [_, dict(same), _, _]:
+            call.linked.update(map(str, same.values()))
 
 
 @dataclass(eq=False)

@@ -107,7 +107,8 @@ def account_of(exercise: Exercise, question: Question, scene: Scene, code: str) 
     if not (calls := read_calls(failure.log, with_operands=True)):
         return _headline(question, failure, None, None)
     programs = [q.name for q in exercise.questions if q.kind is Kind.PROGRAM]
-    lines = Lines({*_GLOBAL_NAME.findall(code), *exercise.public_names}, programs)
+    linked = {key for call in calls for key in call.linked}
+    lines = Lines({*_GLOBAL_NAME.findall(code), *exercise.public_names}, programs, linked)
     call, remarks = calls[-1], []
     if scene.seen.has_written or any(step.operation in ("write", "read") for step in calls):
         written = {step.operands[0] for step in calls if step.operation == "write"}

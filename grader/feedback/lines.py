@@ -47,8 +47,14 @@ _IMPORTS = {
 class Lines:
     """`add` each earlier call, then ask for the `last` one."""
 
-    def __init__(self, taken: Collection[str], programs: Collection[str]) -> None:
-        """`taken` are the copy's global names, which no variable of ours may hide."""
+    def __init__(
+        self, taken: Collection[str], programs: Collection[str], linked: Collection[str] = ()
+    ) -> None:
+        """`taken` are the copy's global names, which no variable of ours may hide.
+
+        `linked` are the keys of the containers that a later call meets again.
+        """
+        self._linked, self._containers = linked, dict[str, str]()
         self.lent: list[str] = []  # What only the check has, so that the lines cannot run.
         self.typed: list[str] = []
         self.named: dict[int, str] = {}  # The variables that hold the last call's arguments.
@@ -79,12 +85,18 @@ class Lines:
         text = self._text(call, {})
         new = {id(label): (label, path) for label, path in _labels(call.value)}
         new = {key: found for key, found in new.items() if key not in self._objects}
+        kept = {
+            key: path
+            for part, path in _within(call.value)
+            if (key := call.keys.get(id(part))) in self._linked and key not in self._containers
+        }
         if isinstance(call.value, Label) and call.operation != "call" and call.value.kind in _CODE:
             self._objects[id(call.value)] = text
-        elif new:
+        elif new or kept:
             kind = call.value.kind.lower() if isinstance(call.value, Label) else "x"
             name = self._variable("f" if kind in _CODE else kind, is_numbered=True)
             self._objects |= {key: name + path for key, (_, path) in new.items()}
+            self._containers |= {str(key): name + path for key, path in kept.items()}
             self._steps.append(f"{name} = {text}")
         elif call.error and call.operation != "len":  # `list(x)` asks for a length on its own.
             self._steps.append(f"try: {text}\nexcept Exception: pass\n")
@@ -119,7 +131,8 @@ class Lines:
             self.typed += values.pop(0)
         if call.target in self._programs:
             return ""
-        self._name_shared_parts([*values, *call.options.values()])
+        self._rewrite(call)
+        self._name_shared_parts([*values, *call.options.values()], call.keys)
         name = values[0] if values and type(values[0]) is str else ""
         texts, self.named = [*map(self._literal, values)], {}
         for index, text in enumerate(texts):
@@ -153,7 +166,23 @@ class Lines:
         self._taken.add(name := next(name for name in names if name not in self._taken))
         return name
 
-    def _name_shared_parts(self, values: list[Any]) -> None:
+    def _known(self, keys: Mapping[int, str]) -> dict[int, str]:
+        return {n: self._containers[key] for n, key in keys.items() if key in self._containers}
+
+    def _rewrite(self, call: Call) -> None:
+        """What the check has done, since the last call, to the containers that it holds."""
+        for key, value in call.rewritten.items():
+            if name := self._containers.get(key):
+                self._shared = {
+                    n: known for n, known in self._known(call.keys).items() if n != id(value)
+                }
+                text = self._literal(value)
+                is_a_list = isinstance(value, list)
+                self._steps.append(
+                    f"{name}[:] = {text}" if is_a_list else f"{name}.clear(); {name}.update({text})"
+                )
+
+    def _name_shared_parts(self, values: list[Any], keys: Mapping[int, str]) -> None:
         """A list that is passed twice is one list, which two literals would not be."""
         seen: Counter[int] = Counter()
         order: list[Any] = []
@@ -166,12 +195,13 @@ class Lines:
                 order.append(value)
 
         visit(values)
-        self._shared = {}
-        for value in order:
-            if seen[id(value)] > 1 and isinstance(value, list | dict | set | Instance):
+        self._shared = self._known(keys)
+        for value in (value for value in order if id(value) not in self._shared):
+            is_met_again = seen[id(value)] > 1 or keys.get(id(value)) in self._linked
+            if is_met_again and isinstance(value, list | dict | set | Instance):
                 text, name = self._literal(value), self._variable("x", is_numbered=True)
                 self._steps.append(f"{name} = {text}")
-                self._shared[id(value)] = name
+                self._shared[id(value)] = self._containers[keys.get(id(value), "")] = name
 
     def _literal(self, value: Any) -> str:
         if id(value) in self._shared:
@@ -246,11 +276,15 @@ def _parts(value: Any) -> Iterator[tuple[str, Any]]:
         yield from ((f".{name}", part) for name, part in value.state.items())
 
 
-def _labels(value: Any) -> Iterator[tuple[Label, str]]:
+def _within(value: Any) -> Iterator[tuple[Any, str]]:
+    """A value and all its parts, each with the way to it."""
     pending, seen = [(value, "")], set()
     for part, path in pending:
-        if isinstance(part, Label):
-            yield from [(part, path)] * bool(part.kind)
-        elif isinstance(part, list | tuple | deque | dict | Instance) and id(part) not in seen:
+        if id(part) not in seen:
             seen.add(id(part))
+            yield part, path
             pending += [(inner, path + way) for way, inner in _parts(part)]
+
+
+def _labels(value: Any) -> Iterator[tuple[Label, str]]:
+    return ((part, path) for part, path in _within(value) if isinstance(part, Label) and part.kind)

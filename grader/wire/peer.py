@@ -32,6 +32,7 @@ class Peer:
     guarded = False  # Whether the other side is a pupil, who must not explore our objects.
     # Classes whose instances stay behind a handle, even if a pupil derives them from `list`.
     opaque_classes: Collection[str] = ()
+    asides: Collection[str] = ()  # Requests that may come between two linked ones.
     catchable: type[BaseException] = Exception
 
     def __init__(self, send: Callable[[str], None], receive: Callable[[], str]) -> None:
@@ -139,7 +140,8 @@ class Peer:
                 detail["link"] = link
         except TooBigError:
             kind, body = REFUSED, '["too_big"]'
-        self._served = links, nodes
+        if operation not in self.asides:
+            self._served = links, nodes
         self.add_incidentals(detail)
         return kind + body + DETAIL + dumps(detail) if detail else kind + body
 

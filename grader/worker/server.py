@@ -68,7 +68,7 @@ class Loan(NamedTuple):
 
 
 class Server(Peer):
-    catchable = BaseException
+    catchable, asides = BaseException, ("follow",)
     # Once the copy is open, then once it is loaded.
     _briefing: Briefing
     _script: Script

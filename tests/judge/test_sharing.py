@@ -95,3 +95,14 @@ def test_a_mistake_costs_its_own_tests(grade, old, new, name, share):
 
 def test_a_given_namedtuple_keeps_its_fields(grade):
     assert lost(grade("return x", "return p.x")) == {}
+
+
+@pytest.mark.parametrize("new", ["[list(ligne)] * 2", "[ligne, ligne[:]]"])
+def test_the_lines_shown_share_what_the_check_shared(grade, new):
+    old = '[list(ligne) for _ in "ab"]'
+    finding = question(grade(old, new), "Grille").finding
+    lines, seen = "\n".join((*finding.steps, finding.call)), []
+    for code in (dedent(SOLUTION), dedent(SOLUTION).replace(old, new)):
+        exec(code + lines, scope := {})
+        seen.append(repr(scope["x_1"]))
+    assert seen[0] != seen[1]
