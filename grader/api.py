@@ -211,6 +211,8 @@ def create(
     corrected: PathLike | None = None,
     *,
     tests: PathLike | None = None,
+    statement: PathLike | None = None,
+    starter: PathLike | None = None,
     questions: Sequence[str] = (),
     course: PathLike,
     lang: str = "en",
@@ -221,21 +223,20 @@ def create(
     """Adds an exercise to a course: from a corrected file, or else a small one to edit."""
     from grader.authoring.drafting import Drafter
     from grader.authoring.folder import free_folder, template, write_exercise
-    from grader.authoring.their_tests import draft_from_tests
+    from grader.authoring.imports.importer import import_exercise
     from grader.handout.generate import Written, pupil_files, write_generated
 
     found = _course(course)
     folder = free_folder(found, name)
-    options: dict[str, Any] = {"jobs": jobs, "sandbox": sandbox, "tell": tell}
+    named = {"tests": tests, "statement": statement, "starter": starter}
+    paths = {option: Path(path) for option, path in named.items() if path}
     if corrected is None:
-        if tests or questions:
-            option = "--tests" if tests else "--questions"
-            raise GraderError(Message("authoring.needs_from", option=option))
+        for option in (*paths, *["questions"] * bool(questions)):
+            raise GraderError(Message("authoring.needs_from", option=f"--{option}"))
         files, notices = template(lang), list[Message]()
-    elif tests:
-        files, notices = draft_from_tests(name, Path(corrected), Path(tests), **options)
     else:
-        files, notices = Drafter(name, Path(corrected), lang, **options).draft([*questions])
+        drafter = Drafter(name, Path(corrected), lang, jobs, sandbox, tell)
+        files, notices = import_exercise(drafter, questions, **paths)
     write_exercise(folder, files)
     built = Written()
     if (handouts := found.root / "exercises").is_dir():

@@ -4,7 +4,7 @@ import ast
 import contextlib
 import pickle
 import tempfile
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,7 @@ from grader.authoring.corrected import Corrected, names_in
 from grader.authoring.extraction import Extraction, file_markers, files_named, modules_in
 from grader.authoring.folder import write_exercise
 from grader.authoring.rehearsal import Seen
-from grader.course import Course
+from grader.course import Course, Exercise
 from grader.course.reader import is_public
 from grader.grading import Grading
 from grader.handout.generate import pupil_files
@@ -50,15 +50,15 @@ class Drafter:
         for name in (name for name in chosen if name not in public):
             details = {"file": self.path, "name": name, "known": ", ".join(public)}
             raise GraderError(Message("authoring.unknown_question", **details))
-        draft = _Draft(file, self._rehearsed(file) if public else {}, self, chosen)
+        draft = _Draft(file, self.rehearsed(file) if public else {}, self, chosen)
         while draft.questions:
             files = draft.files()
             try:
-                with self._tried(files) as (_, trial):
+                with self.tried(files) as (_, trial):
                     if not draft.learn_from(trial):
                         return files, [*draft.notices(), *draft.summary(trial.counts)]
             except GraderError as error:  # Its path is temporary.
-                if not (problem := _problem(error)):
+                if not (problem := problem_in(error)):
                     raise
                 if not draft.drop(str(dict(problem.params).get("name"))):
                     stop = Message("authoring.does_not_grade", file=self.path, problem=problem)
@@ -68,7 +68,7 @@ class Drafter:
         raise GraderError(Message("authoring.nothing_to_ask", file=self.path, name=self.name))
 
     @contextlib.contextmanager
-    def _tried(self, files: dict[str, bytes]) -> Iterator[tuple[Pool, "_Trial"]]:
+    def tried(self, files: dict[str, bytes]) -> Iterator[tuple[Pool, "Trial"]]:
         def tell(message: Message) -> None:
             if message.key != "course.at":
                 self.tell(message)
@@ -77,9 +77,9 @@ class Drafter:
             course = Course(Path(temporary).resolve())
             write_exercise(course.root / "solutions" / self.name, files)
             pupil_files(exercises := course.exercises(self.name))
-            yield pool, _Trial(pool, exercises, copies=1, sandbox=self.sandbox, tell=tell)
+            yield pool, Trial(pool, exercises, copies=1, sandbox=self.sandbox, tell=tell)
 
-    def _rehearsed(self, file: Corrected) -> dict[ast.stmt, Seen]:
+    def rehearsed(self, file: Corrected) -> dict[ast.stmt, Seen]:
         """Imports and definitions run first, in case the cells are out of order, then in place."""
         everything, trials = list(file.statements), [trial.node for trial in file.trials]
         top: list[ast.stmt] = [t.node for t in file.top_level if isinstance(t.node, IMPORTS)]
@@ -98,14 +98,14 @@ class Drafter:
         names = sorted({name for node in trials for name in bound_by(node)} - {*file.definitions})
         kept = sorted({*file.definitions, *file.reserved})
         has_chance = not _CHANCE.isdisjoint(modules_in([*everything, *trials]))
-        with self._tried(files) as (pool, _):
+        with self.tried(files) as (pool, _):
             (seen,) = pool.share(
                 "apply", [(self.name, rehearsal.rehearse, nodes, names, kept, has_chance)]
             )
         return dict(zip(nodes, seen, strict=True))
 
 
-class _Trial(Grading):
+class Trial(Grading):
     """Finds all the tests that the reference fails, rather than stopping at the first."""
 
     def _prepare(self) -> None:
@@ -113,6 +113,10 @@ class _Trial(Grading):
         self.failures: dict[str, str] = failures
         if not failures:
             super()._prepare()
+
+    @property
+    def exercise(self) -> Exercise:
+        return next(iter(self._exercises.values()))
 
     @property
     def counts(self) -> dict[str, int]:
@@ -126,12 +130,12 @@ def _failures(examiner: Examiner) -> dict[str, str]:
         try:
             examiner.record(check)
         except GraderError as error:
-            problem = _problem(error) or error.message
+            problem = problem_in(error) or error.message
             found[check.name] = str(dict(problem.params).get("error", problem.key))
     return found
 
 
-def _problem(error: GraderError) -> Message | None:
+def problem_in(error: GraderError) -> Message | None:
     problem = dict(error.message.params).get("problem")
     return problem if isinstance(problem, Message) else None
 
@@ -154,7 +158,7 @@ class _Draft:
         for name in [*self.questions]:
             node = file.definitions[name]
             is_bare = isinstance(node, ast.FunctionDef) and not hinted_calls(node)
-            if is_bare and not (self._tests_of(name) or self._calls_of(name)):
+            if is_bare and not (self._tests_of(name) or calls_of(name, self._file, self._seen)):
                 self.drop(name)
         self._unasked = [
             name
@@ -176,7 +180,7 @@ class _Draft:
             markers, own = self._extraction.markers_of(node), [c for c in cases if name in c.uses]
             if chosen or name.startswith("_") or "given" in markers:
                 is_asked = name in chosen
-            elif isinstance(node, ast.ClassDef) and not _is_worth_asking(node, own, definitions):
+            elif isinstance(node, ast.ClassDef) and not is_worth_asking(node, own, definitions):
                 is_asked = False
             else:
                 is_asked = bool(own or markers - {"data", "library"}) or not has_tests
@@ -202,7 +206,9 @@ class _Draft:
         trials = dict.fromkeys(t for case in cases for t in (*case.setup, case.trial))
         imports = [t.node for t in trials if isinstance(t.node, IMPORTS)]
         imports = [node for node in imports if extraction.is_usable(node)]
-        calls = {name: found for name in untested if (found := self._calls_of(name))}
+        calls = {
+            name: found for name in untested if (found := calls_of(name, self._file, self._seen))
+        }
         checks = self._writer.source(tests, imports, settings(calls, self._lang))
         used = [*kept, ast.parse(checks)]
         data = files_named(used, self._path)
@@ -218,18 +224,13 @@ class _Draft:
         tests = (case for case in self._cases if not case.is_a_demo and not self._is_chosen)
         return [case for case in tests if case.uses.isdisjoint(self.questions)]
 
-    def _calls_of(self, name: str) -> list[tuple[Any, ...]]:
-        seen = (self._seen[trial.node] for trial in self._file.trials)
-        calls = distinct(a for s in seen for called, a, _ in s.calls if called == name)
-        return calls[:: len(calls) // _MOST_CALLS + 1]
-
-    def learn_from(self, trial: _Trial) -> bool:
+    def learn_from(self, trial: Trial) -> bool:
         """Whether the next draft will differ."""
         learnt = False
         for name, error in trial.failures.items():
             title, _, method = name.partition("::")
             if case := self._writer.cases.get(title):
-                learnt |= _skip(case, method, error)
+                learnt |= skip(case, method, error)
             else:  # The examples of a docstring, of which none became a test.
                 more = [t for t in self._file.trials if t.example and t not in self._unsound]
                 self._unsound, learnt = [*self._unsound, *more], learnt or bool(more)
@@ -295,6 +296,13 @@ class _Draft:
 _IDLE = "authoring.uses_no_question"
 
 
+def calls_of(name: str, file: Corrected, seen: Mapping[ast.stmt, Seen]) -> list[tuple[Any, ...]]:
+    """A few of the arguments that the file was seen to give it."""
+    made = (call for trial in file.trials for call in seen[trial.node].calls)
+    calls = distinct(args for called, args, _ in made if called == name)
+    return calls[:: len(calls) // _MOST_CALLS + 1]
+
+
 def _has_behaviour(node: ast.stmt) -> bool:
     """Unlike an exception or a record."""
     if not isinstance(node, ast.ClassDef):
@@ -303,7 +311,7 @@ def _has_behaviour(node: ast.stmt) -> bool:
     return any(method.name != "__init__" for method in methods)
 
 
-def _is_worth_asking(node: ast.ClassDef, cases: list[Case], definitions: dict[str, Any]) -> bool:
+def is_worth_asking(node: ast.ClassDef, cases: list[Case], definitions: dict[str, Any]) -> bool:
     """Not if it is a mere record, or only ever makes the arguments of functions."""
     alone = [
         case
@@ -315,7 +323,7 @@ def _is_worth_asking(node: ast.ClassDef, cases: list[Case], definitions: dict[st
     return bool(alone) or not cases
 
 
-def _skip(case: Case, method: str, error: str) -> bool:
+def skip(case: Case, method: str, error: str) -> bool:
     """`method` is the one that fails, in a `unittest` class."""
     for member in getattr(case.ending[-1], "body", ()) if method else ():
         if getattr(member, "name", "") == method:

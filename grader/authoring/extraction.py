@@ -169,7 +169,7 @@ class Extraction:
         if is_given:
             comments = [*(line for line in comments if not MARKER.match(line)), "# grader: given"]
         code = self._as_written(node)
-        return "\n".join([*comments, _with_sound_examples(code, unsound)])
+        return "\n".join([*comments, with_sound_examples(code, unsound)])
 
     def _comments(self, node: ast.stmt) -> Iterator[str]:
         lines = self._file.lines
@@ -188,7 +188,7 @@ class Extraction:
         return ast.unparse(node)
 
 
-def _with_sound_examples(code: str, unsound: Collection[Trial]) -> str:
+def with_sound_examples(code: str, unsound: Collection[Trial]) -> str:
     """The examples that could not be checked as they are stay in the statement, for the eye."""
     if not isinstance(ast.parse(code).body[0], DEFINITIONS):
         return code

@@ -35,9 +35,13 @@ def test_double_any_integer(student, solution, x):
 '''
 
 
-def free_folder(course: Course, name: str) -> Path:
+def refuse_bad_name(name: str) -> None:
     if not _NAME.fullmatch(name) or name in sys.stdlib_module_names:
         raise GraderError(Message("authoring.bad_name", name=name))
+
+
+def free_folder(course: Course, name: str) -> Path:
+    refuse_bad_name(name)
     for path in (course.root / "solutions").iterdir():
         if path.name.lower() == name.lower():  # They would be one folder on Windows.
             raise GraderError(Message("authoring.exists", path=path))
@@ -55,4 +59,5 @@ def template(lang: str) -> dict[str, bytes]:
 def write_exercise(folder: Path, files: dict[str, bytes]) -> None:
     folder.mkdir(parents=True)  # Fails rather than overwrite.
     for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content)

@@ -70,7 +70,7 @@ def verify(
             grading = Grading(pool, [exercise], copies=len(mutants), sandbox=sandbox, tell=tell)
             lab = _Lab(pool, exercise)
             problems = (
-                *_both_directions(grading, exercise, files),
+                *both_directions(grading, exercise, files),
                 *_stale_files(course, files),
                 *lab.missed_mistakes(),
                 *lab.working_starters(),
@@ -82,7 +82,7 @@ def verify(
         return Verification((error.message,))
 
 
-def _both_directions(
+def both_directions(
     grading: Grading, exercise: Exercise, files: dict[str, bytes]
 ) -> Iterator[Message]:
     name = exercise.name

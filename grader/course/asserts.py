@@ -62,10 +62,10 @@ def blocks_of(marked: MarkedSource, path: Path) -> list[Block]:
         end = min((stop for stop in marked.stops if stop > line), default=len(marked.lines) + 1)
         nodes = []
         for node in (node for node in marked.tree.body if line < first_line(node) < end):
-            if isinstance(node, DEFINITIONS) and not (_is_a_test(node) or node.name[0] == "_"):
+            if isinstance(node, DEFINITIONS) and not (is_a_test(node) or node.name[0] == "_"):
                 break
             nodes.append(node)
-        last = max((n for n, node in enumerate(nodes) if _is_a_test(node)), default=-1)
+        last = max((n for n, node in enumerate(nodes) if is_a_test(node)), default=-1)
         if last < 0 or any(n.lineno < line <= (n.end_lineno or 0) for n in marked.tree.body):
             raise at(path, line, "document.no_assert", word=word)
         while last + 1 < len(nodes) and isinstance(nodes[last + 1], ast.Expr):
@@ -77,7 +77,7 @@ def blocks_of(marked: MarkedSource, path: Path) -> list[Block]:
 def refuse_unmarked_asserts(marked: MarkedSource, path: Path) -> None:
     """Either guess would be costly: a secret test published, or a test that counts for nothing."""
     for node in marked.tree.body:
-        if _is_a_test(node) and node not in marked.above and not marked.program:
+        if is_a_test(node) and node not in marked.above and not marked.program:
             raise at(path, node.lineno, "document.unmarked_assert")
 
 
@@ -89,7 +89,7 @@ def refuse_helpers_among(blocks: Sequence[Block], needed: Collection[str], path:
                 raise at(path, node.lineno, "document.answer_in_tests", name=name)
 
 
-def _is_a_test(node: ast.AST) -> bool:
+def is_a_test(node: ast.AST) -> bool:
     if isinstance(node, DEFINITIONS) and not (
         isinstance(node, ast.FunctionDef) and node.name.startswith("test") and not node.args.args
     ):
@@ -111,7 +111,7 @@ def asserts_of(
         source = "\n".join(marked.lines[first_line(node) - 1 : node.end_lineno])
         if node.col_offset or ";" in source:
             source = ast.unparse(node)
-        is_test = node in within and _is_a_test(node)
+        is_test = node in within and is_a_test(node)
         if is_test and isinstance(node, DEFINITIONS):
             source += f"\n{node.name}()"
         step = _Step(path, node.lineno, node, source, is_test=is_test)
@@ -148,7 +148,7 @@ def _examples(prose: Prose, asked: Collection[str]) -> Iterator[_Step]:
             source += "\n" + rest.pop(0).removeprefix("... ")
         wanted = textwrap.dedent("\n".join(rest)).replace("<BLANKLINE>", "").strip()
         if (tree := _parsed(source)) is not None:
-            is_test = bool(wanted) or _is_a_test(tree)
+            is_test = bool(wanted) or is_a_test(tree)
             yield _Step(prose.path, number, tree, source, wanted, is_test)
         elif not set(re.findall(r"\w+", source)).isdisjoint(asked):
             raise at(prose.path, number, "document.bad_example")

@@ -7,12 +7,12 @@ from urllib.parse import unquote
 from grader.course.exercise import Prose
 from grader.course.markers import at
 
-_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".bmp")
+SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".bmp")
 _CODE = re.compile(r"```.*?```|`[^`\n]*`", re.DOTALL)
 _IMAGE = re.compile(
     r"""!\[[^\]]*\]\(\s*(?:<([^>]+)>|((?:[^()"'\n]|\([^()]*\)|(?<! )')+))"""
     r"""|<img\b[^>]*?\bsrc\s*=\s*(?:"([^"]+)"|'([^']+)'|([^\s>]+))"""
-    rf"""|^ *\[[^\]]+\]: *(\S+(?:{"|".join(map(re.escape, _SUFFIXES))}))""",
+    rf"""|^ *\[[^\]]+\]: *(\S+(?:{"|".join(map(re.escape, SUFFIXES))}))""",
     re.IGNORECASE | re.MULTILINE,
 )
 _ATTACHED = "attachment:"
@@ -40,9 +40,7 @@ def figures_of(prose: Prose) -> dict[str, bytes]:
         if re.match(r"\w\w+:|//", link):
             continue
         path = (folder / re.split("[#?]", link)[0]).resolve()
-        if not (
-            path.is_relative_to(folder) and path.suffix.lower() in _SUFFIXES and path.is_file()
-        ):
+        if not (path.is_relative_to(folder) and path.suffix.lower() in SUFFIXES and path.is_file()):
             line = prose.cell.line + prose.cell.text.partition(link)[0].count("\n")
             raise at(prose.path, line, "document.figure_missing", name=link, folder=folder)
         found[path.relative_to(folder).as_posix()] = path.read_bytes()

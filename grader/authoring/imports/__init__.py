@@ -1,0 +1,1 @@
+"""Brings a teacher's own material in: notebooks, statements, starters, other tools' sources."""

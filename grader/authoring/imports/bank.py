@@ -1,0 +1,81 @@
+"""Finds the exercises of a folder, and the files that go with each."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from grader.text import words
+
+_CORRECTED = {*"correction corrige corrigee corr corrected solution solutions prof".split()}
+_STATEMENT = {*"enonce sujet statement consigne consignes instructions".split()}
+_STARTER = {*"starter stub squelette eleve eleves trous depart".split()}
+_TESTS = {"test", "tests"}
+_PARTS = _CORRECTED | _STATEMENT | _STARTER | _TESTS
+_NOT_A_TITLE = {"exo", "scripts", "docs", "source", "index"}
+_NOT_A_SOURCE = ("conftest.py", "__init__.py", "setup.py")
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    path: Path
+    statement: Path | None
+    starter: Path | None
+    tests: Path | None
+
+
+def entries(bank: Path, prefix: str, course: Path) -> list[Entry]:
+    """Files go together if their names differ only by a word such as `corrige` or `enonce`."""
+    groups: dict[tuple[Path, tuple[str, ...]], list[Path]] = {}
+    ours = [course / "solutions", course / "exercises"]
+    for path in sorted(bank.rglob("*")):
+        parts = path.relative_to(bank).parts
+        is_hidden = any(part.startswith((".", "__")) or part == "site-packages" for part in parts)
+        is_ours = any(map(path.resolve().is_relative_to, ours))
+        is_a_source = path.suffix.lower() in (".py", ".ipynb", ".md") and path.is_file()
+        if is_a_source and not (is_hidden or is_ours or path.name in _NOT_A_SOURCE):
+            title = tuple(word for word in words(path.stem) if word not in _PARTS)
+            groups.setdefault((path.parent, title), []).append(path)
+    found, taken = [], Counter[str]()
+    for (folder, title), paths in groups.items():
+        is_alone = sum(f == folder and any(_corrections(p)) for (f, _), p in groups.items()) == 1
+        others = [p for p in groups.get((folder, ()), []) if is_alone and p not in paths]
+        for path in _corrections(paths):
+            where = [word for part in folder.relative_to(bank).parts for word in words(part)]
+            name = "_".join([prefix, *(w for w in (*where, *title) if w not in _NOT_A_TITLE)])
+            name = re.sub(r"[^\w-]", "", name, flags=re.ASCII)
+            taken[name] += 1
+            name += f"_{taken[name]}" * (taken[name] > 1)
+            found.append(_entry(name, path, [p for p in (*paths, *others) if p != path]))
+    return found
+
+
+def _is(path: Path, kind: set[str]) -> bool:
+    return not kind.isdisjoint(words(path.stem))
+
+
+def _corrections(paths: list[Path]) -> Iterator[Path]:
+    named = [path for path in paths if _is(path, _CORRECTED) and not _is(path, _TESTS)]
+    plain = (p for p in paths if p.suffix.lower() != ".md" and not _is(p, _PARTS))
+    code = [path for path in named if path.suffix.lower() != ".md"]
+    return iter(code or named or [path for path in plain if not _is_a_module(path)])
+
+
+def _is_a_module(path: Path) -> bool:
+    """Another exercise imports it."""
+    imported = re.compile(rf"\b(import|from) +{re.escape(path.stem)}\b".encode())
+    others = (p for p in path.parent.iterdir() if p.suffix in (".py", ".ipynb") and p != path)
+    return any(not _is(p, _TESTS) and imported.search(p.read_bytes()) for p in others)
+
+
+def _entry(name: str, path: Path, others: list[Path]) -> Entry:
+    others = [other for other in others if not _is(other, _CORRECTED)]
+    scripts = [other for other in others if other.suffix.lower() == ".py"]
+    tests = next((other for other in scripts if _is(other, _TESTS)), None)
+    if path.suffix.lower() == ".ipynb":
+        return Entry(name, path, None, None, tests)
+    statement = next((other for other in others if other.suffix.lower() == ".md"), None)
+    starter = next((other for other in scripts if not _is(other, _TESTS)), None)
+    return Entry(name, path, statement, starter, tests)

@@ -1,0 +1,307 @@
+"""One version of the imported exercise. What a trial finds wrong with it changes the next."""
+
+import ast
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
+from itertools import groupby
+from typing import Any
+
+from grader.authoring.cases import Case, Cases
+from grader.authoring.checks_writer import ChecksWriter, settings
+from grader.authoring.corrected import Corrected, names_in
+from grader.authoring.drafting import calls_of
+from grader.authoring.extraction import Extraction, file_markers, files_named, with_sound_examples
+from grader.authoring.imports.material import Code, Material, Piece, Role
+from grader.authoring.imports.sharing import Sharing, reads
+from grader.authoring.imports.starters import is_unfinished, statements_of
+from grader.authoring.imports.writing import Edits, Spot, Written
+from grader.authoring.rehearsal import Seen
+from grader.course.asserts import is_a_test
+from grader.messages import Message
+from grader.proposals.hints import hinted_calls
+from grader.source.names import DEFINITIONS, IMPORTS, bound_by, is_main_guard
+from grader.source.statements import split
+
+_SKIP = "  # doctest: +SKIP"
+
+
+class Draft:
+    def __init__(
+        self,
+        material: Material,
+        code: Code,
+        file: Corrected,
+        seen: Mapping[ast.stmt, Seen],
+        lang: str,
+        chosen: Collection[str],
+        theirs: Mapping[str, bytes],
+    ) -> None:
+        """`theirs` are the files made from the teacher's own test file, if there is one."""
+        self.material, self.code, self.file, self._seen = material, code, file, seen
+        self._lang, self._theirs = lang, theirs
+        self._extraction = extraction = Extraction(file, seen, material.path)
+        self.sharing = Sharing(material, code, file, extraction)
+        cases = Cases(file, seen)
+        self.cases = [case for case in cases.all if not self._shows_another_version(case)]
+        self.unsound = cases.unsound
+        self.left_out: dict[str, Message] = {}
+        self.moved: set[ast.stmt] = set()  # Tests that only work from `checks.py`.
+        self.secret: set[ast.stmt] = set()  # Public tests that would tell too much.
+        self.skipped: dict[Spot, str] = {}  # Examples of the text that the correction fails.
+        self.given: list[ast.stmt] = []
+        self.blocks: dict[ast.stmt, bool] = {}  # The document's tests, and whether each is public.
+        self.questions = list(chosen or self.sharing.candidates(self.cases))
+        for name in [*self.questions]:
+            node = file.definitions.get(name)
+            if node and (obstacle := extraction.obstacle(name)):
+                self.drop(name, obstacle)
+            elif isinstance(node, ast.FunctionDef) and not (
+                self.is_tested(name) or hinted_calls(node) or self._calls_of(name)
+            ):
+                self.drop(name)
+
+    def _shows_another_version(self, case: Case) -> bool:
+        """A demo of a function that the file goes on to define again."""
+        return case.is_a_demo and any(
+            node.lineno < case.trial.line < self.file.definitions[node.name].lineno
+            for node in self.file.statements
+            if isinstance(node, DEFINITIONS) and node.name in case.uses
+        )
+
+    def drop(self, name: str, reason: Message | None = None) -> bool:
+        if was_asked := name in self.questions:
+            self.questions.remove(name)
+            self.left_out[name] = reason or Message("authoring.left_out_unclear", name=name)
+        return was_asked
+
+    def _calls_of(self, name: str) -> list[tuple[Any, ...]]:
+        """Of a name with two definitions, they may have been meant for the other."""
+        versions = [node for node in self.file.statements if getattr(node, "name", "") == name]
+        return calls_of(name, self.file, self._seen) if len(versions) == 1 else []
+
+    def asked_by(self, case: Case) -> set[str]:
+        names = case.uses.union(*(trial.names for trial in (*case.setup, case.trial)))
+        return names & {*self.questions}
+
+    def is_tested(self, name: str) -> bool:
+        in_cases = any(name in self.asked_by(case) and not case.error for case in self.cases)
+        return bool(self._theirs) or in_cases or name in self.sharing.in_examples
+
+    def holder_of(self, line: int) -> ast.stmt | None:
+        statements = self.file.statements.items()
+        return next((node for node, s in statements if s.first <= line <= s.last), None)
+
+    def _cases_in(self, node: ast.stmt) -> list[Case]:
+        return [c for c in self.cases if not c.is_a_demo and self.holder_of(c.trial.line) is node]
+
+    def _stays(self, node: ast.stmt) -> bool:
+        """Whether this test can be one of the document's. `checks.py` forgives floats."""
+        cases = self._cases_in(node)
+        if node in self.moved or self.file.statements[node].is_guarded or isinstance(node, ast.Try):
+            return False
+        has_floats = any("__nearly" in names_in(n) for case in cases for n in case.ending)
+        if has_floats and not self.sharing.is_public(node) and not self._theirs:
+            return False
+        return any(map(self.asked_by, cases)) and not any(case.error for case in cases)
+
+    def write(self) -> Written:
+        file, questions, edits = self.file, self.questions, Edits()
+        tests = [node for node in file.statements if is_a_test(node) and self._stays(node)]
+        setups = {test: self._setup(test) for test in tests}
+        runs = list(self._runs(setups))
+        within = {node for run in runs for node in run}
+        public = [
+            test for test in tests if self.sharing.is_public(test) and test not in self.secret
+        ]
+        shown = [n for test in public for n in (test, *setups[test])]
+        shown += [t.node for c in self.cases if self._is_a_shown_demo(c) for t in c.setup]
+        wanted = {name for node in shown for name in reads(node)}
+        usable = filter(self._extraction.is_usable, shown)
+        wanted |= {name for node in usable for name in bound_by(node)}
+        self.given = [
+            n for n in self.sharing.given(questions, self.cases, wanted) if n not in within
+        ]
+        asked = [node for node in file.nodes if {*questions} & {*bound_by(node)}]
+        cases = self._for_the_checks(tests)
+        every = [*cases, *(case for test in tests for case in self._cases_in(test))]
+        helpers = {name for case in every if not case.error for name in case.uses}
+        kept = self._extraction.needed_by([*asked, *filter(self._is_sound, self.given)], helpers)
+        self._mark_tests(edits, runs, setups, public)
+        self._mark_the_rest(
+            edits, {*kept, *within, *(n for nodes in setups.values() for n in nodes)}
+        )
+        checks = self._checks(cases, kept)
+        used = [*kept, *self.given, *within, ast.parse(checks)]
+        data = files_named(used, self.material.path)
+        markers = file_markers(used, data).split("\n")
+        markers += self._theirs.get("solution.py", b"").decode().split("\n")
+        words = [line[10:] for line in markers if line.startswith("# grader: ")]
+        words = [word for word in words if word.startswith(("data ", "library ", "module "))]
+        edits.header = [f"questions {' '.join(questions)}", *dict.fromkeys(words)]
+        written = Written(self.material, edits)
+        written.files |= {"checks.py": checks.encode(), **{p.name: p.read_bytes() for p in data}}
+        written.files |= {
+            name: text for name, text in self._theirs.items() if name != "solution.py"
+        }
+        return written
+
+    def _is_a_shown_demo(self, case: Case) -> bool:
+        return case.is_a_demo and self.material.is_notebook and bool(self.asked_by(case))
+
+    def _is_sound(self, node: ast.stmt) -> bool:
+        return not self._extraction.trouble_with(node)
+
+    def _setup(self, test: ast.stmt) -> list[ast.stmt]:
+        """The top-level statements that lead up to it, answers apart."""
+        nodes = (trial.node for case in self._cases_in(test) for trial in case.setup)
+        nodes = (n for n in nodes if {*self.questions}.isdisjoint(bound_by(n)))
+        nodes = (n for n in nodes if self._extraction.is_usable(n) or is_a_test(n))
+        return [node for node in dict.fromkeys(nodes) if node in self.file.statements]
+
+    def _runs(self, setups: dict[ast.stmt, list[ast.stmt]]) -> Iterator[list[ast.stmt]]:
+        """Each test, with the statements just above it that only tests need."""
+        asked = [node for node in self.file.nodes if {*self.questions} & {*bound_by(node)}]
+        needed = self._extraction.needed_by(asked, self.sharing.in_examples)
+        for _, group in groupby(self.file.statements, self.sharing.piece_of):
+            run: list[ast.stmt] = []
+            for node in group:
+                if node in setups:
+                    yield [*run, node]
+                is_setup = any(node in nodes for nodes in setups.values()) and node not in needed
+                is_free = not isinstance(node, DEFINITIONS) and not is_a_test(node)
+                is_free = is_free and not self.sharing.is_marked_given(node)
+                run = [*run, node] if is_setup and is_free else []
+
+    def _mark_tests(
+        self,
+        edits: Edits,
+        runs: list[list[ast.stmt]],
+        setups: dict[ast.stmt, list[ast.stmt]],
+        public: list[ast.stmt],
+    ) -> None:
+        """A test is secret if pupils lack something to run it."""
+        have, order, self.blocks = set(self.given), list(self.file.statements), {}
+        names = {*self.questions, *(name for node in self.given for name in bound_by(node))}
+        last: tuple[object, ...] = ()
+        for *above, test in runs:
+            hidden = reads(test).union(*map(reads, above)) & self.file.definitions.keys() - names
+            is_public = test in public and not hidden and {*setups[test]} <= have.union(above)
+            have.update([*above, test] if is_public else ())
+            first, piece = [*above, test][0], self.sharing.piece_of(test)
+            if last != (piece, order.index(first) - 1, is_public) or isinstance(test, DEFINITIONS):
+                edits.above[self._spot(first)].append("public" if is_public else "secret")
+            last, self.blocks[test] = (piece, order.index(test), is_public), is_public
+
+    def _spot(self, node: ast.stmt) -> Spot:
+        return self.code.find(self.file.statements[node].first)
+
+    def _mark_the_rest(self, edits: Edits, needed: set[ast.stmt]) -> None:
+        file, code = self.file, self.code
+        for s in split(code.cells, code.name):
+            if s.error or s.is_guarded:
+                edits.disabled.update(map(code.find, range(s.first, s.last + 1)))
+        for piece in code.pieces:
+            edits.disabled.update((piece, index) for index in _guards(piece))
+        for piece, group in groupby(file.statements, self.sharing.piece_of):
+            nodes = list(group)
+            is_whole = {*nodes} <= {*self.given} and "grader:" not in piece.text
+            is_whole &= self.material.is_notebook and piece.role is Role.SHOWN
+            is_whole &= not any(spot[0] is piece for spot in edits.disabled)
+            edits.above[piece, 0] += ["given cell"] * is_whole
+            own = [n for n in nodes if self._defines_a_question(n)]
+            for node in nodes:
+                s = file.statements[node]
+                spots = [code.find(line) for line in range(s.first, s.last + 1)]
+                if node in self.given:
+                    is_new = not is_whole and not self.sharing.is_marked_given(node)
+                    if is_new and "given" not in edits.above[spots[0]]:
+                        edits.above[spots[0]].append("given")
+                elif node in own:
+                    if piece.points and "points" not in self._extraction.markers_of(node):
+                        edits.above[spots[0]].append(f"points {piece.points / len(own):g}")
+                    text = "\n".join(file.lines[s.first - 1 : s.last])
+                    if self.unsound and not text[0].isspace() and isinstance(node, DEFINITIONS):
+                        mended = with_sound_examples(text, self.unsound).split("\n")
+                        edits.replaced.update(zip(spots, mended, strict=True))
+                elif node not in needed and self._is_in_the_way(node):
+                    edits.disabled.update(spots)
+        for piece, index in self.skipped:
+            edits.replaced[piece, index] = piece.text.split("\n")[index].rstrip() + _SKIP
+        edits.starters = dict(self._starters())
+
+    def _defines_a_question(self, node: ast.stmt) -> bool:
+        for name in {*self.questions}.intersection(bound_by(node)):
+            first = next(other for other in self.file.nodes if name in bound_by(other))
+            return node is self.file.definitions.get(name, first)
+        return False
+
+    def _is_in_the_way(self, node: ast.stmt) -> bool:
+        """A notebook keeps its trials, unless they would spoil the reference."""
+        if not self.material.is_notebook:
+            return not (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant))
+        if "get_ipython" in names_in(node):
+            return False
+        if isinstance(node, IMPORTS):
+            return "*" in bound_by(node) and not self._extraction.is_usable(node)
+        is_broken = any(bound_by(node)) and not self._is_sound(node)
+        is_superseded = node not in self.file.nodes
+        return is_a_test(node) or is_broken or (is_superseded and not self._is_a_tester(node))
+
+    def _is_a_tester(self, node: ast.stmt) -> bool:
+        return isinstance(node, DEFINITIONS) and node.name not in self.file.definitions
+
+    def _starters(self) -> Iterator[tuple[Piece, str]]:
+        """Less the holes of what is not asked."""
+        for piece in self.material.starters:
+            lines, statements = piece.text.split("\n"), statements_of(piece)
+            for s in statements:
+                if s.names and is_unfinished(s) and self.left_out.keys() >= {*s.names}:
+                    lines[s.first - 1 : s.last] = [""] * (s.last - s.first + 1)
+            if any({*s.names} & {*self.questions} for s in statements):
+                yield piece, "\n".join(lines)
+
+    def _for_the_checks(self, tests: list[ast.stmt]) -> list[Case]:
+        cases = [c for c in self.cases if self.asked_by(c) and not (c.error and c.is_a_demo)]
+        cases = [c for c in cases if c.is_a_demo or self.holder_of(c.trial.line) not in tests]
+        # What a demo shows of another answer, or of hidden code, is not asked of pupils.
+        names = {*self.questions, *(name for node in self.given for name in bound_by(node))}
+        cases = [case for case in cases if not case.is_a_demo or case.uses <= names]
+        return [] if self._theirs else sorted(cases, key=lambda case: case.trial.line)
+
+    def _checks(self, cases: list[Case], kept: list[ast.stmt]) -> str:
+        public = {*self.questions, *(name for node in self.given for name in bound_by(node))}
+        self.writer = ChecksWriter(self.file, kept, public, self.questions, self._lang)
+        untested = [name for name in self.questions if not self.is_tested(name)]
+        tests = [*self.writer.tests(cases), *map(self.writer.exists, untested)]
+        nodes = dict.fromkeys(trial.node for case in cases for trial in (*case.setup, case.trial))
+        imports = [n for n in nodes if isinstance(n, IMPORTS) and self._extraction.is_usable(n)]
+        calls = {n: found for n in untested if (found := self._calls_of(n))}
+        return self.writer.source(tests, imports, settings(calls, self._lang))
+
+    def replace_by_starter(self, name: str) -> Material:
+        """The material in which the starter's own version of `name` is the corrected one."""
+        for start in self.material.starters:
+            for s in (s for s in statements_of(start) if name in s.names):
+                theirs = start.text.split("\n")[s.first - 1 : s.last]
+        old = self.file.statements[self.file.definitions[name]]
+        piece, index = self.code.find(old.first)
+        lines = piece.text.split("\n")
+        lines[index : index + old.last - old.first + 1] = theirs
+        new = replace(piece, text="\n".join(lines))
+        pieces = [new if other is piece else other for other in self.material.pieces]
+        return replace(self.material, pieces=pieces)
+
+
+def _guards(piece: Piece) -> Iterator[int]:
+    """The lines of `if __name__ == "__main__":` and of its `else`."""
+    lines = piece.text.split("\n")
+    for index, line in enumerate(lines):
+        if line.startswith("if") and "__name__" in line:
+            head = split([line.partition(":")[0] + ": pass"], "")
+            below = [n for n in range(index + 1, len(lines)) if _starts_a_statement(lines[n])]
+            if head and (head[0].is_guarded or is_main_guard(head[0].node)):
+                yield from range(index, [*below, len(lines)][0])
+
+
+def _starts_a_statement(line: str) -> bool:
+    return line[:1].strip() not in ("", "#") and not line.startswith(("else", "elif"))

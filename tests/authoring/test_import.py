@@ -1,0 +1,218 @@
+"""`grader new` on a teacher's own documents: what pupils get, and the marks of their copies."""
+
+import pytest
+from documents import code, ipynb, md, sources
+from support import check_json, grader, write_files
+
+from grader.authoring.drafting import Drafter
+from grader.authoring.folder import write_exercise
+from grader.authoring.imports.importer import import_exercise
+from grader.course import Course
+from grader.handout.generate import pupil_files
+from grader.messages import GraderError
+
+COUNT = """
+    def compte(lettre, texte):
+        total = 0
+        for caractere in texte:
+            if caractere == lettre:
+                total += 1
+        return total
+"""
+HOLES = """
+    def compte(lettre, texte):
+        total = ...
+        for ... in texte:
+            if ...:
+                total += 1
+        return total
+"""
+EXAMPLES = (
+    "Compléter `compte`.\n\n```python\n>>> compte('a', 'banana')\n3\n>>> compte('z', 'ab')\n0\n```"
+)
+
+
+class Imported:
+    def __init__(self, folder, files, **options):
+        write_files(folder, files)
+        drafter = Drafter("tp", folder / next(iter(files)), "en", 1, "auto", print)
+        paths = {option: folder / name for option, name in options.items()}
+        self.files, notices = import_exercise(drafter, **paths)
+        write_exercise(folder / "solutions" / "tp", self.files)
+        self.said = "\n".join(notice.render("en") for notice in notices)
+        self.folder, self.exercise = folder, Course(folder).exercise("tp")
+        self.handout = pupil_files([self.exercise])
+        self.cells = sources(self.handout["tp/tp.ipynb"])
+        self.seen = "\n".join([*self.cells, self.handout["tp/tp.py"].decode()])
+        self.points = {question.name: question.points for question in self.exercise.questions}
+
+    def marks(self, **copies):
+        write_files(self.folder / "class", {f"{name}.py": text for name, text in copies.items()})
+        found = check_json("class", "--as", "class", "-e", "tp", "--jobs", 1, cwd=self.folder)
+        return {copy["student"]: (copy["status"], copy["score"]) for copy in found}
+
+
+def test_a_subject_with_holes(tmp_path):
+    files = {
+        "c.py": COUNT + "\n    assert compte('x', 'xx') == 2\n    print(input())",
+        "e.md": EXAMPLES + "\n\n```\n>>> compte('b', 'bb')\n7\n```\n![](f.png)",
+        "d.py": HOLES + "\n    assert compte('e', '') == 0",
+        "f.png": b"image",
+    }
+    made = Imported(tmp_path, files, statement="e.md", starter="d.py")
+    assert "e.md, line 11 is not a test" in made.said
+    assert "for ... in texte:" in made.seen and made.handout["tp/f.png"] == b"image"
+    assert "'xx'" not in made.seen and "caractere" not in made.seen
+    assert "".join(made.cells).count("assert compte('e', '') == 0") == 1
+    other = "def compte(a, b):\n    return b.count(a)"
+    wrong = "def compte(a, b):\n    return len(b) // 2 * (a in b)"
+    found = made.marks(a=other, b=wrong, c=made.handout["tp/tp.py"])
+    assert found["a"] == ("graded", 20) and found["b"][1] == 15 and found["c"][0] == "missing"
+
+
+def test_the_starter_says_what_is_given(tmp_path):
+    corrected = """
+        def vide(pile):
+            return len(pile) == 0
+        def sommet(pile):
+            return None if vide(pile) else pile[-1]
+        def sommet_bis(pile):
+            return (pile or [None])[-1]
+        assert sommet_bis([4]) == 4
+    """
+    starter = """
+        PILE = [1, 2]
+        def vide(pile):
+            return pile == []
+        def sommet(pile):
+            return None if vide(pile) else pile[0]
+    """
+    statement = "Corriger `sommet`.\n\n>>> sommet(PILE)\n2\n>>> vide([])\nTrue\n"
+    files = {"c.py": corrected, "e.md": statement, "d.py": starter}
+    made = Imported(tmp_path, files, statement="e.md", starter="d.py")
+    assert made.points == {"sommet": 20} and "“vide” is not a question" in made.said
+    assert "pile == []" in made.seen and "PILE = [1, 2]" in made.seen
+    assert "len(pile)" not in made.seen and "[-1]" not in made.seen
+
+
+@pytest.mark.parametrize(
+    ("files", "said"),
+    [
+        ({"c.py": COUNT.replace("+= 1", "+= 2").replace("= 0", "= 1")}, "passes none of the"),
+        ({"c.py": COUNT.replace("==", "=")}, "d.py, line 1: pupils are to complete “compte”"),
+        ({"d.py": COUNT}, "the starter is the same as c.py"),
+        ({"e.md": f"{EXAMPLES}\n\n```{COUNT}```"}, "e.md, line 1: this text seems to give away"),
+    ],
+)
+def test_in_doubt_nothing_is_written(tmp_path, files, said):
+    files = {"c.py": COUNT, "e.md": EXAMPLES, "d.py": HOLES} | files
+    with pytest.raises(GraderError, match=said):
+        Imported(tmp_path, files, statement="e.md", starter="d.py")
+
+
+def test_a_corrected_notebook_stays_the_source(tmp_path):
+    output = {"output_type": "stream", "name": "stdout", "text": "SORTIE"}
+    cells = [
+        md(
+            "# Lettres\n\nSoit $n$ ![](attachment:a.png)",
+            attachments={"a.png": {"image/png": "QQ=="}},
+        ),
+        code("%matplotlib inline\nfrom turtle import *\nMOT = 'ananas'"),
+        md("Écrire `compte`.\n\n**Réponse :** on parcourt tout."),
+        code(HOLES),
+        code(COUNT, outputs=[output]),
+        code("essai = sum(c == 'a' for c in MOT)\nnom = input()\ncompte('n', MOT)"),
+        code(
+            "attendu = 3\nassert compte('a', MOT) == attendu\n# Tests cachés\nassert compte('q', 'qq') == 2"
+        ),
+        code("for x in"),
+        md("Écrire `frequence`."),
+        code("def frequence(a, b):\n    return 0"),
+        code(
+            "def longueur(b):\n    return len(b) or 1\ndef frequence(a, b):\n    return compte(a, b) / longueur(b)"
+        ),
+        code(
+            "if __name__ == '__main__':\n    assert frequence('a', 'ab') == 0.5\nassert frequence('a', 'a') == 9"
+        ),
+    ]
+    made = Imported(tmp_path, {"c.ipynb": ipynb(*cells)})
+    assert made.exercise.is_notebook and made.points == {"compte": 10, "frequence": 10}
+    order = [
+        "$n$",
+        "MOT = 'ananas'",
+        "Écrire `compte`",
+        "for ... in",
+        "== attendu",
+        "def frequence",
+    ]
+    places = ["\n".join(made.cells).index(text) for text in order]
+    assert places == sorted(places) and b"QQ==" in made.handout["tp/tp.ipynb"]
+    for secret in ("SORTIE", "parcourt", "caractere", "essai =", "'qq'", "longueur", "turtle"):
+        assert secret not in made.seen
+    assert "c.ipynb, cell 8" in made.said and "c.ipynb, cell 12, line 3" in made.said
+    right = "def compte(a, b):\n    return b.count(a)\ndef frequence(a, b):\n    return b.count(a) / max(len(b), 1)"
+    assert made.marks(a=right, b=right.replace("/ max", "* max"))["b"][1] == 10
+
+
+def test_a_test_file_joins_a_document(tmp_path):
+    tests = "from c import compte\ndef test_un():\n    assert compte('a', 'a') == 1\n"
+    files = {"c.py": COUNT, "e.md": EXAMPLES, "t.py": tests}
+    made = Imported(tmp_path, files, statement="e.md", tests="t.py")
+    assert made.files["checks.py"] == tests.encode() and len(made.exercise.tests) == 2
+
+
+def test_nbgrader(tmp_path):
+    def marks(**found):
+        return {"metadata": {"nbgrader": found}}
+
+    hidden = "### BEGIN HIDDEN TESTS\nassert triple(-7) == -21\n### END HIDDEN TESTS"
+    cells = [
+        code("import math\nBASE = 3", **marks(locked=True)),
+        code(
+            "def triple(x):\n    ### BEGIN SOLUTION\n    return BASE * x\n    ### END SOLUTION",
+            **marks(solution=True),
+        ),
+        code(f"assert triple(1) == 3\n{hidden}", **marks(grade=True, points=2)),
+        code("neuf = triple(BASE)", **marks(solution=True)),
+        code("assert neuf == 9", **marks(grade=True, points=1)),
+        md("Pourquoi trois ?"),
+        md("Parce que oui.", **marks(solution=True, grade=True, points=4, grade_id="pourquoi")),
+    ]
+    made = Imported(tmp_path, {"c.ipynb": ipynb(*cells)})
+    assert made.points == {"triple": 2, "neuf": 1} and made.exercise.max_score == 7
+    assert "BASE = 3" in made.seen and "assert triple(1) == 3" in made.seen
+    for secret in ("BASE * x", "-21", "triple(BASE)", "== 9", "Parce que"):
+        assert secret not in made.seen
+
+
+def test_a_bank_ends_with_what_needs_the_teacher(tmp_path):
+    sections = """
+        # --- PYODIDE:env --- #
+        PAS = 2
+        def oracle(n):
+            return n - n % -2
+        # --- PYODIDE:code --- #
+        def pair_suivant(n):
+            ...
+        # --- PYODIDE:corr --- #
+        def pair_suivant(n):
+            return n + n % PAS
+        # --- PYODIDE:tests --- #
+        assert pair_suivant(3) == 4
+        # --- PYODIDE:secrets --- #
+        @auto_run
+        def _():
+            for n in range(77):
+                assert pair_suivant(n) == oracle(n)
+    """
+    page = "---\ntitle: Pair\n---\nÉcrire `pair_suivant`.\n\n{{ IDE('exo') }}"
+    files = {"pair/exo.py": sections, "pair/index.md": page, "vide.py": "x = 1"}
+    write_files(tmp_path / "banque", files)
+    (tmp_path / "solutions").mkdir()
+    done = grader("new", "b", "--from", "banque", "--jobs", 1, cwd=tmp_path)
+    assert done.returncode == 1 and "Imported, 1 of 2: b_pair" in done.stdout
+    assert "vide.py: Nothing was written" in done.stdout.partition("Not imported (1)")[2]
+    exercise = Course(tmp_path).exercise("b_pair")
+    script = pupil_files([exercise])["b_pair/b_pair.py"].decode()
+    assert len(exercise.tests) == 2 and "Écrire `pair_suivant`" in script and "PAS = 2" in script
+    assert not any(word in script for word in ("oracle", "77", "IDE", "title", "n % PAS"))
