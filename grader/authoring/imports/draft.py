@@ -97,7 +97,9 @@ class Draft:
     def _stays(self, node: ast.stmt) -> bool:
         """Whether this test can be one of the document's. `checks.py` forgives floats."""
         cases = self._cases_in(node)
-        if node in self.moved or self.file.statements[node].is_guarded or isinstance(node, ast.Try):
+        if node in self.moved or self.file.statements[node].is_guarded:
+            return False
+        if isinstance(node, ast.Try) and any(case.trial.node is not node for case in cases):
             return False
         has_floats = any("__nearly" in names_in(n) for case in cases for n in case.ending)
         if has_floats and not self.sharing.is_public(node) and not self._theirs:

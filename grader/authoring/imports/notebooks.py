@@ -10,6 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from grader.authoring.imports.assertions import with_asserts
 from grader.authoring.imports.markdown import SECRET
 from grader.authoring.imports.material import Material, Piece, Role, starter
 from grader.course.cells import read_cells, read_text
@@ -203,7 +204,7 @@ class _Reader:
         is_hidden = bool(re.match(r"\s*#.*\bhidden\b", piece.text, re.IGNORECASE))
         is_hidden = _setting(config, "hidden").lower() == "true" or is_hidden
         self._price(_points(config))
-        code = _as_asserts(_TEST_CONFIG.sub("", piece.text), cell, piece.cell)
+        code = _as_asserts(with_asserts(_TEST_CONFIG.sub("", piece.text)), cell, piece.cell)
         if code is None:
             self.material.notices.append(Message("imports.unread_test", place=piece.place()))
         else:

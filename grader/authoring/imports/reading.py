@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from grader.authoring.imports import markdown, notebooks, pmt
+from grader.authoring.imports.assertions import with_asserts
 from grader.authoring.imports.material import Material, Piece, Role, starter
 from grader.authoring.imports.starters import find_starters, lift_shown_code
 from grader.course.cells import read_text
@@ -32,6 +33,9 @@ def read_material(path: Path, statement: Path | None, start: Path | None) -> Mat
         return None
     if not any(piece.is_code for piece in material.pieces):
         raise GraderError(Message("imports.no_code", path=path))
+    for piece in material.pieces:
+        if piece.role in (Role.SHOWN, Role.SECRET):
+            piece.text = with_asserts(piece.text)
     markdown.withhold_answers(material)
     markdown.gather_figures(material)
     find_starters(material)
