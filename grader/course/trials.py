@@ -11,7 +11,7 @@ def unneeded_lines(
     marked: MarkedSource, wanted: Collection[str], functions: Collection[str]
 ) -> Iterator[range]:
     """Those of each statement that no wanted name needs. `functions` are questions."""
-    body, needed, kept = marked.tree.body, {*wanted, "*"}, set[ast.stmt]()
+    body, needed, kept = marked.tree.body, {*wanted, "*"} - {""}, set[ast.stmt]()
     uses = {node: Names(()).reach_from([node], set(), ()).names for node in body}
     given = {name for node in body if "given" in marked.of(node) for name in bound_by(node)}
     code = {n for node in body if isinstance(node, DEFINITIONS + IMPORTS) for n in bound_by(node)}

@@ -54,7 +54,9 @@ class Imported:
 
 def test_a_subject_with_holes(tmp_path):
     files = {
-        "c.py": COUNT + "\n    assert compte('x', 'xx') == 2\n    print(input())",
+        "c.py": "    'On compte avec un accumulateur.'"
+        + COUNT
+        + "\n    assert compte('x', 'xx') == 2\n    print(input())",
         "e.md": EXAMPLES + "\n\n```\n>>> compte('b', 'bb')\n7\n```\n![](f.png)",
         "d.py": HOLES + "\n    assert compte('e', '') == 0",
         "f.png": b"image",
@@ -62,7 +64,7 @@ def test_a_subject_with_holes(tmp_path):
     made = Imported(tmp_path, files, statement="e.md", starter="d.py")
     assert "e.md, line 11 is not a test" in made.said
     assert "for ... in texte:" in made.seen and made.handout["tp/f.png"] == b"image"
-    assert "'xx'" not in made.seen and "caractere" not in made.seen
+    assert not any(word in made.seen for word in ("'xx'", "caractere", "accumulateur"))
     assert "".join(made.cells).count("assert compte('e', '') == 0") == 1
     other = "def compte(a, b):\n    return b.count(a)"
     wrong = "def compte(a, b):\n    return len(b) // 2 * (a in b)"
@@ -152,6 +154,63 @@ def test_a_corrected_notebook_stays_the_source(tmp_path):
     assert "c.ipynb, cell 8" in made.said and "c.ipynb, cell 12, line 3" in made.said
     right = "def compte(a, b):\n    return b.count(a)\ndef frequence(a, b):\n    return b.count(a) / max(len(b), 1)"
     assert made.marks(a=right, b=right.replace("/ max", "* max"))["b"][1] == 10
+
+
+def test_a_statement_copied_from_a_pdf(tmp_path):
+    statement = """
+        ```python
+        debut = 'ba'
+        MOT = debut + 'nana'
+        ```
+        ```python
+        def compte(lettre, texte):
+            '''Combien de fois ?'''
+        assert compte('a', 'a' == 1
+        ```
+        ```python
+        >>> compte(\u2019a\u2019, MOT)
+        3
+        >> compte('b', MOT)
+        1
+        ```
+    """
+    made = Imported(tmp_path, {"c.py": COUNT, "e.md": statement}, statement="e.md")
+    assert [test.wanted for test in made.exercise.tests] == ["3", "1"]
+    assert "e.md, line 8, which is not Python" in made.said
+
+
+def test_trials_spoil_neither_the_reference_nor_the_tests(tmp_path):
+    cells = [
+        md("Écrire `Compteur`, puis `vider`."),
+        code("from turtle import *\ndef trait(n):\n    forward(n)\ntrait(5)"),
+        code(
+            "class Compteur:\n    n = 0\n    def plus(self):\n        self.n += 1\n        return self.n"
+        ),
+        code("c = Compteur()\nprint(c.plus())\nprint(c.plus())"),
+        code("def vider(t):\n    t.clear()"),
+        code("t = [1, 2]\nvider(t)\nprint(t)"),
+        code("def vider(t):\n    t = []"),
+        code("t = open('absent.txt').read()"),
+    ]
+    made = Imported(tmp_path, {"c.ipynb": ipynb(*cells)})
+    assert made.points == {"Compteur": 10, "vider": 10} and "skip" not in made.said
+    assert "t.clear()" in made.exercise.source and "absent" not in made.seen
+
+
+def test_code_among_public_asserts_is_not_handed_out(tmp_path):
+    tests = """
+        assert compte('a', 'a') == 1
+        # def compte(a, b): return len(b.split(a)) - 1
+        assert compte('a', 'b') == 0
+        def brouillon(a, b)
+            return sum(x == a for x in b)
+        assert compte('a', 'aa') == 2
+        print('Bravo')
+        'banane'.count('a')
+    """
+    made = Imported(tmp_path, {"c.ipynb": ipynb(md("Écrire `compte`."), code(COUNT), code(tests))})
+    assert "".join(made.cells).count("assert compte") == 3 and "Bravo" in made.seen
+    assert not any(word in made.seen for word in ("split", "sum(", ".count"))
 
 
 def test_a_test_file_joins_a_document(tmp_path):

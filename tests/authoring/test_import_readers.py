@@ -1,14 +1,17 @@
 """What each format says pupils may see, read without running anything."""
 
+import ast
 from textwrap import dedent
 
 import pytest
 from documents import code, ipynb, md
 from support import write_files
 
+from grader.authoring.imports.assertions import with_asserts
 from grader.authoring.imports.bank import entries
 from grader.authoring.imports.material import Role
 from grader.authoring.imports.reading import read_material
+from grader.course.asserts import is_a_test
 from grader.messages import GraderError
 
 DOUBLE = "def double(x):\n    return 2 * x"
@@ -55,6 +58,19 @@ def test_a_heading_may_announce_the_next_cell(tmp_path):
     cells = md("# Corrigé"), md("Les solutions sont entières."), md("**Réponse :**"), md("Deux.")
     found = material(tmp_path, {"c.ipynb": ipynb(*cells, md("## Suite"), code(DOUBLE))})
     assert ["secret" in piece.text for piece in found.texts] == [False, False, True, True, False]
+
+
+def test_a_tag_keeps_a_cell_from_pupils(tmp_path):
+    cells = [
+        md("Combien ?", metadata={"solution2": "hidden", "solution2_first": True}),
+        md("Deux.", metadata={"solution2": "hidden"}),
+        code(DOUBLE, metadata={"tags": ["solution"]}),
+        code("assert double(1) == 2", metadata={"tags": ["remove-cell"]}),
+    ]
+    found = material(tmp_path, {"c.ipynb": ipynb(*cells)})
+    assert texts(found, Role.TEXT) == ["Combien ?", "<!-- grader: secret -->\nDeux."]
+    assert texts(found, Role.OWN) == [DOUBLE]
+    assert texts(found, Role.SECRET) == ["assert double(1) == 2"]
 
 
 def test_figures_come_along_from_anywhere(tmp_path):
@@ -109,6 +125,23 @@ def test_otter_marks_make_the_starter_and_the_tests(tmp_path):
     assert "END QUESTION" in refusal(tmp_path, {"c.ipynb": ipynb(*cells[:-3], cells[-2])})
 
 
+@pytest.mark.parametrize(
+    ("test", "holds_for", "fails_for"),
+    [
+        ("assert_equal(x,\n    1)", 1, 2),
+        ("assert_almost_equal(x, 1, places=2)", 1.001, 1.1),
+        ("assert_raises(ValueError, int, x)", "a", "1"),
+        ("if x:\n    raise AssertionError('non')", 0, 1),
+    ],
+)
+def test_other_ways_to_assert(test, holds_for, fails_for):
+    rewritten = with_asserts(f"from nose.tools import *\n{test}")
+    assert is_a_test(ast.parse(rewritten))
+    exec(rewritten, {"x": holds_for})
+    with pytest.raises(AssertionError):
+        exec(rewritten, {"x": fails_for})
+
+
 def test_a_mistyped_section_stops(tmp_path):
     text = f"# --- PMT:corr --- #\n{DOUBLE}\n# --- PMT:tests --- #\n# --- PMT:secret --- #\n"
     assert "c.py, line 5: “secret” is not a section" in refusal(tmp_path, {"c.py": text})
@@ -134,7 +167,7 @@ def test_the_statement_may_hold_the_starter_and_the_data(tmp_path):
 
 def test_a_bank_pairs_files_by_their_names(tmp_path):
     names = """01/correction.py 01/enonce.md 01/sujet.py tri.py tri_corrigé.py tri.md test_tri.py
-        outils.py TP1.ipynb TP1-correction.ipynb .ipynb_checkpoints/a.ipynb lisez-moi.md"""
+        notes_eleves.py outils.py TP1.ipynb TP1-correction.ipynb .ipynb_checkpoints/a.ipynb lisez-moi.md"""
     write_files(tmp_path, dict.fromkeys(names.split(), "import outils"))
     found = {
         entry.name: [
@@ -144,6 +177,7 @@ def test_a_bank_pairs_files_by_their_names(tmp_path):
     }
     assert found == {
         "nsi_01": ["correction.py", "enonce.md", "sujet.py", None],
+        "nsi_notes": ["notes_eleves.py", None, None, None],
         "nsi_tp_1": ["TP1-correction.ipynb", None, None, None],
         "nsi_tri": ["tri_corrigé.py", "tri.md", "tri.py", "test_tri.py"],
     }

@@ -7,9 +7,17 @@ from grader.source.names import DEFINITIONS
 from grader.source.statements import GIVEN, split
 
 _SIGNS = {
-    **{"equal": "==", "equals": "==", "not_equal": "!=", "in": "in", "not_in": "not in"},
-    **{"is": "is", "is_not": "is not", "less": "<", "greater": ">"},
-    **{"less_equal": "<=", "greater_equal": ">="},
+    "equal": "==",
+    "equals": "==",
+    "not_equal": "!=",
+    "in": "in",
+    "not_in": "not in",
+    "is": "is",
+    "is_not": "is not",
+    "less": "<",
+    "greater": ">",
+    "less_equal": "<=",
+    "greater_equal": ">=",
 }
 # nose, which nbgrader's first examples used, no longer runs.
 _NOSE = {f"{word}/2": f"assert ({{0}}) {sign} ({{1}})" for word, sign in _SIGNS.items()} | {

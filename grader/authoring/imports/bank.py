@@ -38,11 +38,15 @@ def entries(bank: Path, prefix: str, course: Path) -> list[Entry]:
         if is_a_source and not (is_hidden or is_ours or path.name in _NOT_A_SOURCE):
             title = tuple(word for word in words(path.stem) if word not in _PARTS)
             groups.setdefault((path.parent, title), []).append(path)
+    corrections = {key: [*_corrections(paths)] for key, paths in groups.items()}
+    crowd = Counter(folder for (folder, _), found in corrections.items() if found)
     found, taken = [], Counter[str]()
     for (folder, title), paths in groups.items():
-        is_alone = sum(f == folder and any(_corrections(p)) for (f, _), p in groups.items()) == 1
-        others = [p for p in groups.get((folder, ()), []) if is_alone and p not in paths]
-        for path in _corrections(paths):
+        # The only exercise of a folder also has the files whose names say only what they are.
+        others = groups.get((folder, ()), []) if title and crowd[folder] == 1 else []
+        is_taken = not title and crowd[folder] == 1
+        lone = [] if is_taken else [p for p in paths if _may_be_a_source(p)][:1]
+        for path in corrections[folder, title] or lone:
             where = [word for part in folder.relative_to(bank).parts for word in words(part)]
             name = "_".join([prefix, *(w for w in (*where, *title) if w not in _NOT_A_TITLE)])
             name = re.sub(r"[^\w-]", "", name, flags=re.ASCII)
@@ -58,9 +62,13 @@ def _is(path: Path, kind: set[str]) -> bool:
 
 def _corrections(paths: list[Path]) -> Iterator[Path]:
     named = [path for path in paths if _is(path, _CORRECTED) and not _is(path, _TESTS)]
-    plain = (p for p in paths if p.suffix.lower() != ".md" and not _is(p, _PARTS))
+    plain = [path for path in paths if not _is(path, _PARTS) and _may_be_a_source(path)]
     code = [path for path in named if path.suffix.lower() != ".md"]
-    return iter(code or named or [path for path in plain if not _is_a_module(path)])
+    return iter(code or named or plain)
+
+
+def _may_be_a_source(path: Path) -> bool:
+    return path.suffix.lower() != ".md" and not _is(path, _TESTS) and not _is_a_module(path)
 
 
 def _is_a_module(path: Path) -> bool:

@@ -1,6 +1,7 @@
 """One version of the imported exercise. What a trial finds wrong with it changes the next."""
 
 import ast
+import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from itertools import groupby
@@ -19,10 +20,11 @@ from grader.authoring.rehearsal import Seen
 from grader.course.asserts import is_a_test
 from grader.messages import Message
 from grader.proposals.hints import hinted_calls
-from grader.source.names import DEFINITIONS, IMPORTS, bound_by, is_main_guard
+from grader.source.names import DEFINITIONS, IMPORTS, bound_by, is_main_guard, walk
 from grader.source.statements import split
 
 _SKIP = "  # doctest: +SKIP"
+_CODE = re.compile(r"\s*[^\s#]|[\s#]*(def|class|return|for|while|if|assert|\w+ *\+?=)(\b| )")
 
 
 class Draft:
@@ -47,7 +49,7 @@ class Draft:
         self.left_out: dict[str, Message] = {}
         self.moved: set[ast.stmt] = set()  # Tests that only work from `checks.py`.
         self.secret: set[ast.stmt] = set()  # Public tests that would tell too much.
-        self.skipped: dict[Spot, str] = {}  # Examples of the text that the correction fails.
+        self.skipped: dict[Spot, object] = {}  # Examples that the correction fails, and why.
         self.given: list[ast.stmt] = []
         self.blocks: dict[ast.stmt, bool] = {}  # The document's tests, and whether each is public.
         self.questions = list(chosen or self.sharing.candidates(self.cases))
@@ -132,7 +134,7 @@ class Draft:
         self._mark_the_rest(
             edits, {*kept, *within, *(n for nodes in setups.values() for n in nodes)}
         )
-        checks = self._checks(cases, kept)
+        checks = self._checks(cases, self._extraction.needed_by(asked, helpers))
         used = [*kept, *self.given, *within, ast.parse(checks)]
         data = files_named(used, self.material.path)
         markers = file_markers(used, data).split("\n")
@@ -167,12 +169,20 @@ class Draft:
         for _, group in groupby(self.file.statements, self.sharing.piece_of):
             run: list[ast.stmt] = []
             for node in group:
+                run = run if run and self._follows(run[-1], node) else []
                 if node in setups:
                     yield [*run, node]
                 is_setup = any(node in nodes for nodes in setups.values()) and node not in needed
                 is_free = not isinstance(node, DEFINITIONS) and not is_a_test(node)
                 is_free = is_free and not self.sharing.is_marked_given(node)
                 run = [*run, node] if is_setup and is_free else []
+
+    def _follows(self, above: ast.stmt, node: ast.stmt) -> bool:
+        """With no code between them, not even in a comment: pupils would get it."""
+        statements = self.file.statements
+        between = self.file.lines[statements[above].last : statements[node].first - 1]
+        is_near = self.sharing.piece_of(above) is self.sharing.piece_of(node)
+        return is_near and not any(map(_CODE.match, between))
 
     def _mark_tests(
         self,
@@ -182,23 +192,40 @@ class Draft:
         public: list[ast.stmt],
     ) -> None:
         """A test is secret if pupils lack something to run it."""
-        have, order, self.blocks = set(self.given), list(self.file.statements), {}
+        have, self.blocks = set(self.given), {}
         names = {*self.questions, *(name for node in self.given for name in bound_by(node))}
-        last: tuple[object, ...] = ()
+        last: ast.stmt | None = None
         for *above, test in runs:
             hidden = reads(test).union(*map(reads, above)) & self.file.definitions.keys() - names
             is_public = test in public and not hidden and {*setups[test]} <= have.union(above)
             have.update([*above, test] if is_public else ())
-            first, piece = [*above, test][0], self.sharing.piece_of(test)
-            if last != (piece, order.index(first) - 1, is_public) or isinstance(test, DEFINITIONS):
-                edits.above[self._spot(first)].append("public" if is_public else "secret")
-            last, self.blocks[test] = (piece, order.index(test), is_public), is_public
+            first = [*above, test][0]
+            goes_on = last and self.blocks[last] == is_public and self._follows(last, first)
+            if not goes_on or isinstance(test, DEFINITIONS):
+                edits.above[self._spots(first)[0]].append("public" if is_public else "secret")
+            last, self.blocks[test] = test, is_public
+        needed = {node for nodes in setups.values() for node in nodes}
+        for test in filter(self.blocks.get, self.blocks):
+            for node in self._trials_below(test):
+                if node not in needed and not _is_a_plain_call(node, names):
+                    edits.disabled.update(self._spots(node))
 
-    def _spot(self, node: ast.stmt) -> Spot:
-        return self.code.find(self.file.statements[node].first)
+    def _trials_below(self, test: ast.stmt) -> Iterator[ast.stmt]:
+        """A marker reaches these too."""
+        order, piece = list(self.file.statements), self.sharing.piece_of(test)
+        for node in order[order.index(test) + 1 :]:
+            if not isinstance(node, ast.Expr) or self.sharing.piece_of(node) is not piece:
+                return
+            if node not in self.given and "get_ipython" not in names_in(node):
+                yield node
+
+    def _spots(self, node: ast.stmt) -> list[Spot]:
+        s = self.file.statements[node]
+        return [self.code.find(line) for line in range(s.first, s.last + 1)]
 
     def _mark_the_rest(self, edits: Edits, needed: set[ast.stmt]) -> None:
         file, code = self.file, self.code
+        has_points = any(piece.points for piece in code.pieces)
         for s in split(code.cells, code.name):
             if s.error or s.is_guarded:
                 edits.disabled.update(map(code.find, range(s.first, s.last + 1)))
@@ -212,15 +239,15 @@ class Draft:
             edits.above[piece, 0] += ["given cell"] * is_whole
             own = [n for n in nodes if self._defines_a_question(n)]
             for node in nodes:
-                s = file.statements[node]
-                spots = [code.find(line) for line in range(s.first, s.last + 1)]
+                s, spots = file.statements[node], self._spots(node)
                 if node in self.given:
                     is_new = not is_whole and not self.sharing.is_marked_given(node)
                     if is_new and "given" not in edits.above[spots[0]]:
                         edits.above[spots[0]].append("given")
                 elif node in own:
-                    if piece.points and "points" not in self._extraction.markers_of(node):
-                        edits.above[spots[0]].append(f"points {piece.points / len(own):g}")
+                    if has_points and "points" not in self._extraction.markers_of(node):
+                        points = piece.points / len(own) or 1  # Else it would take what 20 leaves.
+                        edits.above[spots[0]].append(f"points {points:g}")
                     text = "\n".join(file.lines[s.first - 1 : s.last])
                     if self.unsound and not text[0].isspace() and isinstance(node, DEFINITIONS):
                         mended = with_sound_examples(text, self.unsound).split("\n")
@@ -240,7 +267,8 @@ class Draft:
     def _is_in_the_way(self, node: ast.stmt) -> bool:
         """A notebook keeps its trials, unless they would spoil the reference."""
         if not self.material.is_notebook:
-            return not (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant))
+            is_a_docstring = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+            return not is_a_docstring or bool(self.material.texts)  # It may tell the answer.
         if "get_ipython" in names_in(node):
             return False
         if isinstance(node, IMPORTS):
@@ -285,13 +313,37 @@ class Draft:
         for start in self.material.starters:
             for s in (s for s in statements_of(start) if name in s.names):
                 theirs = start.text.split("\n")[s.first - 1 : s.last]
+        return self._replaced(name, theirs)
+
+    def without_last_version(self) -> Material | None:
+        """If a name's last definition cannot be tested, an earlier one may."""
+        for name in self.left_out.keys() & self.file.definitions.keys():
+            last = self.file.definitions[name]
+            others = (n for n in self.file.statements if getattr(n, "name", "") == name)
+            if any(n is not last and not is_unfinished(self.file.statements[n]) for n in others):
+                s = self.file.statements[last]
+                lines = [f"## {line}" for line in self.file.lines[s.first - 1 : s.last]]
+                place = self.code.place(s.first)
+                self.material.notices.append(
+                    Message("imports.other_version", name=name, place=place)
+                )
+                return self._replaced(name, lines)
+        return None
+
+    def _replaced(self, name: str, new_lines: list[str]) -> Material:
         old = self.file.statements[self.file.definitions[name]]
         piece, index = self.code.find(old.first)
         lines = piece.text.split("\n")
-        lines[index : index + old.last - old.first + 1] = theirs
+        lines[index : index + old.last - old.first + 1] = new_lines
         new = replace(piece, text="\n".join(lines))
         pieces = [new if other is piece else other for other in self.material.pieces]
         return replace(self.material, pieces=pieces)
+
+
+def _is_a_plain_call(node: ast.stmt, public: set[str]) -> bool:
+    """Such as `print("OK")` or `f(3)`, which work nothing out."""
+    works = any(isinstance(n, ast.BinOp | ast.comprehension | ast.Attribute) for n in walk(node))
+    return not works and reads(node) <= {*public, "print"}
 
 
 def _guards(piece: Piece) -> Iterator[int]:

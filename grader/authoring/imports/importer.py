@@ -83,6 +83,8 @@ class _Importer:
         for name in [*draft.questions] if self._theirs else ():
             if name in file.definitions and draft.sharing.is_offered(file.definitions[name]):
                 draft.questions.remove(name)
+        if earlier := draft.without_last_version():
+            self._start(earlier)
 
     def _refuse_unanswered(self, material: Material, bound: set[str], file: Corrected) -> None:
         for piece in material.starters:
@@ -138,7 +140,8 @@ class _Importer:
         """An example is skipped. An assert gets a second chance, in `checks.py`."""
         draft = self._draft
         if spot and spot[0].role is Role.TEXT and spot not in draft.skipped:
-            draft.skipped[spot] = error
+            is_unequal = error.startswith("AssertionError")
+            draft.skipped[spot] = Message("imports.another_result") if is_unequal else error
             return True
         if (test := self._test_at(spot)) is None or test in draft.moved:
             return False

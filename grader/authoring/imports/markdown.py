@@ -1,5 +1,6 @@
 """What a teacher's text holds besides words: code, figures, and answers."""
 
+import ast
 import re
 import textwrap
 from collections.abc import Iterator
@@ -12,12 +13,14 @@ from grader.messages import Message
 
 SECRET = "<!-- grader: secret -->"
 _FENCED = re.compile(r"^[ \t]*(```+|~~~+)[ {.]*(\w*)[^`\n]*\n(.*?)^[ \t]*\1", re.M | re.S)
+_EXAMPLE = re.compile(r"^( *)>>>? (.*)", re.M)
+_AS_TYPED = str.maketrans("\u2018\u2019\u201c\u201d\u2212\xa0", "''\"\"- ")
 _PYTHON = ("", "python", "py", "python3", "pycon", "linenums")
 _WORD = r"(?:r[ée]ponses?|corrections?|corrig[ée]s?|solutions?|answers?)"
 _ANSWER = re.compile(
     rf"(?:[\W_]|</?\w[^>]*>)*(?:(?:une|la|ma|the) )?{_WORD}"
     r"(?: (?:attendue|possible|propos[ée]e|(?:(?:[àa]|de) l[a'’] ?)?(?:question|exercice)))?"
-    r"[ \d.]*(?:[*_\xa0 ]|</\w+>)*(?::|$)"
+    r"[ \d.]*(?:[*_\"\xa0 ]|</\w+>)*(?::|$)"
     rf"|\s*(?:\?\?\?|!!!)\+? .*\b{_WORD}\b"
     rf"|.*<summary>.*\b{_WORD}\b",
     re.IGNORECASE,
@@ -63,6 +66,25 @@ def withhold_answers(material: Material) -> None:
         if found:
             piece.text = "\n".join([*lines[: found[0]], SECRET, *lines[found[0] :]])
             material.notices.append(Message("imports.withheld_text", place=piece.place(found[0])))
+
+
+def mend_examples(material: Material) -> None:
+    """Slips of a text that was copied from a PDF. The correction must still pass the example."""
+
+    def mended(example: re.Match[str]) -> str:
+        source = example[2]
+        try:
+            ast.parse(source)
+        except SyntaxError as error:
+            if "invalid character" in error.msg or "non-printable" in error.msg:
+                source = source.translate(_AS_TYPED)
+        return f"{example[1]}>>> {source}"
+
+    def block(match: re.Match[str]) -> str:
+        return _EXAMPLE.sub(mended, match[0]) if ">>>" in match[0] else match[0]
+
+    for piece in material.texts:
+        piece.text = _FENCED.sub(block, piece.text)
 
 
 def gather_figures(material: Material) -> None:

@@ -22,7 +22,9 @@ _REGION = re.compile(r"\b(BEGIN|END) (SOLUTION|HIDDEN TESTS|MARK SCHEME|IGNORE)\
 _SOLUTION_LINE = re.compile(
     r"(\s*)([\w.]+(?:\[[^=]*\])*(?:, *[\w.]+)* *=(?!=))?.*# ?SOLUTION\b(.*)"
 )
-_DROPPED_LINE = re.compile(r"# (BEGIN PROMPT|END PROMPT|SEED|IGNORE)\s*$")
+_DROPPED_LINE = re.compile(r"# (BEGIN PROMPT|END PROMPT|SEED)\s*$")
+_IGNORED_LINE = re.compile(r"# IGNORE\s*$")
+_FOR_THE_TEACHER = re.compile(r"solution|answer|corr|r[ée]ponse|secret|hid|remove|teacher|prof")
 _BOUNDARY = re.compile(
     r"\s*(?:```otter\s+)?#\s+(?:(BEGIN|END)\s+(QUESTION|PROMPT|SOLUTION|TESTS)|ASSIGNMENT CONFIG)",
     re.IGNORECASE,
@@ -40,12 +42,19 @@ def read(path: Path) -> Material:
         Piece(_KINDS.get(cell.kind, Role.RAW), cell.text, path, number, 1, cell.attachments)
         for number, cell in enumerate(cells, 1)
     ]
-    for piece in pieces:
+    for piece, cell in zip(pieces, stored, strict=True):
+        if _is_tagged(cell) and piece.role is not Role.OWN:
+            piece.text = f"{SECRET}\n{piece.text}"
+        elif _is_tagged(cell):
+            piece.role = (
+                Role.OWN if re.search(r"(?m)^(def|class) (?!test)", piece.text) else Role.SECRET
+            )
         if piece.role is Role.TEXT and _OLD_OTTER.search(piece.text):
             raise piece.error(0, Message("imports.old_otter"))
         if piece.role is not Role.TEXT and (marker := _OUR_MARKER.search(piece.text)):
             piece.role, piece.is_starter = Role.ASIDE, marker[1].lower() == "starter"
-    reader = _Reader(Material(path, [], is_notebook=True))
+    code = "\n".join(piece.text for piece in pieces if piece.is_code)
+    reader = _Reader(Material(path, [], is_notebook=True), code)
     if any(_boundary(piece) for piece in pieces):
         reader.otter(pieces, stored)
     else:
@@ -56,6 +65,16 @@ def read(path: Path) -> Material:
 def _nbgrader(cell: dict[str, Any]) -> dict[str, Any]:
     found = isinstance(cell.get("metadata"), dict) and cell["metadata"].get("nbgrader")
     return found if isinstance(found, dict) else {}
+
+
+def _is_tagged(cell: dict[str, Any]) -> bool:
+    """As not for pupils, by a tag or by Jupyter's extension for exercises."""
+    metadata = found if isinstance(found := cell.get("metadata"), dict) else {}
+    is_folded = any(
+        k in metadata and not metadata.get(f"{k}_first") for k in ("solution", "solution2")
+    )
+    tags = re.sub(r"(hide|remove)[-_](output|stderr)", "", str(metadata.get("tags", "")).lower())
+    return not _nbgrader(cell) and (is_folded or bool(_FOR_THE_TEACHER.search(tags)))
 
 
 def _boundary(piece: Piece) -> re.Match[str] | None:
@@ -71,7 +90,8 @@ def _lines(piece: Piece) -> Iterator[tuple[str, str, bool]]:
             if region != ("" if mark[1] == "BEGIN" else mark[2]):
                 raise piece.error(index, Message("imports.unpaired", mark=mark[0]))
             region, start = mark[2] * (mark[1] == "BEGIN"), index
-        yield line, mark[2] if mark else region, bool(mark)
+        own = "IGNORE" if _IGNORED_LINE.search(line) else region
+        yield line, mark[2] if mark else own, bool(mark)
     if region:
         raise piece.error(start, Message("imports.unpaired", mark=f"BEGIN {region}"))
 
@@ -117,8 +137,9 @@ def split_code(piece: Piece, is_an_answer: bool, otherwise: Role) -> list[Piece]
 
 
 class _Reader:
-    def __init__(self, material: Material) -> None:
+    def __init__(self, material: Material, code: str) -> None:
         self.material = material
+        self._taken = {"q", *re.findall(r"\w+", code)}  # A written answer needs a name of its own.
         self._answers: list[Piece] = []  # Those that the next points are for.
 
     def nbgrader(self, pieces: list[Piece], metadata: list[dict[str, Any]]) -> None:
@@ -131,7 +152,7 @@ class _Reader:
             name = str(marks.get("grade_id", ""))
             if marks.get("task") or (is_an_answer and is_graded):
                 self._by_hand(piece, name, points, is_an_answer)
-            elif piece.role is Role.OWN:
+            elif piece.is_code:
                 self._code(piece, is_an_answer, otherwise)
                 self._price(points if is_graded else 0.0)
             else:
@@ -149,7 +170,8 @@ class _Reader:
                 if word == "BEGIN":
                     start = piece
                 if block == "QUESTION":
-                    self._price(_points(config) if word == "END" else 0.0, is_all=True)
+                    by_default = not any(answer.points for answer in self._answers)
+                    self._price(_points(config) or float(by_default), is_all=True)
                     config, self._answers = piece.text, []
             elif re.match(r"#+\s*ignore\b", piece.text, re.IGNORECASE):
                 continue
@@ -159,7 +181,7 @@ class _Reader:
                 config = "manual: done"
             elif "TESTS" in blocks:
                 self._test(piece, cell)
-            elif piece.role is Role.OWN:
+            elif piece.is_code:
                 self._code(piece, "SOLUTION" in blocks, Role.SHOWN)
             elif "PROMPT" not in blocks:
                 self._by_hand(piece, "", 0.0, "SOLUTION" in blocks)
@@ -170,7 +192,7 @@ class _Reader:
         if generated := re.search(r"^#+ *(HASHED )?AUTOTEST.*", piece.text, re.M):
             self.material.notices.append(Message("imports.autotest", place=piece.place()))
             piece.text = piece.text.replace(generated[0], "")
-        parts = split_code(piece, is_an_answer, otherwise)
+        parts = split_code(piece, is_an_answer, otherwise if piece.role is Role.OWN else piece.role)
         if answers := [part for part in parts if part.role is Role.ANSWER]:
             self._answers = [*(a for a in self._answers if not a.points), *answers]
         self.material.pieces += parts
@@ -192,8 +214,10 @@ class _Reader:
         if piece.is_code:
             self.material.pieces.append(_only(piece, Role.SECRET, "", "SOLUTION"))
             shown, notes = "" if is_all_hidden else f"```python\n{_with_holes(piece)}\n```", ""
-        name = module_name(name) or f"q{piece.cell}"
-        marker = f"<!-- grader: written {name}_{piece.cell} {points:g} -->" if points else SECRET
+        name = module_name(name) or "q"
+        name += f"_{piece.cell}" * (name in self._taken)
+        self._taken.add(name)
+        marker = f"<!-- grader: written {name} {points:g} -->" if points else SECRET
         text = f"{shown}\n\n{marker}\n{notes}".strip()
         self.material.pieces.append(replace(piece, role=Role.TEXT, text=text))
 
@@ -208,7 +232,7 @@ class _Reader:
         if code is None:
             self.material.notices.append(Message("imports.unread_test", place=piece.place()))
         else:
-            role = Role.SECRET if is_hidden else Role.SHOWN
+            role = Role.SECRET if is_hidden or piece.role is Role.SECRET else Role.SHOWN
             self.material.pieces.append(replace(piece, role=role, text=code))
 
 

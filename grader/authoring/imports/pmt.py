@@ -60,7 +60,7 @@ def page_of(path: Path) -> Path | None:
     """The page that shows this exercise and no other."""
     for page in (
         *sorted(path.parent.glob("*.md")),
-        *sorted(path.resolve().parents[1].glob("*.md")),
+        *sorted(path.resolve().parent.parent.glob("*.md")),
     ):
         shown = _EDITOR.findall(page.read_text("utf-8", errors="replace"))
         places = ((page.parent / folder / f"{shown[0]}.py") for folder in ("", "scripts") if shown)

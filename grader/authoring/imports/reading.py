@@ -37,6 +37,7 @@ def read_material(path: Path, statement: Path | None, start: Path | None) -> Mat
         if piece.role in (Role.SHOWN, Role.SECRET):
             piece.text = with_asserts(piece.text)
     markdown.withhold_answers(material)
+    markdown.mend_examples(material)
     markdown.gather_figures(material)
     find_starters(material)
     lift_shown_code(material)

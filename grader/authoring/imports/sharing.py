@@ -36,7 +36,7 @@ _TO_WRITE = re.compile(
 
 def reads(node: ast.stmt) -> set[str]:
     """The top-level names that it uses."""
-    return Names(()).reach_from([node], set(), ()).names
+    return Names(()).reach_from([ast.fix_missing_locations(node)], set(), ()).names
 
 
 class Sharing:
@@ -168,6 +168,19 @@ class Sharing:
         wanted = wanted | self.in_examples | set(re.findall(r"\w+", starters))
         wanted |= {name for node in asked for name in _in_its_stub(node)}
         own = {self.piece_of(node) for node in asked}
+        of_tests = {self.piece_of(node) for node in self._file.statements if is_a_test(node)}
+        of_tests |= {piece for piece in self._code.pieces if piece.role is Role.OWN}
+        # What is made with an answer belongs to a trial or to a test, unless pupils were shown it.
+        nodes = [
+            node
+            for node in nodes
+            if isinstance(node, DEFINITIONS)
+            or reads(node).isdisjoint(questions)
+            or self.is_marked_given(node)
+            or key(node) in self._in_starters
+            or self.piece_of(node) not in of_tests
+            or (self.is_offered(node) and not self.in_examples.isdisjoint(bound_by(node)))
+        ]
         found = {
             node
             for node in nodes
@@ -217,7 +230,8 @@ class Sharing:
         is_plain = not isinstance(node, DEFINITIONS) and not any(
             isinstance(part, ast.Lambda) for part in walk(node)
         )
-        return is_plain and bool(names) and (is_loaded or (is_data and is_once))
+        is_sound = not self._extraction.trouble_with(node)
+        return is_plain and is_sound and bool(names) and (is_loaded or (is_data and is_once))
 
 
 def _in_its_stub(node: ast.stmt) -> Iterator[str]:

@@ -9,6 +9,7 @@ from dataclasses import replace
 from grader.authoring.corrected import has_holes, names_in
 from grader.authoring.imports.markdown import blocks_in, shown_part
 from grader.authoring.imports.material import Material, Piece, Role, starter
+from grader.messages import Message
 from grader.source.names import DEFINITIONS, IMPORTS, walk
 from grader.source.statements import GIVEN, Statement, split
 
@@ -77,11 +78,19 @@ def lift_shown_code(material: Material) -> None:
     words = " ".join([*example_lines(material), *(p.text for p in code)])
     words += " ".join(re.findall(r"\bassert .*", "\n".join(block.text for block in blocks)))
     used, answers = set(re.findall(r"\w+", words)), set(bound)
+    for s in reversed([s for block in blocks for s in statements_of(block)]):
+        if s.node and not is_unfinished(s) and used & {*s.names, *s.changes[0]} - bound:
+            used |= names_in(s.node)
     before, after = list[Piece](), list[Piece]()
     for piece in (*material.starters, *blocks):
         lines, found = piece.text.split("\n"), statements_of(piece)
         is_whole = not any(map(is_unfinished, found))
         for s in found:
+            if s.error and re.match(r"assert\b(?!.*\.\.\.)", lines[s.first - 1]):
+                place = piece.place(s.first - 1)
+                notice = Message("authoring.left_out_syntax", place=place, error=s.error.msg)
+                material.notices += [notice] * (notice not in material.notices)
+                lines[s.first - 1 : s.last] = [""] * (s.last - s.first + 1)
             if not s.node or is_unfinished(s) or s.is_guarded:
                 continue
             text = "\n".join(lines[s.first - 1 : s.last]) if not s.node.col_offset else ""

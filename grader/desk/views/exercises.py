@@ -23,7 +23,7 @@ from grader.records import Source
 from grader.text import words
 
 routes = Blueprint("exercises", __name__, url_prefix="/exercises")
-_EXTRAS = ("tests",)
+_EXTRAS = ("statement", "starter", "tests")
 
 
 @routes.get("/")
