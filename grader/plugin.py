@@ -14,7 +14,7 @@ import pytest
 
 if TYPE_CHECKING:
     from grader.course import Exercise
-    from grader.judge.fixtures import Files
+    from grader.judge.suite.fixtures import Files
 
 
 class _Checks(pytest.Module):
@@ -108,7 +108,7 @@ def student(solution: ModuleType) -> ModuleType:
 @pytest.fixture(scope="module")
 def files(request: pytest.FixtureRequest, solution: ModuleType) -> "Files":
     """The files that the pupil's code and the reference see."""
-    from grader.judge.fixtures import Files
+    from grader.judge.suite.fixtures import Files
 
     return Files(request.node.scratch)
 

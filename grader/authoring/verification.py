@@ -121,7 +121,7 @@ class _Lab:
         return list(self._pool.share("apply", [(self._exercise.name, probe, *t) for t in tasks]))
 
     def working_starters(self) -> Iterator[Message]:
-        from grader.judge.starters import fails_no_test
+        from grader.judge.kinds.starters import fails_no_test
 
         path, asked = (
             self._exercise.solution_path,

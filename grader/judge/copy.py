@@ -102,6 +102,7 @@ class RunningCopy(Peer):
         self.seen: list[Any] = []  # What else the worker has said of that call.
         self.operators: set[tuple[str, bool]] = set()  # Those that the reference's objects met.
         self.touched_files = False
+        self.interruption: Interruption | None = None  # A check's bare `except` may swallow it.
         self.printed = ""  # By its last call.
 
     @cached_property
@@ -281,7 +282,8 @@ class RunningCopy(Peer):
             return self._round_trip(frame)
         if self.fetched is not None:
             if self.position >= len(self.fetched) or self.fetched[self.position].request != frame:
-                raise Diverged
+                self.interruption = self.interruption or Diverged()
+                raise self.interruption
             reply = self.fetched[self.position].reply
             self.position += 1
         else:
@@ -305,6 +307,8 @@ class RunningCopy(Peer):
             return super().exchange(frame)
         except BaseException as error:  # The worker is in the middle of something.
             self.close()
+            if isinstance(error, Interruption):
+                self.interruption = self.interruption or error
             if isinstance(error, MalformedError):
                 raise Stopped("garbled") from None
             raise

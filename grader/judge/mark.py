@@ -14,9 +14,9 @@ from grader.feedback.loading import finding_without_running, in_doubt, notes_on,
 from grader.judge.copy import Loaded, RunningCopy, Setup
 from grader.judge.examiner import Examiner, Outcome, digest
 from grader.judge.explain import Explainer
-from grader.judge.starters import against_the_starter
+from grader.judge.kinds.starters import against_the_starter
+from grader.judge.kinds.written_tests import finding_on_tests
 from grader.judge.suite import EXAMPLES
-from grader.judge.written_tests import finding_on_tests
 from grader.messages import Message, catalogue
 from grader.records import CopyStatus, Finding, QuestionResult, Status, Verdict, Work
 from grader.sandbox.channel import Lost, Stopped, despite_kills

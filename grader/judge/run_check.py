@@ -71,11 +71,16 @@ class CheckRun:
         copy, watchdog = self._copy, self._copy.channel.lab.watchdog
         self._driver = inputs.driver = Driver(self._check.name, self._each_input, **mode)
         seed_everything()
+        copy.interruption = None
         try:
             if self._driver.draw_into is None:
                 watchdog.own_deadline = process_time() + _OWN_SECONDS * self._driver.more_inputs
             copy.request("begin", self._check.question)
-            self._check.run(copy)
+            try:
+                self._check.run(copy)
+            finally:
+                if copy.interruption:
+                    raise copy.interruption
             if self._position >= 0 and not self.accepted and not self.failures:
                 raise AssertionError  # `assume` has turned down every answer.
         except _Enough:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from grader import nearly
 from grader.feedback.calls import shorten
 from grader.judge.copy import RunningCopy
-from grader.judge.fixtures import Student
+from grader.judge.suite.fixtures import Student
 from grader.proposals.terms import STUDENT, Made, Writer, has_floats, shown, written
 from grader.records import Difference, Gap
 from grader.wire.frames import Exchange

@@ -106,3 +106,30 @@ def test_the_lines_shown_share_what_the_check_shared(grade, new):
         exec(code + lines, scope := {})
         seen.append(repr(scope["x_1"]))
     assert seen[0] != seen[1]
+
+
+def test_a_fixture_or_a_bare_except_cannot_hide_that_a_batch_went_astray(
+    start_judge, sandbox, tmp_path
+):
+    solution = "def lier(g, a, b):\n    g[a], g[b] = [b], [a]\ndef taille(g):\n    return len(g)"
+    checks = """
+        import pytest
+
+        @pytest.fixture
+        def graphe(student):
+            student.lier(g := {}, 1, 2), student.lier(g, 3, 4)
+            return g
+        def test_lier_fixture(graphe):
+            assert graphe[1] == [2]
+        def test_taille(student):
+            try:
+                student.lier(g := {}, 1, 2)
+                size = student.taille(g)
+            except:
+                size = None
+            assert size == 2
+        """
+    course = write_course(tmp_path, tp={"solution.py": solution, "checks.py": checks})
+    judge = start_judge(course, (), sandbox)
+    backwards = solution.replace("g[a], g[b] = [b], [a]", "g[b], g[a] = [a], [b]")
+    assert [judge.grade("tp", backwards + end).score for end in ("", "\n# again")] == [20, 20]

@@ -7,7 +7,7 @@ import re
 import sys
 import traceback
 import unittest
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -23,11 +23,11 @@ from grader.course.markers import at
 from grader.course.names import uses_student
 from grader.course.reference import copy_data, load_reference
 from grader.feedback.findings import Failure
-from grader.judge.checks_module import ChecksModule
 from grader.judge.copy import RunningCopy
-from grader.judge.document_tests import run_test, shows_printed_text
-from grader.judge.fixtures import Files, FreshData, Student
-from grader.judge.written_tests import check_catches, mistakes_for
+from grader.judge.kinds.written_tests import check_catches, mistakes_for
+from grader.judge.suite.checks_module import ChecksModule
+from grader.judge.suite.document_tests import run_test, shows_printed_text
+from grader.judge.suite.fixtures import Files, FreshData, Student
 from grader.messages import GraderError, Message
 from grader.sandbox.channel import Stopped
 from grader.source.names import roots
@@ -307,6 +307,15 @@ class _Plugin:
         item.ihook.pytest_runtest_protocol(item=item, nextitem=None)
         if self._error is not None:
             raise self._error
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_fixture_setup(self, fixturedef: Any, request: Any) -> Generator[None, Any, Any]:
+        """pytest tears down a fixture that raised an `Exception`, but not one that we interrupted."""
+        try:
+            return (yield)
+        except BaseException as error:
+            fixturedef.cached_result = None, fixturedef.cache_key(request), (error, None)
+            raise
 
     def pytest_runtest_makereport(self, item: pytest.Item, call: Any) -> Any:
         """Keeps the error, and spares pytest the formatting of a traceback that nobody reads.

@@ -23,8 +23,8 @@ from grader.course import Exercise
 from grader.course.names import helpers_of_the_checks, is_a_library, names_of_the_copy
 from grader.course.reader import read_text
 from grader.judge.copy import RunningCopy
-from grader.judge.fixtures import Student
-from grader.judge.mirror import Mirror, words_of
+from grader.judge.suite.fixtures import Student
+from grader.judge.suite.mirror import Mirror, words_of
 from grader.source.names import DEFINITIONS, Uses, bound_by, changed_by, uses_of, walk
 from grader.wire.errors import CHECKS_MODULE, SOLUTION_MODULE
 from grader.wire.remote import Remote

@@ -1,0 +1,1 @@
+"""What marks the questions that are not simply answered: starter code, and tests to write."""
