@@ -310,7 +310,7 @@ class _Plugin:
 
     @pytest.hookimpl(wrapper=True)
     def pytest_fixture_setup(self, fixturedef: Any, request: Any) -> Generator[None, Any, Any]:
-        """pytest tears down a fixture that raised an `Exception`, but not one that we interrupted."""
+        """pytest tears down a fixture that has failed, but not one that we have interrupted."""
         try:
             return (yield)
         except BaseException as error:
