@@ -6,6 +6,7 @@ from flask import Flask, Response, jsonify, request
 from werkzeug.exceptions import HTTPException
 
 from grader.desk import uploads
+from grader.desk.rewording import for_the_desk
 from grader.desk.state import Desk
 from grader.desk.tasks import explain
 from grader.desk.views import classes, copies, deciding, exercises, handing, home, marking
@@ -13,12 +14,6 @@ from grader.desk.views.common import page
 from grader.messages import Message
 from grader.reports.harmless import visible
 
-# The store speaks of rows and commands. These are what a teacher at the desk can do about it.
-_REWORDED = {
-    "outputs.locked": "desk.locked",
-    "outputs.overrides_hidden": "desk.hidden",
-    "outputs.overrides_mark_in_comment": "desk.mark_in_comment",
-}
 
 
 def create_app(desk: Desk) -> Flask:
@@ -45,7 +40,6 @@ def create_app(desk: Desk) -> Flask:
         if request.method == "GET":
             folder = desk.folder((request.view_args or {}).get("key", ""))
             return page("problem.html", problem=message, folder=folder), status
-        message = Message(_REWORDED.get(message.key, message.key), **dict(message.params))
-        return jsonify(problem=visible(message.render(desk.lang))), status
+        return jsonify(problem=visible(for_the_desk(message).render(desk.lang))), status
 
     return app

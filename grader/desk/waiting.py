@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from grader.desk.shelf import key_of
+from grader.desk.rewording import for_the_desk
 from grader.gradebook.disputes import Dispute
 from grader.gradebook.entry import Entry
 from grader.gradebook.marks import DISPUTED, TO_MARK
@@ -16,11 +17,6 @@ from grader.store.ledger import Snapshot
 
 _NO_PUPIL = {"roster.stranger", "roster.uncertain"}
 _NO_COPY = "roster.may_have_a_copy"
-_REWORDED = {
-    "roster.stranger": "desk.reason_no_pupil",
-    "roster.uncertain": "desk.reason_uncertain",
-    _NO_COPY: "desk.reason_no_copy",
-}
 
 
 @dataclass(frozen=True)
@@ -56,7 +52,7 @@ def is_unmatched(entry: Entry) -> bool:
 
 
 def reasons_of(entry: Entry) -> list[Message]:
-    """Why the teacher must look. The reports' advice to edit a file has no place here."""
+    """Why the teacher must look."""
     reasons = []
     if entry.status is CopyStatus.REVIEW:
         waits = (copy for copy in entry.copies if copy.status is CopyStatus.REVIEW)
@@ -66,8 +62,7 @@ def reasons_of(entry: Entry) -> list[Message]:
             reasons.append(Message("report.mixed_versions", names=", ".join(names)))
     if entry.has_changed:
         reasons.append(Message("desk.reason_changed"))
-    reworded = (Message(_REWORDED.get(r.key, r.key), **dict(r.params)) for r in reasons)
-    return list(dict.fromkeys(reworded))
+    return list(dict.fromkeys(map(for_the_desk, reasons)))
 
 
 def likely_owners(now: Snapshot) -> list[str]:
