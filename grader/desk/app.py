@@ -15,7 +15,6 @@ from grader.messages import Message
 from grader.reports.harmless import visible
 
 
-
 def create_app(desk: Desk) -> Flask:
     app = Flask(__name__)
     app.config.update(

@@ -35,6 +35,11 @@ class Answer(NamedTuple):
         return self.question.status is Status.MISSING and not (finding and finding.line)
 
     @property
+    def awaits_points(self) -> bool:
+        has_points = self.copy.override(self.question.name).changes_points
+        return self.question.status is Status.TO_MARK and not has_points
+
+    @property
     def is_done(self) -> bool:
         if self.question.status is Status.TO_MARK:
             return self.question not in self.copy.to_mark
@@ -68,10 +73,7 @@ class Group:
 
     @cached_property
     def awaits_points(self) -> bool:
-        return any(
-            question.status is Status.TO_MARK and not copy.override(question.name).changes_points
-            for _, copy, question in self.answers
-        )
+        return any(answer.awaits_points for answer in self.answers)
 
     @cached_property
     def points(self) -> list[float]:

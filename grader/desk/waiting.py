@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from grader.desk.shelf import key_of
 from grader.desk.rewording import for_the_desk
+from grader.desk.shelf import key_of
 from grader.gradebook.disputes import Dispute
 from grader.gradebook.entry import Entry
 from grader.gradebook.marks import DISPUTED, TO_MARK

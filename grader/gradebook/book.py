@@ -199,10 +199,11 @@ class Layout:
             return made, sum(copy.total or 0 for copy in own), len(own)
 
         copies.sort(key=lambda copy: copy.found is CopyStatus.MISSING)
+        versions = assignment.versions
         parts = tuple(
             next((copy for copy in copies if copy.exercise == name), None)
             or self._marked(replace(unread, max_score=self._maximum(name)), name)
-            for name in max(assignment.versions, key=answered)
+            for name in (max(versions, key=answered) if versions[1:] else versions[0])
         )
         return Attempt(parts, tuple(copy for copy in copies if copy not in parts))
 

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from grader.gradebook.scale import hundredths
 from grader.messages import Message
@@ -45,8 +45,13 @@ NO_OVERRIDE = Override()
 def version(submission: Submission) -> str:
     """A short name for the copy's contents."""
     source = submission.source
-    text = "\n".join([source.text, *(cell for _, cell in source.prose)]) if source else ""
-    return code_for((text, sorted(submission.helpers.items()), bool(submission.review)))
+    cells = (*(source.cells or [""]), *(cell for _, cell in source.prose)) if source else ()
+    return _version(cells, (*sorted(submission.helpers.items()),), bool(submission.review))
+
+
+@lru_cache(2048)  # The desk lays the gradebook out again for each mark.
+def _version(cells: tuple[str, ...], helpers: tuple[tuple[str, str], ...], is_flagged: bool) -> str:
+    return code_for(("\n".join(cells), [*helpers], is_flagged))
 
 
 def code_for(contents: object) -> str:
@@ -160,7 +165,7 @@ class MarkedCopy(Marked):
     def place(self) -> str:
         return place_of(self.exercise, self.attempt)
 
-    @property
+    @cached_property
     def version(self) -> str:
         return version(self.result.submission)
 

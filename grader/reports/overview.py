@@ -111,5 +111,5 @@ def name_words(book: Gradebook) -> str:
     """What to hide in pupils' code. A file's name may also hold the exercise's."""
     asked = (name for column in book.columns for key in column.questions for name in key)
     ours = {word for name in asked for word in words_of(name)}
-    found = {word for name in book.rows for word in words_of(name)} - ours
+    found = {*words_of(" ".join(book.rows))} - ours
     return " ".join(sorted(word for word in found if word[1:] and not word.isdigit()))

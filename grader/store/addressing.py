@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from difflib import get_close_matches
+from functools import lru_cache
 
 from grader.gradebook.entry import WHOLE_MARK, Entry
 from grader.gradebook.marks import Marked, MarkedCopy
@@ -43,6 +44,7 @@ class Pupils:
         return bool(has_mark or others[1:] or (others and self.named(first)))
 
 
+@lru_cache(4096)  # Each row asks, at each mark that is saved.
 def _spellings(name: str) -> list[tuple[int, str]]:
     """From the strictest reading of a name to the loosest: its words in any order."""
     spellings = [inert_cell(name).strip(), fold(name), sorted_words(name)]

@@ -49,6 +49,11 @@ def set_points(now: Snapshot, targets: Iterable[Target], points: str) -> Step:
     return _step(pairs)
 
 
+def clear_points(now: Snapshot, targets: Iterable[Target]) -> Step:
+    rows = filter(None, (_main_row(now, target) for target in targets))
+    return _step((row, replace(row, points="")) for row in rows)
+
+
 def mark_as_read(now: Snapshot, targets: Iterable[Target]) -> Step:
     """A row that adds 0 points is the record that an answer was read."""
     pairs: list[tuple[Row | None, Row]] = []
@@ -143,8 +148,8 @@ def _step(pairs: Iterable[tuple[Row | None, Row]]) -> Step:
     )
 
 
-def joined(*steps: Step) -> Step:
-    """As one, to be undone together. A row that two of them change is as the last one has it."""
-    removed = {row: None for step in steps for row in step.removed}
-    added = {(row.key, row.line): row for step in steps for row in step.added}
-    return Step(tuple(removed), tuple(added.values()))
+def joined(first: Step, then: Step) -> Step:
+    """As one, to be undone together. A row that both change is as the second has it."""
+    twice = {row.key for row in first.removed if row in then.removed}
+    removed = dict.fromkeys((*first.removed, *then.removed))
+    return Step((*removed,), (*(row for row in first.added if row.key not in twice), *then.added))

@@ -3,7 +3,6 @@
 A change is tried on the gradebook, then written to overrides.csv, and only then counts.
 """
 
-import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
@@ -90,9 +89,10 @@ class Ledger:
     def change(self, make: Callable[[Snapshot], Step], page: str = "") -> Step:
         """`make` sees the marks as they are, with nobody else able to change them."""
         with self._held():
+            stamp = self._stamp()
             step = replace(make(self.read()), page=page)
             if step.removed or step.added:
-                self._write(step)
+                self._write(step, stamp)
             if step.removed or step.added or step.ruling:
                 self._history.record("do", step)
             return step
@@ -101,14 +101,14 @@ class Ledger:
         with self._held():
             if (step := self.last_step) is None:
                 return None
-            _, run, _ = self.saved()
+            stamp, (_, run, _) = self._stamp(), self.saved()
             present = {r.key: r for r in overrides_csv.read_rows(self.out, run.intake)}
             if not all(row.key in present for row in step.added):
                 self._history.record("skip", Step())
                 raise GraderError(Message("outputs.cannot_undo"))
             inverse = replace(step.inverse, removed=tuple(present[row.key] for row in step.added))
             if inverse.removed or inverse.added:
-                self._write(inverse)
+                self._write(inverse, stamp)
             self._history.record("undo", inverse)
             return step
 
@@ -119,9 +119,10 @@ class Ledger:
             if last and last.ruling == step.ruling and _keys(last.added) == _keys(step.added):
                 self.undo()
             elif step.added:
+                stamp = self._stamp()
                 present = overrides_csv.read_rows(self.out, self.saved()[1].intake)
                 rows = tuple(row for row in present if row.key in _keys(step.added))
-                self._write(inverse := replace(step.inverse, removed=rows))
+                self._write(inverse := replace(step.inverse, removed=rows), stamp)
                 self._history.record("do", inverse)
 
     def drift(self, now: Snapshot) -> Step:
@@ -131,11 +132,12 @@ class Ledger:
             history = self._history
             if self._drift[0] is not now:
                 back = tuple(r for r in now.rows if r.says_something and r.key in history.retired)
-                # A row that the teacher has reworded or given other points is not lost.
-                theirs = now.keys - history.written.keys() - history.retired
-                reworded = {_slot(row) for row in now.rows if row.key in theirs}
-                absent = (row for key, row in history.written.items() if key not in now.keys)
-                self._drift = now, Step(back, tuple(r for r in absent if _slot(r) not in reworded))
+                absent = [row for key, row in history.written.items() if key not in now.keys]
+                if absent:  # A row that the teacher has reworded or given other points is not lost.
+                    theirs = now.keys - history.written.keys() - history.retired
+                    reworded = {_slot(row) for row in now.rows if row.key in theirs}
+                    absent = [row for row in absent if _slot(row) not in reworded]
+                self._drift = now, Step(back, tuple(absent))
             return self._drift[1]
 
     def accept_drift(self) -> None:
@@ -159,7 +161,8 @@ class Ledger:
     def _stamp(self) -> tuple[object, ...]:
         """The marks go by their contents: a USB key keeps time to two seconds."""
         try:
-            ours = (os.stat(self.out / name) for name in (RUN, folder.STATE))
+            paths = (self.out / name for name in (RUN, folder.STATE))
+            ours = (path.stat() for path in paths if path.exists())
             files = tuple((s.st_mtime_ns, s.st_size, s.st_ino) for s in ours)
             return files, *(
                 (path.name, digest(path.read_bytes())) for path in overrides_csv.tables_in(self.out)
@@ -175,7 +178,8 @@ class Ledger:
         book = overrides.apply(rows, layout, folder.read_state(self.out), folder.State(), placed)
         return Snapshot(book, settings, rows, placed)
 
-    def _write(self, step: Step) -> None:
+    def _write(self, step: Step, stamp: tuple[object, ...]) -> None:
+        """`stamp` is from before its rows were read: a spreadsheet doesn't wait for our lock."""
         for row in step.removed:
             if row.path != self._path:
                 raise row.error("not_csv")
@@ -185,6 +189,8 @@ class Ledger:
         table = edited(table, step.removed, step.added, Words(lang))
         # A copy has to be graded as its new exercise before that row can apply.
         after = None if step.needs_grading else self._apply(table)
+        if self._stamp() != stamp:
+            raise GraderError(Message("outputs.saved_meanwhile", path=self._path))
         write_table(self._path, table)
         self._seen = (self._stamp(), after) if after else None
 

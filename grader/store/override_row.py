@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -31,6 +31,10 @@ class Amount(NamedTuple):
     is_signed: bool
 
 
+_folded = lru_cache(4096)(fold)  # Names and comments come back on many rows.
+
+
+@lru_cache(4096)
 def read_amount(text: str) -> Amount | None:
     match = _AMOUNT.fullmatch(" ".join(text.lower().split()))
     points = parse_number(match["points"]) if match else None
@@ -43,6 +47,7 @@ def read_amount(text: str) -> Amount | None:
     return Amount(-points if sign and sign != "+" else points, out_of, bool(sign))
 
 
+@lru_cache(4096)
 def reads_as_a_mark(text: str) -> bool:
     return read_amount(text) is not None or squash(text) in _DECISIONS
 
@@ -115,16 +120,16 @@ class Row:
         value, change = self.value, self.change
         points = value[:2] if isinstance(value, Amount) else value
         said: tuple[object, ...] = (
-            fold(self.student),
-            fold(self.question),
+            _folded(self.student),
+            _folded(self.question),
             points,
-            fold(self.comment),
+            _folded(self.comment),
         )
         if change or self.grade_as:
-            said += change and change[:2], bool(change and self.adjustment), fold(self.grade_as)
+            said += change and change[:2], bool(change and self.adjustment), _folded(self.grade_as)
         if self.line:
             said += (self.line_number,)
-        return digest(ascii((said, fold(self.exercise))).encode())
+        return digest(ascii((said, _folded(self.exercise))).encode())
 
     def _amount(self, text: str) -> Amount:
         if (amount := read_amount(text)) is None:

@@ -121,7 +121,7 @@ def _filled(
         if not column or column == "class" or column in fields:
             raise row.error("column", text=cell)
         fields[column] = cell
-    row = replace(row, **fields)  # type: ignore[arg-type]
+    row = Row(row.path, row.number, **fields)
     if row.version and not _VERSION.fullmatch(fold(row.version)):
         raise row.error("version", text=row.version)
     if row.question and not row.says_something:

@@ -13,6 +13,7 @@ from reports.samples import CODE, saved
 from support import ROOT
 
 import grader
+from grader.store import ledger
 
 CLASS = [alike("Ana", "a"), alike("Ben", "b", 4)]
 
@@ -150,3 +151,16 @@ def test_a_folder_of_the_first_release_keeps_its_marks(course, teacher):
         "New comment", action="write", text="Seen."
     )
     assert [e.mark for e in grader.load(folder).entries] == [e.mark for e in expected.entries]
+
+
+def test_a_spreadsheet_that_saves_during_our_save_keeps_its_row(folder, teacher, monkeypatch):
+    original = ledger.edited
+
+    def interrupted(*args):
+        (folder / "overrides.csv").write_text("student,points\nBen,9\n")
+        return original(*args)
+
+    monkeypatch.setattr(ledger, "edited", interrupted)
+    with pytest.raises(Refused, match="has just changed"):
+        give(teacher.mark(), "3")
+    assert marks(folder) == {"Ana": 20, "Ben": 9}

@@ -159,3 +159,13 @@ def test_written_answers_wait_for_points(course, teacher):
     assert marks(folder) == {"Ana": 17, "Ben": 17, "Cyd": None}
     teacher.send("Read, next", action="next").send('value="points"', points="0")
     assert marks(folder) == {"Ana": 17, "Ben": 17, "Cyd": 10}
+
+
+def test_a_comment_leaves_no_written_answer_with_points_that_nobody_gave(course, teacher):
+    folder = hand_in(course, [written("Ana", "It is so.")])
+    write(teacher.mark("why"), "Vague.")
+    assert marks(folder) == {"Ana": None}
+    teacher.send('value="reword"', action="reword", text="Vague.", change="-1")
+    assert marks(folder) == {"Ana": 19}
+    teacher.send("Vague.", action="remove")
+    assert marks(folder) == {"Ana": None}

@@ -7,6 +7,7 @@ from openpyxl import Workbook
 from reports.samples import CODE, deliver, graded, missing, saved, to_review, unreadable
 from support import grader
 
+from grader.api import load
 from grader.messages import GraderError
 
 HEADER = "student;exercise;question;points;comment;version\n"
@@ -331,3 +332,24 @@ def test_a_folder_written_by_the_first_release_gives_the_same_marks(tmp_path):
         assert marks() == before
         assert "changed" not in done.stdout and "edited" not in done.stdout
     assert (room / "out" / "overrides.csv").read_bytes() == typed
+
+
+@pytest.mark.parametrize(
+    ("rows", "outcome"),
+    [
+        (["evens,,Long.,-1,6", "evens,,Slow.,-2,all", "evens,8,,,"], 15),
+        (["evens,,Long.,-1,6", "evens,,Long.,-1,6"], "overrides_twice"),
+        (["evens,,Long.,-1,99"], "overrides_line"),
+        (["evens,,Long.,,here"], "overrides_line"),
+        (["evens,3,Long.,,6"], "overrides_line_alone"),
+        (["evens,ok,,,"], "overrides_number"),
+    ],
+)
+def test_rows_with_a_line_add_up_or_stop_the_run(tmp_path, rows, outcome):
+    deliver([graded("Ana")], "--out", tmp_path)
+    lines = ["student,question,points,comment,plus or minus,line", *(f"Ana,{row}" for row in rows)]
+    (tmp_path / "overrides.csv").write_text("\n".join(lines))
+    try:
+        assert load(tmp_path).entries[0].mark == outcome
+    except GraderError as error:
+        assert error.message.key == f"outputs.{outcome}"

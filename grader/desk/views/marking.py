@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from flask import Blueprint, Response, abort, redirect, url_for
 from werkzeug.wrappers import Response as Redirection
 
-from grader.desk.groups import Group, Pile, comments_in_use, piles
+from grader.desk.groups import Answer, Group, Pile, comments_in_use, comments_on, piles
 from grader.desk.shelf import Folder, key_of
 from grader.desk.views.common import check_seen, desk, field, go, marks_of, number, page, save
 from grader.messages import GraderError, Message
-from grader.records import Source
+from grader.records import Source, Status
 from grader.reports.wording import Words
 from grader.store import edits
-from grader.store.edits import Comment, Target
+from grader.store.edits import Comment
 from grader.store.history import Step
 from grader.store.ledger import Snapshot
 
@@ -134,31 +134,47 @@ def _points(now: Snapshot, group: Group, action: str) -> Step:
     return edits.mark_as_read(now, targets)
 
 
-def _lacks_points(now: Snapshot, target: Target) -> bool:
-    return not target.marked.override(target.question).changes_points
-
-
 def _comments(
     now: Snapshot, pile: Pile, group: Group, bank: Sequence[Comment], action: str
 ) -> Step:
-    everyone = [answer.target for answer in pile.answers]
-    if action == "remove":
-        return edits.remove_comment(now, group.targets(), _chosen(bank))
-    if action == "delete":
-        return edits.remove_comment(now, everyone, _chosen(bank))
-    if action == "reword":
-        if (new := _typed()) != _chosen(bank) and now.derived(comments_in_use, pile).get(new):
-            raise GraderError(Message("desk.comment_exists"))
-        return edits.reword_comment(now, everyone, _chosen(bank), new)
     comment = _typed() if action == "write" else _chosen(bank)
-    first = group.answers[0]
-    step = edits.add_comment(now, group.targets(_line(first.copy.source)), comment)
-    if not (first.question.by_hand and comment.points):
-        return step
-    # With no automatic points, a penalty comes off the maximum and a reward starts from 0.
-    start = Words(now.book.lang).number(first.question.max_score if comment.points < 0 else 0)
-    fresh = [t for t in group.targets() if _lacks_points(now, t)]
-    return edits.joined(edits.set_points(now, fresh, start), step)
+    users = [answer for answer in pile.answers if comment in comments_on(now, answer)]
+    if action in ("remove", "delete"):
+        answers = group.answers if action == "remove" else users
+        step = edits.remove_comment(now, [answer.target for answer in answers], comment)
+        return edits.joined(step, _unmark(now, [a for a in answers if a in users], comment))
+    if action == "reword":
+        if (new := _typed()) != comment and now.derived(comments_in_use, pile).get(new):
+            raise GraderError(Message("desk.comment_exists"))
+        step = edits.reword_comment(now, [answer.target for answer in users], comment, new)
+        return edits.joined(_start(now, users, new), step)
+    step = edits.add_comment(now, group.targets(_line(group.answers[0].copy.source)), comment)
+    return edits.joined(_start(now, group.answers, comment), step)
+
+
+def _base(answer: Answer, comment: Comment) -> float:
+    """With no automatic points, a penalty comes off the maximum and a reward starts from 0."""
+    return answer.question.max_score if comment.points < 0 else 0.0
+
+
+def _start(now: Snapshot, answers: Sequence[Answer], comment: Comment) -> Step:
+    fresh = [answer for answer in answers if answer.awaits_points and comment.points]
+    if not fresh:
+        return Step()
+    points = Words(now.book.lang).number(_base(fresh[0], comment))
+    return edits.set_points(now, [answer.target for answer in fresh], points)
+
+
+def _unmark(now: Snapshot, answers: Sequence[Answer], comment: Comment) -> Step:
+    """An answer that owed its points to this comment alone is to be marked again."""
+    bare = [
+        answer.target
+        for answer in answers
+        if answer.question.status is Status.TO_MARK
+        if answer.copy.override(answer.question.name).points == _base(answer, comment)
+        if {other for other in comments_on(now, answer) if other.points} == {comment}
+    ]
+    return edits.clear_points(now, bare)
 
 
 def _bank(folder: Folder, now: Snapshot, pile: Pile) -> list[Comment]:
