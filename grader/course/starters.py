@@ -1,10 +1,14 @@
 """Shares starter code out among the questions. It need not be valid Python."""
 
+import warnings
 from collections.abc import Collection, Iterable, Sequence
 
 from grader.course.exercise import Excerpt, Kind, Question
 from grader.course.markers import MARKER, at
 from grader.source.statements import GIVEN, split
+
+# Python warns of a hole such as `...(t)`.
+warnings.filterwarnings("ignore", category=SyntaxWarning, module=GIVEN)
 
 
 def starters_of(

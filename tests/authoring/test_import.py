@@ -179,6 +179,27 @@ def test_a_statement_copied_from_a_pdf(tmp_path):
     assert "e.md, line 8, which is not Python" in made.said
 
 
+def test_a_call_in_a_sentence_serves_where_there_is_no_example(tmp_path):
+    statement = "Écrire `compte(lettre, texte)`. Ainsi, `compte('n', 'nana')` vaut deux."
+    made = Imported(tmp_path, {"c.py": COUNT, "e.md": statement}, statement="e.md")
+    assert b"assert student.compte('n', 'nana') == 2" in made.files["checks.py"]
+
+
+def test_pupils_get_the_whole_of_the_data(tmp_path):
+    cells = [
+        md("On charge le texte."),
+        code(
+            "def lire(nom):\n    return open(nom).read()\nmots = {'a': lire('a.txt')}\nmots['b'] = 'b'"
+        ),
+        md("Écrire `compte`."),
+        code(COUNT),
+        code("assert compte('a', mots['a'] + mots['b']) == 2"),
+    ]
+    made = Imported(tmp_path, {"c.ipynb": ipynb(*cells), "a.txt": "aa"})
+    assert made.points == {"compte": 20} and made.handout["tp/a.txt"] == b"aa"
+    assert all(text in made.seen for text in ("open(nom)", "mots['b'] = 'b'", "assert compte"))
+
+
 def test_trials_spoil_neither_the_reference_nor_the_tests(tmp_path):
     cells = [
         md("Écrire `Compteur`, puis `vider`."),

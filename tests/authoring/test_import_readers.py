@@ -142,6 +142,14 @@ def test_other_ways_to_assert(test, holds_for, fails_for):
         exec(rewritten, {"x": fails_for})
 
 
+def test_slips_of_typing(tmp_path):
+    hidden = "# BEGIN\xa0HIDDEN\xa0TESTS\nassert double(1)\n# END  HIDDEN TESTS"
+    text = "```\n>>> double('a')\n\u2018aa\u2019\n```"
+    found = material(tmp_path, {"c.ipynb": ipynb(md(text), code(DOUBLE), code(hidden))})
+    assert texts(found, Role.SECRET) == ["assert double(1)"] and "\n'aa'\n" in found.texts[0].text
+    assert "e.md is empty" in refusal(tmp_path, {"c.py": DOUBLE, "e.md": ""})
+
+
 def test_a_mistyped_section_stops(tmp_path):
     text = f"# --- PMT:corr --- #\n{DOUBLE}\n# --- PMT:tests --- #\n# --- PMT:secret --- #\n"
     assert "c.py, line 5: “secret” is not a section" in refusal(tmp_path, {"c.py": text})

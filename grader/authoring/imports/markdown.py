@@ -1,6 +1,7 @@
 """What a teacher's text holds besides words: code, figures, and answers."""
 
 import ast
+import contextlib
 import re
 import textwrap
 from collections.abc import Iterator
@@ -14,7 +15,9 @@ from grader.messages import Message
 SECRET = "<!-- grader: secret -->"
 _FENCED = re.compile(r"^[ \t]*(```+|~~~+)[ {.]*(\w*)[^`\n]*\n(.*?)^[ \t]*\1", re.M | re.S)
 _EXAMPLE = re.compile(r"^( *)>>>? (.*)", re.M)
+_CURLY_RESULT = re.compile(r"^( *)[\u2018\u2019]([^'\n]*)\u2019 *$", re.M)
 _AS_TYPED = str.maketrans("\u2018\u2019\u201c\u201d\u2212\xa0", "''\"\"- ")
+_INLINE_CALL = re.compile(r"`(\w+\(([^`\n]+)\))`")
 _PYTHON = ("", "python", "py", "python3", "pycon", "linenums")
 _WORD = r"(?:r[ée]ponses?|corrections?|corrig[ée]s?|solutions?|answers?)"
 _ANSWER = re.compile(
@@ -81,10 +84,28 @@ def mend_examples(material: Material) -> None:
         return f"{example[1]}>>> {source}"
 
     def block(match: re.Match[str]) -> str:
-        return _EXAMPLE.sub(mended, match[0]) if ">>>" in match[0] else match[0]
+        if ">>>" not in match[0]:
+            return match[0]
+        return _CURLY_RESULT.sub(r"\1'\2'", _EXAMPLE.sub(mended, match[0]))
 
     for piece in material.texts:
         piece.text = _FENCED.sub(block, piece.text)
+
+
+def demos_in(text: Piece) -> Iterator[Piece]:
+    """The calls that it shows without a result that can be read: in a console, or in a sentence."""
+    shown = shown_part(text)
+    for match in _FENCED.finditer(shown):
+        lines = [line.strip() for line in match[3].split("\n")]
+        if any(lines) and all(line.startswith(">>>") for line in lines if line):
+            code = "\n".join(line[3:].strip() for line in lines)
+            line = text.line + shown.count("\n", 0, match.start(3))
+            yield Piece(Role.OWN, code, text.path, text.cell, line)
+    for match in _INLINE_CALL.finditer(shown):
+        with contextlib.suppress(SyntaxError, ValueError):
+            ast.literal_eval(f"[{match[2]}]")
+            line = text.line + shown.count("\n", 0, match.start())
+            yield Piece(Role.OWN, match[1], text.path, text.cell, line)
 
 
 def gather_figures(material: Material) -> None:

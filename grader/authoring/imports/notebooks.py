@@ -26,12 +26,13 @@ _DROPPED_LINE = re.compile(r"# (BEGIN PROMPT|END PROMPT|SEED)\s*$")
 _IGNORED_LINE = re.compile(r"# IGNORE\s*$")
 _FOR_THE_TEACHER = re.compile(r"solution|answer|corr|r[ée]ponse|secret|hid|remove|teacher|prof")
 _BOUNDARY = re.compile(
-    r"\s*(?:```otter\s+)?#\s+(?:(BEGIN|END)\s+(QUESTION|PROMPT|SOLUTION|TESTS)|ASSIGNMENT CONFIG)",
+    r"\s*(?:```otter\s+)?#\s+(?:(BEGIN|END)\s+(QUESTION|PROMPT|SOLUTION|TESTS)|ASSIGNMENT\s+CONFIG)",
     re.IGNORECASE,
 )
 _OLD_OTTER = re.compile(r"```\s*BEGIN QUESTION|(?<=\S).*\n```otter", re.DOTALL)
 _TEST_CONFIG = re.compile(r"\A.*# *BEGIN TEST CONFIG\n([\s\S]*?)\n.*# *END TEST CONFIG.*", re.I)
 _OUR_MARKER = re.compile(r"^\s*#\s*grader\s*:\s*(starter|ignore)\b", re.I | re.M)
+_SPACED_MARK = re.compile(r"(BEGIN|END)[ \t\xa0]+(SOLUTION|HIDDEN\sTESTS|MARK\sSCHEME)")
 _KINDS = {"code": Role.OWN, "markdown": Role.TEXT}
 
 
@@ -43,6 +44,7 @@ def read(path: Path) -> Material:
         for number, cell in enumerate(cells, 1)
     ]
     for piece, cell in zip(pieces, stored, strict=True):
+        piece.text = _SPACED_MARK.sub(lambda mark: " ".join(mark[0].split()), piece.text)
         if _is_tagged(cell) and piece.role is not Role.OWN:
             piece.text = f"{SECRET}\n{piece.text}"
         elif _is_tagged(cell):

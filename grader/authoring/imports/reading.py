@@ -6,10 +6,13 @@ from pathlib import Path
 from grader.authoring.imports import markdown, notebooks, pmt
 from grader.authoring.imports.assertions import with_asserts
 from grader.authoring.imports.material import Material, Piece, Role, starter
-from grader.authoring.imports.starters import find_starters, lift_shown_code
+from grader.authoring.imports.starters import find_starters, lift_demos, lift_shown_code
 from grader.course.cells import read_text
 from grader.intake import read_source
 from grader.messages import GraderError, Message
+
+_MARKDOWN = (".md", ".markdown", ".txt")
+_TEXTS = (*_MARKDOWN, ".py")
 
 
 def read_material(path: Path, statement: Path | None, start: Path | None) -> Material | None:
@@ -17,11 +20,14 @@ def read_material(path: Path, statement: Path | None, start: Path | None) -> Mat
     for file in (path, statement, start):
         if file and not file.is_file():
             raise GraderError(Message("imports.no_such_file", path=file))
+    for file in (statement, start):
+        if file and file.suffix.lower() in _TEXTS and not read_text(file).strip():
+            raise GraderError(Message("imports.empty", path=file))
     material = _correction(path)
     if pmt.HEADING.search("" if material.is_notebook else read_text(path)):
         statement = statement or pmt.page_of(path)
     if statement:
-        if statement.suffix.lower() not in (".md", ".markdown", ".txt"):
+        if statement.suffix.lower() not in _MARKDOWN:
             raise GraderError(Message("imports.not_markdown", path=statement))
         text = Piece(Role.TEXT, pmt.statement_of(statement), statement)
         material.pieces.insert(0, text)
@@ -41,6 +47,7 @@ def read_material(path: Path, statement: Path | None, start: Path | None) -> Mat
     markdown.gather_figures(material)
     find_starters(material)
     lift_shown_code(material)
+    lift_demos(material)
     return material
 
 

@@ -32,6 +32,7 @@ _TO_WRITE = re.compile(
     r"|write|create|define\b)",
     re.IGNORECASE,
 )
+_WORK = (ast.BinOp, ast.Compare, ast.comprehension)
 
 
 def reads(node: ast.stmt) -> set[str]:
@@ -77,7 +78,7 @@ class Sharing:
             return role is not Role.SECRET
         if role is not Role.OWN or not self.started.isdisjoint(bound_by(node)):
             return False
-        if _PROVIDED.match("".join(self._above(node)[-1:])):
+        if _PROVIDED.match("".join(self._above(node)[-1:])) or self._only_loads_data(node):
             return True
         # A function that the text quotes and nothing else needs is rather a leaked answer.
         others = (d for d in self._file.definitions.values() if d is not node)
@@ -85,6 +86,20 @@ class Sharing:
             node.name in names_in(other) for other in others
         )
         return key(node) in self._in_text and is_needed and not self._is_to_write(node)
+
+    def _text_above(self, node: ast.stmt) -> str:
+        pieces = self._material.pieces
+        above = pieces[: pieces.index(self.piece_of(node))]
+        return "".join([piece.text for piece in above if piece.role is Role.TEXT][-1:])
+
+    def _only_loads_data(self, node: ast.stmt) -> bool:
+        """A function that reads a file, where the text neither names it nor asks for anything."""
+        if not isinstance(node, ast.FunctionDef) or node.name in self._words:
+            return False
+        tests = (other for other in self._file.statements if is_a_test(other))
+        text, is_tested = self._text_above(node), any(node.name in names_in(t) for t in tests)
+        is_asked = not text or _TO_WRITE.search(text) or re.search(r"(?i)exerci|question|\?", text)
+        return _reads_a_file(node) and not (is_asked or is_tested)
 
     def _is_to_write(self, node: ast.stmt) -> bool:
         name = getattr(node, "name", None)
@@ -104,10 +119,8 @@ class Sharing:
             return said[-1] == "public"
         if piece.role is Role.SHOWN or key(test) in self._in_starters | self._in_text:
             return piece.role is not Role.SECRET
-        pieces = self._material.pieces
-        texts = [p.text for p in pieces[: pieces.index(piece)] if p.role is Role.TEXT][-1:]
         remarks = [line for line in self._above(test) if line.lstrip().startswith("#")]
-        is_secret = _SECRET.search("\n".join([*texts, *remarks])) or any(
+        is_secret = _SECRET.search("\n".join([self._text_above(test), *remarks])) or any(
             re.search(r"secret|hidden|cach[ée]", line, re.IGNORECASE) for line in remarks
         )
         return piece.role is Role.OWN and self._material.is_notebook and not is_secret
@@ -184,7 +197,9 @@ class Sharing:
         found = {
             node
             for node in nodes
-            if (self.is_offered(node) and (any(bound_by(node)) or self.piece_of(node) not in own))
+            if (
+                self.is_offered(node) and (_makes_something(node) or self.piece_of(node) not in own)
+            )
             or self._only_builds_inputs(node, [c for c in cases if c.uses & {*bound_by(node)}])
             or (node in needed and self._may_give(node) and self._is_apart(node, own))
         }
@@ -221,17 +236,29 @@ class Sharing:
             return "*" not in names or self._extraction.is_usable(node)
         if isinstance(node, ast.ClassDef):
             return any(ast.unparse(base).endswith(("Error", "Exception")) for base in node.bases)
-        called = (n.func for n in walk(node) if isinstance(n, ast.Call))
-        is_loaded = any(re.search(r"\b(open|read_csv)$", ast.unparse(call)) for call in called)
-        is_data = isinstance(node, ast.Assign | ast.AnnAssign) and all(
-            isinstance(self._file.definitions.get(name), ast.ClassDef) for name in reads(node)
-        )
+        if isinstance(node, DEFINITIONS) or self._extraction.trouble_with(node):
+            return False
+        if names and _reads_a_file(node):
+            return True
         is_once = all(len(self._bindings.get(name, ())) == 1 for name in names)
-        is_plain = not isinstance(node, DEFINITIONS) and not any(
-            isinstance(part, ast.Lambda) for part in walk(node)
-        )
-        is_sound = not self._extraction.trouble_with(node)
-        return is_plain and is_sound and bool(names) and (is_loaded or (is_data and is_once))
+        works = any(isinstance(part, _WORK) for part in walk(node))
+        is_once = is_once and not any(isinstance(part, ast.Lambda) for part in walk(node))
+        is_data = isinstance(node, ast.Assign | ast.AnnAssign) and is_once
+        return is_data and all(not works and self._makes_data(name) for name in reads(node))
+
+    def _makes_data(self, name: str) -> bool:
+        if node := self._file.definitions.get(name):
+            return isinstance(node, ast.ClassDef) or self.is_offered(node)
+        return name in self._bindings and not isinstance(self._bindings[name][0], IMPORTS)
+
+
+def _makes_something(node: ast.stmt) -> bool:
+    return any([*bound_by(node), *changed_by(node)[0]])
+
+
+def _reads_a_file(node: ast.stmt) -> bool:
+    called = (part.func for part in walk(node) if isinstance(part, ast.Call))
+    return any(re.search(r"\b(open|read_csv)$", ast.unparse(call)) for call in called)
 
 
 def _in_its_stub(node: ast.stmt) -> Iterator[str]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from grader.authoring.corrected import has_holes, names_in
-from grader.authoring.imports.markdown import blocks_in, shown_part
+from grader.authoring.imports.markdown import blocks_in, demos_in, shown_part
 from grader.authoring.imports.material import Material, Piece, Role, starter
 from grader.messages import Message
 from grader.source.names import DEFINITIONS, IMPORTS, walk
@@ -115,6 +115,18 @@ def lift_shown_code(material: Material) -> None:
     start = next((n for n, piece in enumerate(material.pieces) if piece.is_code), 0)
     material.pieces[start:start] = _joined(before)
     material.pieces += _joined(after)
+
+
+def lift_demos(material: Material) -> None:
+    """For a function that nothing else tries, a call of the text serves as a demo."""
+    statements = [s for piece in material.pieces if piece.is_code for s in statements_of(piece)]
+    untried = {name for s in statements if isinstance(s.node, DEFINITIONS) for name in s.names}
+    untried -= {n for s in statements if s.node and not s.is_definition for n in names_in(s.node)}
+    demos = [demo for text in material.texts for demo in demos_in(text)]
+    lines = {line for demo in demos for line in demo.text.split("\n")}
+    tests = (line for line in example_lines(material) if line.strip() not in lines)
+    untried -= set(re.findall(r"\w+", " ".join(tests)))
+    material.pieces += [demo for demo in demos if untried & {*re.findall(r"\w+", demo.text)}]
 
 
 def _joined(pieces: list[Piece]) -> list[Piece]:
