@@ -17,8 +17,8 @@ from grader.authoring.verification import both_directions
 from grader.course import Exercise
 from grader.course.asserts import is_a_test
 from grader.handout.generate import pupil_files
+from grader.judge.kinds.starters import fails_no_test
 from grader.judge.pool import Pool
-from grader.judge.starters import fails_no_test
 from grader.messages import GraderError, Message
 from grader.source.names import DEFINITIONS, IMPORTS, bound_by
 
