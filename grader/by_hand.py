@@ -12,20 +12,23 @@ from itertools import groupby
 
 from grader.course import Exercise
 from grader.course.exercise import HandQuestion
-from grader.course.slots import Row, rows_of, slots_in
+from grader.course.slots import Row, Slot, rows_of, slots_in
 from grader.gradebook.marks import TO_MARK
 from grader.handout.notebook import notebook_cells
 from grader.handout.script import script
-from grader.messages import Message
+from grader.messages import LANGUAGES, Message, catalogue
 from grader.records import ByHand, Finding, QuestionResult, Result, Source, Status
 from grader.text import fold
 
 _LONGEST = 20_000  # Characters.
-# How many words in a row may be an answer: near its label, or anywhere when the label is gone;
+# How many words in a row may be an answer: anywhere when the label is gone;
 # and far from a label that is still there, where a name or a remark on the code is likelier.
 _A_PHRASE, _A_SENTENCE = 3, 5
 _UNREAD = ("judge.lost", "judge.unloadable")  # Then the code is not known to be missing.
 _WORD = re.compile(r"[^\W_]++|[=(\[{]")
+_DEFINES = re.compile(r"(?:def|class) ++(\w++)|(\w++) *+(?::[^=]*+)?=(?!=)")
+_IMPORT = re.compile(r"import \w|from [\w.]++ import ")
+_IDENTITY = re.compile(r"\W*(nom|pr[ée]nom|classe|name|class)\b[^:]{0,20}:", re.I)
 
 
 class HandMarking:
@@ -39,7 +42,7 @@ class HandMarking:
         if (source := result.submission.source) is None:
             return result
         exercise = self._exercise
-        copy = _Copy(source, exercise.written, self._handed)
+        copy = _Copy(source, exercise, self._handed)
         found = [
             _criterion(question, result, source)
             if question.about
@@ -58,13 +61,16 @@ class HandMarking:
 
 
 class _Copy:
-    def __init__(self, source: Source, names: list[str], handed: Counter[str]) -> None:
+    def __init__(self, source: Source, exercise: Exercise, handed: Counter[str]) -> None:
         self._rows = rows_of(source)
         # A line of the handout's that is there once more may be a choice, copied as the answer.
         seen = Counter(_key(row.text) for row in self._rows)
         self._handed = {key for key, count in seen.items() if key and count <= handed[key]}
-        self._slots = list(slots_in(self._rows, names))
+        self._slots = list(slots_in(self._rows, exercise.written))
         self._taken = {n for slot in self._slots for n in range(slot.start, slot.stop)}
+        self._asked = {name for q in exercise.questions for name in (q.name, *q.aliases)}
+        self._code = _code_of(self._rows, self._asked)
+        self._code_cells = {r.cell for r in self._rows if r.text.strip() and not r.is_comment}
         self._near = {slot.start: list(self._after(slot.stop)) for slot in self._slots}
 
     def answer(self, name: str) -> tuple[str, bool]:
@@ -74,25 +80,56 @@ class _Copy:
         near = [self._text(self._near[slot.start]) for slot in slots]
         is_in_place = any(texts)
         if not is_in_place:
-            claimed = self._taken.union(*self._near.values())
+            above = [list(self._above(slot.start))[::-1] for slot in slots]
+            claimed = self._taken.union(*self._near.values(), *above)
             others = (n for n in range(len(self._rows)) if n not in claimed)
+            near += map(self._text, above)
             near += [self._text([n for n in others if self._may_be_it(n, bool(slots))])]
         text = "\n\n".join(dict.fromkeys(filter(None, [*texts, *near])))
+        # Whoever removed the invitation meant to answer, perhaps where we cannot tell.
+        begun = (self._rows[slot.start].words for slot in slots if not self._invites(slot))
+        text = text or next(begun, "")
         return text, bool(text) and not is_in_place
 
+    def _invites(self, slot: Slot) -> bool:
+        rows = (*range(slot.start, slot.stop), *self._near[slot.start])
+        invitations = [catalogue(lang, "handout")["write_here"] for lang in LANGUAGES]
+        return any(words in self._rows[n].text for n in rows for words in invitations)
+
+    def _is_handed(self, index: int) -> bool:
+        row = self._rows[index]
+        return bool(row.words.strip()) and _key(row.text) in self._handed
+
     def _after(self, start: int) -> Iterator[int]:
-        """The pupil's own lines that follow a slot, up to the handout's or to some code."""
-        is_in_a_string = False
+        """The pupil's own lines that follow a slot, up to the handout's or to a question."""
+        is_in_code = False
         for index in range(start, len(self._rows)):
+            if index in self._taken or self._is_handed(index):
+                return
+            if self._code.get(index) in self._asked:
+                return
+            # An indented comment belongs to the code that it stands in.
+            if index in self._code or not self._rows[index].text[:1].isspace():
+                is_in_code = index in self._code or (is_in_code and not self._rows[index].text)
+            if not is_in_code:
+                yield index
+
+    def _above(self, label: int) -> Iterator[int]:
+        """The pupil's comments next to a label or to its question, from the nearest."""
+        is_touching = True
+        for index in reversed(range(label)):
             row = self._rows[index]
-            if index in self._taken or _key(row.text) in self._handed:
+            if not row.text.strip():
+                is_touching = False
+            elif index in self._taken or not row.is_code or row.text[0].isspace():
                 return
-            quotes = len(re.findall("\"\"\"|'''", row.text)) if row.is_code else 0
-            is_text = not row.is_code or row.is_comment or is_in_a_string or quotes
-            if row.text.strip() and not (is_text or _words_in_a_row(row) >= _A_PHRASE):
+            elif self._is_handed(index):
+                if not (is_touching and row.is_comment):
+                    return
+            elif not row.is_comment and (index in self._code or not is_touching):
                 return
-            is_in_a_string ^= bool(quotes % 2)
-            yield index
+            elif not _IDENTITY.match(row.text):
+                yield index
 
     def _may_be_it(self, index: int, has_a_label: bool) -> bool:
         row = self._rows[index]
@@ -100,12 +137,33 @@ class _Copy:
             return False
         if not has_a_label:
             return not row.is_code or row.is_comment or _words_in_a_row(row) >= _A_PHRASE
-        if row.is_code:
+        if row.is_code and row.cell in self._code_cells:  # Comments alone make a text cell.
             return not row.text[0].isspace() and _words_in_a_row(row) >= _A_SENTENCE
-        return not re.match(r"\W*(nom|pr[ée]nom|classe|name|class)\b[^:]{0,20}:", row.text, re.I)
+        return not _IDENTITY.match(row.text)
 
     def _text(self, indices: list[int]) -> str:
         return "\n".join(self._rows[index].words for index in indices).strip()
+
+
+def _code_of(rows: list[Row], asked: set[str]) -> dict[int, str]:
+    """The rows that serve a question of code, with the name that each helps to define."""
+    blocks: dict[str, list[int]] = {}
+    name = ""
+    for index, row in enumerate(rows):
+        if not row.is_code or not row.text.strip() or row.is_comment:
+            continue
+        if row.text[0] not in " \t)]}":
+            found = _DEFINES.match(row.text)
+            name = found[1] or found[2] if found else "import" * bool(_IMPORT.match(row.text))
+        if name:
+            blocks.setdefault(name, []).append(index)
+    code: dict[int, str] = {}
+    pending = [*asked, "import"]
+    while pending:
+        for index in blocks.pop(name := pending.pop(), ()):
+            code[index] = name
+            pending += re.findall(r"\w+", rows[index].text.partition("#")[0])
+    return code
 
 
 def _key(line: str) -> str:

@@ -2,7 +2,10 @@ import json
 
 import pytest
 from documents import code, ipynb, md
-from support import ROOT, check_json, grader, question, write_files
+from support import ROOT, check_json, grader, question, write_course, write_files
+
+from grader.intake import read_source
+from grader.records import Submission
 
 SCRIPT = (ROOT / "exercises/echelles/echelles.py").read_text("utf-8")
 CELLS = json.loads((ROOT / "exercises/echelles/echelles.ipynb").read_bytes())["cells"]
@@ -52,6 +55,11 @@ def test_an_answer_astray_is_never_called_blank(hand_in, copy):
     result = hand_in("echelles", copy)
     answer = question(result, "unites").by_hand
     assert result.status == "review" and WORDS in answer.text and answer.is_unsure
+
+
+def test_a_cell_of_comments_is_as_a_text_cell(hand_in):
+    result = hand_in("echelles", ipynb(code("# B puis C"), *CELLS))
+    assert question(result, "unites").by_hand.text == "B puis C"
 
 
 def test_a_line_of_the_statement_may_be_the_answer(hand_in):
@@ -120,3 +128,56 @@ def test_a_document_beside_a_blank_answer_is_for_the_teacher_to_read(tmp_path):
 
 def test_the_list_names_it():
     assert "8  unites (marked by hand)" in grader("list", "echelles").stdout
+
+
+COST = """
+    # grader: written cout 2 Quel est le coût de la fonction ?
+    # Il est constant.
+
+    def f(n):
+        return 2 * n
+
+    # grader: secret
+    assert f(2) == 4
+    assert f(3) == 6
+    """
+
+
+@pytest.fixture(scope="module")
+def cost(tmp_path_factory, start_judge, sandbox):
+    """Grades a right `f`, below a label with some lines around it."""
+    course = write_course(tmp_path_factory.mktemp("cost"), essai={"solution.py": COST})
+    judge = start_judge(course, (), sandbox)
+
+    def grade(below, above="", body="2 * n"):
+        head = f"# Quel est le coût de la fonction ?\n{above}# Réponse (cout) :\n{below}"
+        source = read_source("copy", f"{head}\n\n\ndef f(n):\n    return {body}\n".encode())
+        return judge.grading.grade([Submission("sample", "essai", source)])[0]
+
+    return grade
+
+
+@pytest.mark.parametrize("kept", ["", f"# {INVITATION}\n", f"\n# {INVITATION}\n"])
+@pytest.mark.parametrize(
+    "line", ["constant", "O(1)", 'cout = "O(1)"', 'print("constant")', "print(f(6))\n# non"]
+)
+def test_a_short_answer_is_never_called_blank(cost, kept, line):
+    result = cost(kept + line)
+    assert result.status == "review"
+    assert question(result, "cout").by_hand.text == line.replace("# ", "")
+
+
+@pytest.mark.parametrize("above", ["# O(1)\n", "# O(1)\n\n", "O(1)\n"])
+def test_the_answer_may_stand_above_its_label(cost, above):
+    assert question(cost(f"# {INVITATION}", above), "cout").by_hand.text == "O(1)"
+
+
+def test_a_removed_invitation_is_no_firm_blank(cost):
+    answer = question(cost(""), "cout")
+    assert answer.status == "to_mark" and answer.by_hand.is_unsure
+
+
+def test_what_a_question_of_code_uses_is_no_written_answer(cost):
+    helpers = "import math\nK = 2\ndef aide(n):\n    # Le double.\n    return K * n"
+    result = cost(f"# {INVITATION}\n\n{helpers}", body="aide(n)")
+    assert (result.status, result.score) == ("graded", 18)
