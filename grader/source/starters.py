@@ -1,9 +1,11 @@
 """Tells what a pupil was handed from what they wrote. Starter code need not be valid Python."""
 
+import ast
 import re
 import unicodedata
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from grader.source.statements import COPY, Statement, split
@@ -39,6 +41,12 @@ def code_lines(text: str) -> list[Line]:
             indent = len(whole[: -len(code)].expandtabs(4))
             found.append(Line((indent, tokens), " " * indent + code))
     return found
+
+
+def renamed(line: Line, names: Mapping[str, str]) -> Line:
+    indent, tokens = line.key
+    text = _TOKEN.sub(lambda token: names.get(token[0], token[0]), line.text)
+    return Line((indent, tuple(names.get(token, token) for token in tokens)), text)
 
 
 def keys_of(text: str) -> tuple[Key, ...]:
@@ -113,10 +121,12 @@ def mark_the_handout(
     for name, (kind, code) in starters.items():
         starter = _read(code)
         untouched = [starter.said_by(v) for v in _versions(starter, name, kind, settled, tests)]
-        for parts in _versions(copy, name, kind, settled, tests):
+        versions = _versions(copy, name, kind, settled, tests)
+        needed = {s for parts in versions if copy.said_by(parts) not in untouched for s in parts}
+        for parts in versions:
             if copy.said_by(parts) in untouched:
                 is_whole = kind in ("variable", "program")
-                gone.update(s for s in parts if is_whole or s.error)
+                gone.update(s for s in parts if (s not in needed if is_whole else s.error))
                 handed.update(starter.keys.values())
                 stubs |= {s: _stub(s, name, kind) for s in parts if name in s.names}
     kept = [stubs.get(s, s) for s in statements if s in stubs or s not in gone]
@@ -131,8 +141,24 @@ def _versions(
         own = (s for s in code.keys if not s.names or not {*s.names} <= {*settled})
         return [[s for s in own if code.keys[s] not in tests]]
     if kind == "variable":
-        return [code.making((s for s in code.keys if code.affects(s, {name})), settled)]
+        return _values(code, name, settled)
     return [code.making([s], settled) for s in code.keys if name in s.names]
+
+
+def _values(code: _Code, name: str, settled: Collection[str]) -> list[list[Statement]]:
+    """Each assignment that starts a variable anew, with what then changes it."""
+    own = [s for s in code.keys if code.affects(s, {name})]
+    whole = code.making(own, settled)
+    starts = [
+        index
+        for index, s in enumerate(own)
+        if s.names == (name,) and name not in s.uses.now
+        if s.error or isinstance(s.node, (ast.Assign, ast.AnnAssign))
+    ]
+    # One value may lead to the next, through another name or a cell that stands above.
+    if starts[:1] != [0] or any(name in code.words(s) for s in whole if s not in own):
+        return [whole]
+    return [code.making(own[a:b], settled) for a, b in pairwise([*starts, len(own)])]
 
 
 def _stub(statement: Statement, name: str, kind: str) -> Statement:
