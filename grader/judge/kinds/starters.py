@@ -16,6 +16,7 @@ from typing import NamedTuple
 from grader.course import Kind, Question
 from grader.judge.copy import RunningCopy, Setup
 from grader.judge.examiner import Examiner, Outcome
+from grader.judge.kinds.layout import by_depth, facing, with_the_names_of
 from grader.messages import Message
 from grader.records import QuestionResult, Status, Work
 from grader.sandbox.channel import Stopped
@@ -82,7 +83,8 @@ class _Starter:
             if getattr(node, "name", "") == question.name and self._lines:
                 self._place = node.lineno - 1, node.end_lineno or 0
                 text = "\n".join(self._source[slice(*self._place)])
-                self._edits = list(_edits(self._lines, code_lines(text)))
+                self._model = by_depth(code_lines(text))
+                self._edits = list(_edits(self._lines, self._model))
 
     def _passes(self, test: str) -> bool:
         setup = Setup(replaced=self._question.relies_on)
@@ -94,13 +96,21 @@ class _Starter:
             return 0, 0
         # The others are differences of style, or bugs that no test can see.
         holes = [e for e in self._edits if not self._works(self._with(_Edit(0, 0, ()), [e]))]
+        if not holes[1:]:
+            return 0, len(holes)
+        # What looks like a renaming may be a repair.
+        readings = lines, with_the_names_of(self._model, lines)
+        return max(len(self._right(holes, reading)) for reading in readings), len(holes)
+
+    def _right(self, holes: list[_Edit], lines: list[Line]) -> set[_Edit]:
         right: set[_Edit] = set()
-        for edit in _edits(self._lines, lines) if holes[1:] else ():
+        for edit in (*_edits(self._lines, lines), *_line_edits(self._lines, lines)):
             covered = [other for other in self._edits if edit.covers(other)]
             is_ragged = any(edit.overlaps(other) for other in self._edits if other not in covered)
-            if {*covered} & {*holes} and not is_ragged and self._works(self._with(edit, covered)):
-                right.update({*covered} & {*holes})
-        return len(right), len(holes)
+            filled = {*covered} & {*holes} - right
+            if filled and not is_ragged and self._works(self._with(edit, covered)):
+                right |= filled
+        return right
 
     def _with(self, edit: _Edit, undone: Sequence[_Edit]) -> str:
         """The reference's answer, with that edit in place of some of its own."""
@@ -141,7 +151,7 @@ def _definition(question: Question, lines: list[Line]) -> list[Line]:
     for start, end in pairwise(starts):
         is_it = lines[start].key[1][:2] in (("def", question.name), ("class", question.name))
         if is_it and question.kind in (Kind.FUNCTION, Kind.CLASS):
-            return lines[start:end]
+            return by_depth(lines[start:end])
     return []
 
 
@@ -158,3 +168,12 @@ def _edits(starter: list[Line], answer: list[Line]) -> Iterator[_Edit]:
             yield from (_Edit(n, n + 1, (text,)) for n, text in enumerate(new, start))
         elif tag != "equal":
             yield _Edit(start, end, new)
+
+
+def _line_edits(starter: list[Line], answer: list[Line]) -> Iterator[_Edit]:
+    """Each changed line alone, then with those added below it: they may be no part of the hole."""
+    pairs = [*facing(starter, answer), (len(starter), len(answer))]
+    for (old, new), (_, following) in pairwise(pairs):
+        if starter[old].key != answer[new].key:
+            for end in (new + 1, following):
+                yield _Edit(old, old + 1, tuple(line.text for line in answer[new:end]))
