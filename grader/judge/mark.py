@@ -105,6 +105,9 @@ class _Marker:
                 self._doubts.setdefault(name, "slow")
             if self._fails_jointly(name):
                 self._doubts.setdefault(name, "stand_in")
+        for name, answer in self._answers.items():
+            if answer.stray_test and not self._passes(name):
+                self._doubts.setdefault(name, "stray_test")
         # An unread definition may be the one that counts, even if an earlier one passes.
         newer = {name: f"newer {a.newer}" for name, a in self._answers.items() if a.newer}
         self._doubts |= newer

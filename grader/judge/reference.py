@@ -220,6 +220,7 @@ def _briefing(exercise: Exercise) -> Briefing:
                 q.bans,
                 q.requires,
                 q.starter,
+                q.tests_of,
             )
             for q in exercise.questions
         ],

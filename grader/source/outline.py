@@ -1,5 +1,6 @@
 """What can be said of a copy before any of it has run. The judge can trust it for that reason."""
 
+import ast
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -32,6 +33,7 @@ class Answer(NamedTuple):
     is_literal: bool = False  # It can return only one value.
     tests_types: bool = False
     form: str = ""  # See sameness.py.
+    stray_test: int = 0  # The line of a test that stands outside the function meant to hold it.
     # The rest is for feedback alone.
     parts: Sequence[tuple[int, int]] = ()  # The lines of all the pupil's own code that it uses.
     unreadable: tuple[str, int | None] | None = None  # As `syntax`, in one of these parts.
@@ -59,8 +61,21 @@ def outline_of(script: Script) -> Outline:
         for s in own
         if s.names and s.names[0] not in expected and (has_variables or s.error or s.is_definition)
     }
-    answers = {q.name: _answer(script, q, own, unexpected) for q in script.asked}
+    tested = {question.tests_of for question in script.asked}  # Pupils write one to try theirs.
+    unknown = {name: s for name, s in unexpected.items() if name not in tested}
+    answers = {q.name: _answer(script, q, own, unknown) for q in script.asked}
+    for q in (q for q in script.asked if q.tests_of):
+        answers[q.name] = answers[q.name]._replace(stray_test=_stray_test(script, q))
     return Outline(answers, script.has_stubs, bool(unexpected), bool(own))
+
+
+def _stray_test(script: Script, question: Asked) -> int:
+    answers = script.reach(s for q in script.asked for s in script.definitions(q))
+    for s in script.statements:
+        is_a_test = question.tests_of in s.uses.all and ast.Assert in map(type, s.nodes)
+        if is_a_test and s not in answers and s not in script.handed:
+            return s.first
+    return 0
 
 
 def _own_code(script: Script) -> Iterator[Statement]:

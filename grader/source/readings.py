@@ -4,6 +4,7 @@ A file is first run whole. A question that fails there is run again under each r
 alone, or as the file stood before a later statement changed what it uses.
 """
 
+import ast
 from collections.abc import Collection, Iterator, Sequence
 from itertools import dropwhile
 from typing import NamedTuple
@@ -96,6 +97,8 @@ class _Reader:
 
     def _settles(self, answer: Statement, draft: Statement) -> bool:
         """Whether the page and the cells' numbers agree that the draft came first."""
+        if _parameters(answer) != _parameters(draft):  # It may be another function, as a bonus is.
+            return False
         is_above = draft.cell < answer.cell and self.script.counts[answer.cell] is not None
         never_ran = self.script.counts[draft.cell] is None
         return draft.cell == answer.cell or (
@@ -159,6 +162,13 @@ class _Reader:
 
     def _indices(self, statements: list[Statement]) -> tuple[int, ...]:
         return tuple(self.index[statement] for statement in statements)
+
+
+def _parameters(definition: Statement) -> list[str]:
+    function = getattr(definition.node, "value", definition.node)
+    if not isinstance(function, (ast.FunctionDef, ast.Lambda)):
+        return []
+    return [node.arg for node in ast.walk(function.args) if isinstance(node, ast.arg)]
 
 
 def _as_run(script: Script, page: list[Statement]) -> list[Statement]:

@@ -21,6 +21,7 @@ class Asked(NamedTuple):
     bans: Sequence[str] = ()
     requires: Sequence[str] = ()
     starter: str = ""
+    tests_of: str = ""
 
     @property
     def names(self) -> tuple[str, ...]:

@@ -116,3 +116,16 @@ def test_a_starter_s_lines_are_no_holes_in_a_test(tmp_path, start_judge, sandbox
     }
     judge = start_judge(write_course(tmp_path, essai=files), (), sandbox)
     assert judge.grade("essai", files["starter.py"].replace("...", "1")).score == 0
+
+
+@pytest.mark.parametrize("body", ["pass", "assert f([1, 2])"])
+def test_asserts_outside_the_question_are_for_the_teacher_to_read(short, body):
+    code = f"{HEAD}    {body}\ndef est_croissant(t):\n    return t == sorted(t)\n"
+    result = short.grade("jeu_de_tests", code + "assert not est_croissant([2, 1, 3])")
+    assert (result.status, keys(result.review)) == ("review", ["doubt_stray_test"])
+
+
+def test_trying_one_s_tests_leaves_the_mark_firm(short):
+    code = f"{HEAD}    assert f([])\ndef est_croissant(t):\n    return True\n"
+    result = short.grade("jeu_de_tests", code + "tester_est_croissant(est_croissant)")
+    assert result.status == "graded"
