@@ -17,10 +17,13 @@ from grader.source.slips import METHOD, MISNAMED, NO_SELF
 from grader.wire.errors import Refusal
 
 _MISSING_ATTRIBUTE = re.compile(r".* has no attribute '(\w+)'")
+_DEFINED = re.compile(r"^[ \t]*def +(\w+)", re.MULTILINE)
 _RETURNS = re.compile(r"^[^#]*\breturn\b *[^\s#]")
 
 
-def with_cause(finding: Finding, scene: Scene, answer: Answer, lines: Sequence[str]) -> Finding:
+def with_cause(
+    finding: Finding, scene: Scene, answer: Answer, lines: Sequence[str], solution: str
+) -> Finding:
     error, calls, seen = scene.failure.error, read_calls(scene.failure.log), scene.seen
     if isinstance(error, Stopped):
         return marked(finding, "stopped", error.line, lines)
@@ -28,6 +31,14 @@ def with_cause(finding: Finding, scene: Scene, answer: Answer, lines: Sequence[s
         return marked(finding, "banned", error.detail.line, lines)
     if not calls:
         return finding
+    # A name that the exercise defines is no slip for another, as `empiler` for `depiler`.
+    defined = set(_DEFINED.findall(solution))
+    slips = [s for s in answer.slips if s[0] != MISNAMED or s[2] not in defined]
+    answer = answer._replace(slips=slips)
+    if seen.meant in defined and defined.intersection(
+        re.findall(r"'(\w+)'", calls[-1].detail.text)[-1:]
+    ):
+        seen = seen._replace(meant="")
     if slip := _slip(finding, calls, seen, answer, lines):
         return slip
     if calls[-1].error and scene.failure.is_in_the_call:

@@ -53,7 +53,7 @@ class Explainer:
         replay = Replayer(self._examiner, copy, check, setup).replay(failure)
         scene = replay.scene
         finding = account_of(self._examiner.exercise, question, scene, "\n".join(copy.lines))
-        finding = with_cause(finding, scene, answer, copy.lines)
+        finding = with_cause(finding, scene, answer, copy.lines, self._examiner.exercise.source)
         advice = [Message("common.verbatim", text=known)] if known else [*finding.hints]
         remarks = [Message("finding.varies")] * (not replay.is_repeatable)
         if replay.needs_history and question.name not in self._reference.changing:

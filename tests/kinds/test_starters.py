@@ -71,6 +71,13 @@ OTHERS = {
         "solution.py": "# grader: question\ncarres = []\nfor n in range(4):\n    carres.append(n * n)\n# grader: secret\nassert carres == [0, 1, 4, 9]",
         "starter.py": "carres = []\nfor ... in range(4):\n    carres.append(...)",
     },
+    "somme": {
+        "solution.py": "# grader: question\ntotal = sum(range(4))\n# grader: secret\nassert total == 6",
+        "starter.py": "total = 0",
+    },
+    "pile": {
+        "solution.py": "class Pile:\n    def empiler(self, x):\n        self.x = x\n    def depiler(self):\n        return self.x\n# grader: secret\np = Pile()\np.empiler(1)\nassert p.depiler() == 1",
+    },
     "doubler": {
         "solution.py": "# grader: program programme\nn = int(input())\nprint(2 * n)",
         "statement.md": '>>> programme("4")\n8\n>>> programme("5")\n10',
@@ -117,3 +124,55 @@ def test_verify_wants_a_test_that_shows_the_bug(tmp_path):
     write_course(tmp_path, essai={"solution.py": solution, "starter.py": "def f(x):\n    return x"})
     done = grader("verify", "--jobs", 1, cwd=tmp_path)
     assert done.returncode == 1 and "passes every test" in " ".join(done.stdout.split())
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        [("    ", "  ")],
+        [("debut", "i")],
+        [("debut", "i"), ("valeur", "v"), ("(tab):", "(t):"), ("tab", "t"), ("    ", "\t")],
+        [("[indice] = ...", "[indice] = tab[debut]\n    return tab")],
+        [("        tab[debut] =", "        print(tab)\n        tab[debut] =")],
+    ],
+)
+def test_the_layout_has_no_bearing_on_the_holes(short, changes):
+    code = HOLES
+    for change in (*FILLS[:3], *changes):
+        code = code.replace(*change)
+    assert question(short.grade("tri_selection", code), "tri_selection").score == 6
+
+
+def test_a_name_changed_in_one_place_is_a_wrong_hole(short):
+    code = HOLES.replace("for ...", "for i").replace(*FILLS[1])
+    assert question(short.grade("tri_selection", code), "tri_selection").score == 2
+
+
+@pytest.mark.parametrize(
+    ("cells", "counts"),
+    [
+        (["total = 6\ntotal = 0"], ()),
+        (["total = 6", "total = 0"], (1, 2)),
+        (["total = 6", "total = 0"], (1, None)),
+        (["total = 0", "total = 6"], (2, 1)),
+        (["total = 0\nfor n in range(4):\n    total += n\ntotal = 0"], ()),
+        (["total = 1\ntotal = 0\ntotal += 6"], ()),
+        (["total = 0\nautre = total + 6\ntotal = autre"], ()),
+    ],
+)
+def test_an_untouched_assignment_never_replaces_the_answer(others, cells, counts):
+    result = others.grade("somme", *cells, counts=counts)
+    assert (result.status, result.score) == ("graded", 20)
+
+
+def test_a_later_definition_with_other_parameters_settles_nothing(others):
+    right = "def f(x):\n    return x ** 0.5 + 1\n"
+    assert others.grade("racine", right + "def f(x, n):\n    return x / n").status == "review"
+    assert others.grade("racine", right + "def f(x):\n    return x").status == "graded"
+
+
+@pytest.mark.parametrize("rest", ["", "    def depiler(self):\n        return ..."])
+def test_a_name_of_the_exercise_is_no_near_miss(others, rest):
+    code = "class Pile:\n    def empiler(self, x):\n        self.x = x\n" + rest
+    finding = others.grade("pile", code).questions[0].finding
+    assert not {"misspelt", "near_name"} & {*keys([finding.headline, *finding.hints])}
