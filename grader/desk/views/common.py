@@ -9,6 +9,8 @@ from typing import Any
 
 from flask import Response, abort, current_app, jsonify, request, send_file, url_for
 from jinja2 import ChoiceLoader, Environment, FileSystemLoader
+from markdown_it import MarkdownIt
+from markupsafe import Markup
 from werkzeug.datastructures import FileStorage
 
 from grader import api
@@ -107,6 +109,7 @@ def environment(lang: str) -> Environment:
         "t": text,
         "url": url_for,
         "entry_key": entry_key,
+        "formatted": _formatted,
         "reasons_of": reasons_of,
         "exercise_names": lambda: desk().course.names,
         "name_words": _name_words,
@@ -114,6 +117,12 @@ def environment(lang: str) -> Environment:
         "limits": {"bytes": uploads.MOST_BYTES, "files": uploads.MOST_FILES},
     }
     return found
+
+
+def _formatted(text: str) -> Markup:
+    """A statement may come from anywhere, so its HTML stays text and it links to nothing."""
+    reader = MarkdownIt("js-default").disable(["link", "image", "autolink"])
+    return Markup(reader.render(text))
 
 
 def _name_words(now: Snapshot) -> str:

@@ -8,8 +8,6 @@ from textwrap import dedent
 from typing import Any
 
 from flask import Blueprint, Response, abort, url_for
-from markdown_it import MarkdownIt
-from markupsafe import Markup
 
 from grader import api
 from grader.course import Exercise
@@ -90,7 +88,7 @@ def show(name: str) -> Response:
         cells=[
             cell
             for _, cell in sorted(
-                (cells | {n: _formatted(text) for n, text in prose.items()}).items(),
+                (cells | prose).items(),
                 key=lambda item: item[0],
             )
         ],
@@ -120,12 +118,6 @@ def handout(name: str) -> Response:
         for path, content in pupil_files([_exercise(name)]).items():
             archive.writestr(path, content)
     return download(data.getvalue(), f"{name}.zip")
-
-
-def _formatted(text: str) -> Markup:
-    """A statement may come from anywhere, so its HTML stays text and it links to nothing."""
-    reader = MarkdownIt("js-default").disable(["link", "image", "autolink"])
-    return Markup(reader.render(text))
 
 
 def _exercise(name: str) -> Exercise:
