@@ -23,6 +23,7 @@ LAYERS = """
     by_hand
     grading store
     authoring starter plugin
+    site
     api
     desk
     cli

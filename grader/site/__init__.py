@@ -1,0 +1,1 @@
+"""`grader site`: a static site on which pupils practise, with the judge in their browser."""
