@@ -54,12 +54,14 @@ class Attempt:
         return any(isinstance(error, Stopped) and error.cause in causes for error in errors)
 
 
-def mark(examiner: Examiner, explainer: Explainer, work: Work) -> Verdict:
+def mark(
+    examiner: Examiner, explainer: Explainer, work: Work, marker: "type[Marker] | None" = None
+) -> Verdict:
     def attempt() -> Verdict:
         with contextlib.closing(examiner.reference.run(work)) as copy:
             traits = copy.traits()
             copy.load(afresh=True)
-            return replace(_Marker(examiner, explainer, copy).verdict(), traits=traits)
+            return replace((marker or Marker)(examiner, explainer, copy).verdict(), traits=traits)
 
     try:
         return despite_kills(attempt)
@@ -69,7 +71,7 @@ def mark(examiner: Examiner, explainer: Explainer, work: Work) -> Verdict:
         return Verdict(CopyStatus.REVIEW, review=(Message("judge.unloadable"),))
 
 
-class _Marker:
+class Marker:
     def __init__(self, examiner: Examiner, explainer: Explainer, copy: RunningCopy) -> None:
         self._examiner, self._explainer, self._copy = examiner, explainer, copy
         self._exercise, self._answers = examiner.exercise, copy.outline.answers
@@ -368,7 +370,11 @@ class _Marker:
             question.is_bonus,
             form=self._answers[name].form,
         )
-        outcomes = attempt.outcomes if attempt else ()
+        return self._with_credit(question, result, attempt.outcomes if attempt else [])
+
+    def _with_credit(
+        self, question: Question, result: QuestionResult, outcomes: list[Outcome]
+    ) -> QuestionResult:
         return against_the_starter(self._examiner, self._copy, question, result, outcomes)
 
 

@@ -44,22 +44,25 @@ class _Judge:
         return reply
 
 
+def judges_environment() -> dict[str, str]:
+    return {
+        name: value
+        for name, value in os.environ.items()
+        if name not in _DROPPED and not name.startswith(("PYTEST_", "HYPOTHESIS_"))
+    } | SAME_EVERYWHERE
+
+
 def _start(folder: Path, forks: int) -> tuple[subprocess.Popen[bytes], list[_Judge]]:
     """A process, with the pipes to its own judge and to those that it may fork."""
     pipes = [(os.pipe(), os.pipe()) for _ in range(forks)]
     theirs = [end for requests, replies in pipes for end in (requests[0], replies[1])]
-    environment = {
-        name: value
-        for name, value in os.environ.items()
-        if name not in _DROPPED and not name.startswith(("PYTEST_", "HYPOTHESIS_"))
-    }
     process = subprocess.Popen(
         python_command("grader.judge.process", os.getpid(), folder, *theirs),
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         pass_fds=theirs,
         cwd=folder,
-        env={**environment, **SAME_EVERYWHERE},
+        env=judges_environment(),
         start_new_session=True,
         creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
     )

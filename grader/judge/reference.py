@@ -12,6 +12,7 @@ from grader.course import Exercise, Kind
 from grader.course.exercise import Mistake
 from grader.course.markers import at
 from grader.course.reader import read_text
+from grader.feedback.findings import Failure
 from grader.judge.copy import READ_SECONDS, RunningCopy
 from grader.records import Work
 from grader.sandbox.channel import Lab, Stopped
@@ -120,6 +121,9 @@ class Reference:
     def reload(self) -> None:
         """Nothing that it remembers may reach another check, or another copy."""
         self.copy.load(afresh=bool(self.changing))
+
+    def replay(self, question: str, failure: Failure, seconds: float) -> list[Exchange]:
+        return self.copy.replay(question, failure.log, seconds, failure.exported)
 
     @contextlib.contextmanager
     def making(self, mistake: Mistake) -> Iterator[RunningCopy]:

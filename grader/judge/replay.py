@@ -40,8 +40,7 @@ class Replay(NamedTuple):
 def same_calls(reference: Reference, question: str, failure: Failure) -> list[Call]:
     """What the reference, or the mistake in its place, does with the failure's requests."""
     with contextlib.suppress(Stopped):
-        seconds = FAR * CHECK_SECONDS
-        return read_calls(reference.copy.replay(question, failure.log, seconds, failure.exported))
+        return read_calls(reference.replay(question, failure, FAR * CHECK_SECONDS))
     return []
 
 
@@ -168,7 +167,8 @@ class Replayer:
             with contextlib.suppress(Stopped):
                 if _outcome(self._play(failure := without(dropped), setup)) == wanted:
                     self._reference.reload()
-                    theirs = same_calls(self._reference, self._question, failure)[-1:]
+                    theirs = same_calls(self._reference, self._question, failure)
+                    theirs = [c for c in theirs if c.position == len(failure.log) - 1]
                     return not right or [c.behaviour for c in theirs] == [right.behaviour]
             return False
 

@@ -32,6 +32,10 @@ class _Enough(Interruption):
     """A test has failed, and nothing more is wanted of it for now, least of all shrinking."""
 
 
+class Unanswered(Interruption):
+    """On a practice site, the check has asked `solution` something that was not recorded."""
+
+
 class _Faulty(Interruption):
     """Carries a `GraderError` out through pytest and Hypothesis."""
 
@@ -69,8 +73,10 @@ class CheckRun:
 
     def _run(self, mode: dict[str, Any]) -> None:
         copy, watchdog = self._copy, self._copy.channel.lab.watchdog
-        self._driver = inputs.driver = Driver(self._check.name, self._each_input, **mode)
+        seed = self._suite.seed + self._check.name
+        self._driver = inputs.driver = Driver(seed, self._each_input, **mode)
         seed_everything()
+        self._suite.before_input(self._check, -1)
         copy.interruption = None
         try:
             if self._driver.draw_into is None:
@@ -83,7 +89,7 @@ class CheckRun:
                     raise copy.interruption
             if self._position >= 0 and not self.accepted and not self.failures:
                 raise AssertionError  # `assume` has turned down every answer.
-        except _Enough:
+        except (_Enough, Unanswered):
             pass
         except Stopped as stop:
             self._fail(stop)
@@ -99,10 +105,13 @@ class CheckRun:
     def _each_input(self, body: Body) -> None:
         copy = self._copy
         self._position += 1
+        self._suite.before_input(self._check, self._position)
         copy.unlink()
         self._start, handles = len(copy.log), copy.remote_count
         try:
             body()
+            self.accepted += 1
+        except Unanswered:  # Another input may still show that the copy is wrong.
             self.accepted += 1
         except UnsatisfiedAssumption:
             raise

@@ -183,7 +183,7 @@ class _Drawing:
 
     def _near(self, seeds: list[Made], clues: Clues, wanted: int) -> list[Proposal]:
         shape = Objects(seeds, clues)
-        terms = variations(shape, Random(self._question.name))
+        terms = variations(shape, Random(self._examiner.suite.seed + self._question.name))
         found = self._answered([*islice(filter(self._bears_on_it, terms), wanted)])
         if len(found) < wanted / 2:
             found += self._answered([*islice(filter(self._bears_on_it, terms), 2 * wanted)])

@@ -64,6 +64,9 @@ class Words:
         is_by_hand = copy.override(question.name).changes_points
         return self("question_by_hand" if is_by_hand else f"question_{question.status}")
 
+    def question_points(self, copy: MarkedCopy, question: QuestionResult) -> str:
+        return self.fraction(copy.points(question), question.max_score)
+
     def title(self, of: Column | Entry) -> str:
         return of.assignment.name or self("unknown_exercise")
 

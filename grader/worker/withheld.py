@@ -65,7 +65,7 @@ def touch_if_ours(error: BaseException) -> None:
     """Notes an error that comes from the engine, the machine or the sandbox."""
     text = f"{type(error).__name__}: {text_of(error)}"
     too_deep = "Stack overflow" in text and sys.getrecursionlimit() > RECURSION_LIMIT
-    if sys.platform == "wasi" and (too_deep or _WASM_LIMITS.match(text)):
+    if sys.platform in ("wasi", "emscripten") and (too_deep or _WASM_LIMITS.match(text)):
         touch("engine")
     elif isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
         touch("disk")

@@ -6,7 +6,7 @@ reference still passes with the pupil's lines in that place.
 
 import ast
 import contextlib
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
 from functools import cache, lru_cache
@@ -48,17 +48,19 @@ def against_the_starter(
     question: Question,
     result: QuestionResult,
     outcomes: Sequence[Outcome],
+    passes: Callable[[str], bool] | None = None,
 ) -> QuestionResult:
+    """A practice site says which tests the starter `passes`, and has no reference for holes."""
     is_nil = result.status in (Status.MISSING, Status.FORBIDDEN)
     if is_nil or not (question.starter and result.finding and result.lines):
         return result
     starter, score, hints = _starter(examiner, question), result.score, []
     checks = list(zip(examiner.checks[question.name], outcomes, strict=False))
     passed = {c.test for c, _ in checks} - {c.test for c, outcome in checks if outcome.failure}
-    if score and all(map(starter.passes, passed)):
+    if score and all(map(passes or starter.passes, passed)):
         score, hints = 0.0, [Message("document.no_progress")]
     own = "\n".join(copy.lines[result.lines[0] - 1 : result.lines[1]])
-    right, total = starter.holes_right_in(own)
+    right, total = (0, 0) if passes else starter.holes_right_in(own)
     # The last share is for the whole, which does not work yet.
     if (earned := question.points * right / (total + 1)) > score:
         score, hints = earned, [Message("document.holes_right", right=right, total=total)]
@@ -68,8 +70,11 @@ def against_the_starter(
 
 def fails_no_test(examiner: Examiner, name: str) -> bool:
     """For `verify`: any change at all would then earn full marks."""
-    starter = _starter(examiner, examiner.exercise.question(name))
-    return all(starter.passes(check.test) for check in examiner.checks[name])
+    return all(starter_passes(examiner, name, check.test) for check in examiner.checks[name])
+
+
+def starter_passes(examiner: Examiner, name: str, test: str) -> bool:
+    return _starter(examiner, examiner.exercise.question(name)).passes(test)
 
 
 class _Starter:

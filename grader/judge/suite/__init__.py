@@ -63,6 +63,9 @@ class Check:
 class Suite:
     """One exercise's checks, with the reference and the data folder that they run beside."""
 
+    seed = ""  # Any other draws other inputs than the marked ones.
+    outlives_pytest = False  # Its checks are still run once `with_suites` has returned.
+
     def __init__(self, exercise: Exercise, folder: Path) -> None:
         self.exercise = exercise
         self.checks: list[Check] = []
@@ -74,12 +77,18 @@ class Suite:
 
     def reload_reference(self) -> None:
         try:
-            self.solution = load_reference(self.exercise)
+            self.solution = self.reference_module()
         except (Exception, SystemExit) as error:
             path = self.exercise.solution_path
             problem = blame(path, error, "course.reference_does_not_load")
             raise self._with_data_named(problem) from None
         self.scratch.keep_what_is_there()
+
+    def reference_module(self) -> ModuleType:
+        return load_reference(self.exercise)
+
+    def before_input(self, check: Check, position: int) -> None:
+        """Also called as the check starts, with -1."""
 
     def enter(self) -> None:
         os.chdir(self.scratch.folder)
@@ -145,10 +154,13 @@ def blame(path: Path, error: BaseException, key: str, line: int = 1, **params: A
 
 
 def with_suites(
-    exercises: Sequence[Exercise], folder: Path, work: Callable[[list[Suite]], None]
+    exercises: Sequence[Exercise],
+    folder: Path,
+    work: Callable[[list[Suite]], None],
+    suite_of: Callable[[Exercise, Path], Suite] = Suite,
 ) -> None:
     """Calls `work` from within pytest's run, once everything is collected."""
-    plugin = _Plugin([Suite(e, folder / str(n)) for n, e in enumerate(exercises)], work)
+    plugin = _Plugin([suite_of(e, folder / str(n)) for n, e in enumerate(exercises)], work)
     solutions = exercises[0].folder.parent
     (config := folder / "pytest.ini").write_text("[pytest]\nmarkers = weight\n")
     options = [
@@ -164,7 +176,7 @@ def with_suites(
     code = pytest.main([*options, "--disable-plugin-autoload", *paths], [plugin])
     if plugin.crash is not None:
         raise plugin.crash
-    if code != pytest.ExitCode.OK:
+    if code not in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED):
         raise GraderError(Message("judge.pytest_failed", path=solutions, code=code))
 
 
@@ -206,6 +218,8 @@ class _Plugin:
                 suite.data = FreshData([vars(suite.file.module), vars(suite.solution), values])
                 suite.enter()
                 suite.checks = list(self._checks(suite, items))
+                if suite.outlives_pytest:
+                    vars(session.config)["_ensure_unconfigure"] = lambda: None
             if self.crash is None:
                 self._work(list(self._suites.values()))
         except BaseException as error:
