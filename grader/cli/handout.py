@@ -7,8 +7,6 @@ from grader.cli.common import add_course_option, add_exercise_names, exercise_na
 from grader.cli.init import add_folder_and_forges
 from grader.messages import Message
 
-_MOST_NAMED = 20
-
 
 def add_options(parser: argparse.ArgumentParser, lang: str) -> None:
     add_folder_and_forges(parser, lang, "handout")
@@ -19,7 +17,7 @@ def add_options(parser: argparse.ArgumentParser, lang: str) -> None:
 def run(args: argparse.Namespace) -> int:
     from grader.course import find_course
     from grader.handout.generate import Written, pupil_files
-    from grader.handout.publish import foreign_files, publish
+    from grader.handout.publish import foreign_files, publish, some_of
     from grader.starter.pupil_repository import repository_files
 
     course = find_course(args.course)
@@ -30,8 +28,6 @@ def run(args: argparse.Namespace) -> int:
         report(Written(edited=result.edited), args.lang)
     names = ", ".join(exercise.name for exercise in exercises)
     show(Message("starter.handed_out", path=args.folder, names=names), args.lang)
-    if foreign := list(foreign_files(args.folder)):
-        if len(foreign) > _MOST_NAMED:
-            foreign[_MOST_NAMED:] = ["…"]
-        tell(Message("starter.foreign_files", names=", ".join(foreign)), args.lang)
+    if foreign := foreign_files(args.folder):
+        tell(Message("starter.foreign_files", names=some_of(foreign)), args.lang)
     return 0

@@ -1,7 +1,8 @@
-"""The images that a statement shows. No other file or attachment goes with it."""
+"""The images and titles that a statement shows. No other file or attachment goes with it."""
 
 import re
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 from urllib.parse import unquote
 
 from grader.course.exercise import Prose
@@ -23,6 +24,12 @@ def links_in(text: str) -> Iterator[str]:
         yield unquote(next(filter(None, match.groups())).strip())
 
 
+def titles_in(text: str) -> list[str]:
+    code = [range(*match.span()) for match in _CODE.finditer(text)]
+    titles = re.finditer(r"^#{1,6} +(.*)", text, re.MULTILINE)
+    return [title[1] for title in titles if not any(title.start() in span for span in code)]
+
+
 def attachments_of(prose: Prose) -> dict[str, Mapping[str, str]]:
     shown = set(links_in(prose.cell.text))
     return {
@@ -33,13 +40,17 @@ def attachments_of(prose: Prose) -> dict[str, Mapping[str, str]]:
     }
 
 
+def figure_path(prose: Prose, link: str) -> Path:
+    return (prose.path.parent / re.split("[#?]", link)[0]).resolve()
+
+
 def figures_of(prose: Prose) -> dict[str, bytes]:
     """By their path from the exercise's folder."""
     folder, found = prose.path.parent.resolve(), {}
     for link in links_in(prose.cell.text):
         if re.match(r"\w\w+:|//", link):
             continue
-        path = (folder / re.split("[#?]", link)[0]).resolve()
+        path = figure_path(prose, link)
         if not (path.is_relative_to(folder) and path.suffix.lower() in SUFFIXES and path.is_file()):
             line = prose.cell.line + prose.cell.text.partition(link)[0].count("\n")
             raise at(prose.path, line, "document.figure_missing", name=link, folder=folder)

@@ -31,7 +31,7 @@ def notebook(exercise: Exercise) -> str:
 
 def notebook_cells(exercise: Exercise) -> Iterator[dict[str, object]]:
     if not exercise.prose:
-        yield _markdown("# " + _EXAMPLE.sub(r"```\n\g<0>\n```", statement(exercise)))
+        yield _markdown(docstring_as_markdown(exercise))
     calls = {name: notebook_call(exercise, name) for name in checked_questions(exercise)}
     checked, number = [name for name in calls if calls[name]], 0
     words = fixed_text(exercise)
@@ -51,7 +51,7 @@ def notebook_cells(exercise: Exercise) -> Iterator[dict[str, object]]:
         if first.question and not exercise.prose:
             number += 1
             title = words["question"].format(number=number, name=first.question)
-            summary = _summary(exercise.question(first.question), words)
+            summary = summary_of(exercise.question(first.question), words)
             yield _markdown(f"## {title}\n\n{summary}".strip())
         elif not (exercise.prose or first.is_test):
             title = words["demo" if first.is_demo else "given"]
@@ -62,13 +62,17 @@ def notebook_cells(exercise: Exercise) -> Iterator[dict[str, object]]:
             yield _code(call if checked[1:] else f"{in_the_notebook(exercise)}\n\n\n{call}")
 
 
+def docstring_as_markdown(exercise: Exercise) -> str:
+    return "# " + _EXAMPLE.sub(r"```\n\g<0>\n```", statement(exercise))
+
+
 def _text(prose: Prose) -> dict[str, object]:
     cell = {**_markdown(as_shown(prose)), "cell_type": prose.cell.kind}
     attachments = attachments_of(prose)
     return {**cell, "attachments": attachments} if attachments else cell
 
 
-def _summary(question: Question, words: dict[str, str]) -> str:
+def summary_of(question: Question, words: dict[str, str]) -> str:
     if question.kind is Kind.PROGRAM:
         return words["run_program"]
     return question.docstrings[0].partition("\n\n")[0]
