@@ -17,6 +17,7 @@ _WORKFLOWS = {
     "github": {
         ".github/workflows/verify.yml": "github-verify.yml",
         ".github/workflows/grade.yml": "github-grade.yml",
+        ".github/workflows/site.yml": "github-site.yml",
     },
     "gitlab": {".gitlab-ci.yml": "gitlab.yml"},
 }
@@ -71,6 +72,7 @@ def _repository_files(course: Course, forges: Collection[str], lang: str) -> dic
         "class.csv": f"{text('class_header')}\n".encode("utf-8-sig"),  # Excel needs the mark.
         "requirements.txt": f"# {text('requirements')}\n{libraries}".encode(),
         ".grader/grade.sh": render("teacher/grade.sh"),
+        ".grader/site.sh": render("teacher/site.sh"),
     }
     for forge in forges:
         files |= {path: render(f"teacher/{name}") for path, name in _WORKFLOWS[forge].items()}

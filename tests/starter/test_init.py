@@ -47,6 +47,6 @@ def test_actionlint_accepts_every_github_workflow(tmp_path):
         start_course(write_course(tmp_path / lang, double=DOUBLE), ["github"], lang)
     write_files(tmp_path / "pupil", repository_files(tmp_path, [], ["github"]))
     workflows = [*tmp_path.glob("*/.github/workflows/*"), ROOT / ".github/workflows/tests.yml"]
-    assert len(workflows) == 6
+    assert len(workflows) == 7
     done = subprocess.run(["actionlint", *workflows], capture_output=True, encoding="utf-8")
     assert done.returncode == 0, done.stdout + done.stderr

@@ -199,3 +199,15 @@ def test_the_course_is_verified(school):
     assert gitlab_job(folder, "verify", {})[0][-1][0] == commands[-1][0]
     code, log = run_job(folder, commands, school.runner)
     assert (code, "double" in log) == (0, True), log
+
+
+def test_the_site_has_the_named_exercises_and_no_other(school):
+    folder = school.root / "teacher"
+    commands, _ = github_job(folder, "site", {"vars.SITE_EXERCISES": "double *"})
+    code, log = run_job(folder, commands, school.runner)
+    assert (code, "« * »" in log, (folder / "public").exists()) == (2, True, False), log
+    commands, [kept] = gitlab_job(folder, "pages", {"SITE_EXERCISES": "double,"})
+    code, log = run_job(folder, commands, school.runner)
+    assert (code, "PUBLICS" in log) == (0, True), log
+    assert os.listdir(folder / kept / "exercises") == ["double"]
+    assert subprocess.check_output(["git", "status", "--porcelain"], cwd=folder) == b""

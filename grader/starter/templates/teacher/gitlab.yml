@@ -37,3 +37,15 @@ grade:
       - results/
     reports:
       junit: results/junit.xml
+
+# << text("about_site") >>
+pages:
+  timeout: 30 minutes
+  rules:
+    - if: $SITE_EXERCISES && $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH && $CI_PIPELINE_SOURCE != "schedule"
+  script:
+    - sh .grader/site.sh
+  artifacts:
+    expire_in: 1 day
+    paths:
+      - public/
