@@ -9,7 +9,7 @@ from grader.desk import uploads
 from grader.desk.rewording import for_the_desk
 from grader.desk.state import Desk
 from grader.desk.tasks import explain
-from grader.desk.views import classes, copies, deciding, exercises, handing, home, marking
+from grader.desk.views import classes, copies, deciding, exercises, handing, home, marking, practice
 from grader.desk.views.common import page
 from grader.messages import Message
 from grader.reports.harmless import visible
@@ -20,7 +20,7 @@ def create_app(desk: Desk) -> Flask:
     app.config.update(
         DESK=desk, MAX_CONTENT_LENGTH=uploads.MOST_BYTES, MAX_FORM_PARTS=uploads.MOST_FILES + 20
     )
-    for screen in (home, exercises, copies, deciding, marking, handing, classes):
+    for screen in (home, exercises, copies, deciding, marking, handing, classes, practice):
         app.register_blueprint(screen.routes)
 
     @app.before_request

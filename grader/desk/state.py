@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -31,6 +31,7 @@ class Desk:
     task: Task | None = None
     notices: list[Message] = field(default_factory=list)  # For the next page.
     verifications: dict[str, "Verification"] = field(default_factory=dict)
+    site: tuple[Sequence[str], bytes] = ((), b"")  # The last one built: its exercises, its zip.
     # By question. A comment keeps its number, and so its key, even while no copy has it.
     banks: dict[tuple[Path, str], list[Comment]] = field(default_factory=dict)
     quitting: threading.Event = field(default_factory=threading.Event)
