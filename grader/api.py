@@ -258,6 +258,19 @@ def verify(
     return verification.verify(_course(course), exercise, jobs=jobs, sandbox=sandbox, tell=tell)
 
 
+def site(
+    folder: PathLike,
+    *exercises: str,
+    course: PathLike | None = None,
+    lang: str | None = None,
+    tell: Tell = lambda message: None,
+) -> None:
+    """Writes a practice site for the named exercises, whose checks it makes public."""
+    from grader.site.building import build_site
+
+    build_site(Path(folder), _course(course), exercises, lang, tell)
+
+
 def _without_lost_worksheet(
     settings: "Settings", reports: dict[str, Any], tell: Tell
 ) -> "Settings":
