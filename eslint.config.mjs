@@ -7,4 +7,5 @@ export default [
   { languageOptions: { globals: globals.browser } },
   // The reports hold these inline.
   { files: ["grader/reports/templates/*.js"], languageOptions: { sourceType: "script" } },
+  { files: ["grader/site/templates/sw.js"], languageOptions: { sourceType: "script", globals: { ...globals.serviceworker, SITE: "readonly" } } },
 ];

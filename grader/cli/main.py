@@ -22,6 +22,7 @@ COMMANDS = (
     "build",
     "init",
     "handout",
+    "site",
     "gradescope",
 )
 

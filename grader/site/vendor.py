@@ -45,13 +45,16 @@ _PYODIDE_FILES = (
 _LAST_LINES = 6
 
 
-def deno() -> Path:
-    try:
-        from deno import find_deno_bin
+def require_extra() -> None:
+    if not all(map(find_spec, ("deno", "nh3", "pip"))):
+        raise GraderError(Message("site.no_extra", python=sys.executable))
 
-        return Path(find_deno_bin())
-    except (ImportError, FileNotFoundError):
-        raise GraderError(Message("site.no_extra", python=sys.executable)) from None
+
+def deno() -> Path:
+    require_extra()
+    from deno import find_deno_bin
+
+    return Path(find_deno_bin())
 
 
 def pyodide_folder() -> Path:
@@ -101,8 +104,7 @@ def wheels(requirements: Sequence[str]) -> Path:
     """These packages and those that they need, unpacked for Pyodide."""
 
     def fetch(work: Path, out: Path) -> None:
-        if not find_spec("pip"):
-            raise GraderError(Message("site.no_extra", python=sys.executable))
+        require_extra()
         command = [sys.executable, "-P", "-m", "pip", "install", "--target", str(out)]
         command += ["--platform", PLATFORM, "--python-version", PYTHON, "--only-binary", ":all:"]
         command += ["--no-user", "--no-compile", "--no-input", "--no-warn-conflicts", "--quiet"]
