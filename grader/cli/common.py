@@ -21,10 +21,8 @@ def tell(message: Message, lang: str) -> None:
     show(message, lang, sys.stderr)
 
 
-def add_exercise_names(
-    parser: argparse.ArgumentParser, lang: str, about: str = "cli.names"
-) -> None:
-    parser.add_argument("names", nargs="*", metavar="NAME", help=say(lang, about))
+def add_exercise_names(parser: argparse.ArgumentParser, lang: str) -> None:
+    parser.add_argument("names", nargs="*", metavar="NAME", help=say(lang, "cli.names"))
     parser.add_argument(
         "-e", "--exercise", action="append", default=[], metavar="NAME", help=say(lang, "cli.name")
     )

@@ -5,18 +5,20 @@ from functools import partial
 from pathlib import Path
 
 from grader import api
-from grader.cli.common import add_course_option, add_exercise_names, exercise_names, show, tell
+from grader.cli.common import add_course_option, show, tell
 from grader.messages import Message, say
 
 
 def add_options(parser: argparse.ArgumentParser, lang: str) -> None:
     parser.add_argument("folder", type=Path, metavar="DIR", help=say(lang, "site.help_folder"))
-    add_exercise_names(parser, lang, "site.help_names")
+    about = say(lang, "site.help_names")
+    names = parser.add_argument("names", nargs="+", default=[], metavar="NAME", help=about)
+    names.required = False  # Our own error lists the exercises.
     add_course_option(parser, lang)
 
 
 def run(args: argparse.Namespace) -> int:
-    names = list(dict.fromkeys(exercise_names(args)))
+    names = list(dict.fromkeys(args.names))
     notify = partial(tell, lang=args.lang)
     api.site(args.folder, *names, course=args.course, lang=args.chosen_lang, tell=notify)
     show(Message("site.written", path=args.folder), args.lang)

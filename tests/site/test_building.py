@@ -33,7 +33,7 @@ def publish(folder, files):
 
 def test_the_command_warns_and_leaves_nothing_of_other_exercises(practice_course, tmp_path):
     publish(tmp_path, {"exercises/moyenne/index.html": b"moyenne", "katex/a": b"moyenne"})
-    done = grader("site", ".", "double", "--course", practice_course, cwd=tmp_path)
+    done = grader("site", ".", "--course", practice_course, "double", cwd=tmp_path)
     assert done.returncode == 0, done.stderr
     assert "become PUBLIC with the site: double." in done.stdout
     assert os.listdir(tmp_path / "exercises") == ["double"] and not (tmp_path / "katex").exists()

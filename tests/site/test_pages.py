@@ -133,12 +133,15 @@ def test_work_outlives_a_reload_a_reset_and_another_tab(device, host, practice_s
     press(second, "Bring the previous code back")
     second.reload()
     assert code_in(second) == RIGHT
+    second.evaluate("localStorage.clear()")  # As after a crash, before it had reached the disk.
+    second.reload()
+    expect(second.locator(".cm-content")).to_contain_text("déjà là")
 
 
 FULL = """for (let size = 1 << 22, n = 0; size; size >>= 1) {
     try { for (;;) localStorage.setItem(n++, "x".repeat(size)); } catch {}
 }"""
-FORBIDDEN = """for (const name of ["localStorage", "sessionStorage"]) {
+FORBIDDEN = """for (const name of ["localStorage", "sessionStorage", "indexedDB"]) {
     Object.defineProperty(window, name, { get() { throw new DOMException("", "SecurityError"); } });
 }"""
 
@@ -150,7 +153,7 @@ def test_a_pupil_is_told_when_work_cannot_be_kept(device, host, storage):
     page = visit(context, host.address("double"))
     page.on("dialog", lambda dialog: (questions.append(dialog.type), dialog.accept()))
     write(page, RIGHT)
-    expect(page.get_by_text("cannot keep your work")).to_be_visible()
+    expect(page.get_by_text("may not keep your work")).to_be_visible()
     page.evaluate("dispatchEvent(new Event('focus'))")
     assert code_in(page) == RIGHT
     page.reload()

@@ -33,6 +33,7 @@ def test_an_existing_course_gets_workflows_but_no_exercise_and_no_second_wheel(t
     result = start_course(tmp_path, ["gitlab"], "fr")
     assert {path.relative_to(tmp_path).as_posix() for path in result.written} == {
         *(".gitignore", ".gitlab-ci.yml", ".grader/grade.sh", "class.csv", "requirements.txt"),
+        ".grader/site.sh",
         launcher("fr")[0],
     }
     assert result.kept == [tmp_path / ".grader/older.whl"]
@@ -47,6 +48,6 @@ def test_actionlint_accepts_every_github_workflow(tmp_path):
         start_course(write_course(tmp_path / lang, double=DOUBLE), ["github"], lang)
     write_files(tmp_path / "pupil", repository_files(tmp_path, [], ["github"]))
     workflows = [*tmp_path.glob("*/.github/workflows/*"), ROOT / ".github/workflows/tests.yml"]
-    assert len(workflows) == 7
+    assert len(workflows) == 8
     done = subprocess.run(["actionlint", *workflows], capture_output=True, encoding="utf-8")
     assert done.returncode == 0, done.stdout + done.stderr

@@ -34,3 +34,23 @@ export function onChange(listener) {
   for (const event of ["storage", "pageshow", "focus"]) addEventListener(event, listener);
   document.addEventListener("visibilitychange", listener);
 }
+
+// Browsers put localStorage on the disk only now and then, so a crash loses its last changes.
+const database = new Promise((resolve) => {
+  const opening = indexedDB.open("grader");
+  opening.onupgradeneeded = () => opening.result.createObjectStore("copies");
+  opening.onsuccess = () => resolve(opening.result);
+  opening.onerror = () => resolve();
+}).catch(() => undefined);
+
+async function withCopies(use) {
+  try {
+    const request = use((await database).transaction("copies", "readwrite").objectStore("copies"));
+    return await new Promise((resolve) => { request.onsuccess = request.onerror = () => resolve(request.result); });
+  } catch {
+    return undefined;
+  }
+}
+
+export const writeCopy = (name, value) => withCopies((copies) => copies.put(value, keyOf(name)));
+export const readCopy = (name) => withCopies((copies) => copies.get(keyOf(name)));

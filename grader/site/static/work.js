@@ -1,7 +1,7 @@
 // The pupil's code: kept at each keystroke, the same in every tab, and never replaced without a way back.
 
 import { Editor } from "./editor.js";
-import { onChange, read, write } from "./storage.js";
+import { onChange, read, readCopy, write, writeCopy } from "./storage.js";
 import { dismiss, facts, notify } from "./words.js";
 
 const NAME = `work ${facts.name}`;
@@ -26,11 +26,7 @@ export class Work {
   constructor(parent, onCodeChange) {
     this.#onChange = onCodeChange;
     this.editor = new Editor(parent, this.#code, () => this.#keepCode());
-    if (this.#kept.code !== undefined) this.#keep({}); // Says at once if storage is still full.
-    if (this.#kept.previous !== undefined) this.#offerPrevious();
-    if (this.#kept.code !== undefined && this.#kept.starter !== facts.starter) {
-      notify("new_starter", { onClose: () => this.#keep({ starter: facts.starter }) });
-    }
+    this.#recover();
     onChange(() => this.#followOtherTabs());
     addEventListener("beforeunload", (event) => {
       if (!this.#isStored && this.editor.code !== this.#downloaded) event.preventDefault();
@@ -65,6 +61,16 @@ export class Work {
     else this.#replace(text.replace(/\r\n?/g, "\n"));
   }
 
+  async #recover() {
+    const copy = await readCopy(NAME);
+    if (copy?.time > (this.#kept.time ?? 0)) this.#adopt(copy);
+    if (this.#kept.time) this.#keep({}); // Says at once if storage is still full.
+    if (this.#kept.previous !== undefined) this.#offerPrevious();
+    if (this.#kept.code !== undefined && this.#kept.starter !== facts.starter) {
+      notify("new_starter", { onClose: () => this.#keep({ starter: facts.starter }) });
+    }
+  }
+
   #replace(code) {
     const previous = this.editor.code;
     if (code === previous) return;
@@ -94,7 +100,9 @@ export class Work {
   }
 
   #keep(changes) {
-    this.#kept = { ...this.#kept, ...changes };
+    const time = Math.max(Date.now(), (this.#kept.time ?? 0) + 1); // Clocks get set back.
+    this.#kept = { ...this.#kept, ...changes, time };
+    writeCopy(NAME, this.#kept);
     const wasStored = this.#isStored;
     this.#isStored = write(NAME, this.#kept);
     if (this.#isStored) dismiss("not_saved");
@@ -102,8 +110,12 @@ export class Work {
   }
 
   #followOtherTabs() {
-    if (!this.#isStored) return; // What is stored is older than this.
-    this.#kept = read(NAME) ?? this.#kept;
+    const stored = read(NAME);
+    if (stored?.time > (this.#kept.time ?? 0)) this.#adopt(stored);
+  }
+
+  #adopt(kept) {
+    this.#kept = kept;
     if (this.#code === this.editor.code) return;
     this.editor.code = this.#code;
     this.#onChange();
