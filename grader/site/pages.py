@@ -27,6 +27,7 @@ from grader.site.statement import Statement
 
 _TEMPLATES = Path(__file__).parent / "templates"
 _ON_A_PAGE = "page_"  # The messages that the pages' scripts get.
+_NOT_KEPT = ("sw.js", "pyodide/python_stdlib.zip")  # The engine has a compiled library of its own.
 
 
 @dataclass(frozen=True)
@@ -117,7 +118,7 @@ def write_pages(pages: Sequence[Page], out: Path, lang: str) -> None:
     _write_html(templates, pages, out, version="")
     version = _digest(json.dumps(_digests(out)).encode())
     _write_html(templates, pages, out, version)
-    files = {name: digest for name, digest in _digests(out).items() if name != "sw.js"}
+    files = {name: digest for name, digest in _digests(out).items() if name not in _NOT_KEPT}
     listing = json.dumps({"version": version, "files": files}, indent=1)
     (out / "site.json").write_bytes(listing.encode())
     (out / "sw.js").write_bytes(f"const SITE = {listing};\n".encode() + worker)

@@ -149,7 +149,8 @@ def test_a_statement_shows_as_in_jupyter_and_loads_nothing(tmp_path, text, shown
     assert shown in Statement(exercise, print).of_prose(exercise.prose[0])
 
 
-def test_the_desk_gives_the_ticked_exercises_as_a_zip(practice_course):
+def test_the_desk_gives_the_ticked_exercises_as_a_zip(practice_course, monkeypatch):
+    monkeypatch.setattr("grader.site.building.write_engine", lambda *_: None)  # For speed.
     with Server(Desk(practice_course, "en", jobs=1)) as server:
         teacher = Teacher(server.entrance).click("Exercises", "Practice site")
         assert "become public" in teacher.text

@@ -42,10 +42,10 @@ def pick(page, name, content):
 
 def test_a_pupil_runs_stops_and_checks_then_goes_on_offline(device, host):
     host.python_may_load.set()
-    page = visit(device(), host.address())
-    expect(page.get_by_text("now works offline")).to_be_visible()
+    page = visit(device(), host.address("double"))
+    expect(page.get_by_role("status")).to_have_text("Python is ready.")
+    page.wait_for_function("navigator.serviceWorker.controller")
     host.is_down = True
-    page.get_by_role("link", name="double").click()
     write(page, 'print("<b>", input("Qui ? "))\nwhile True:\n    pass\n')
     press(page, "Run")
     page.get_by_label("Your input").fill("Zoé")
@@ -66,12 +66,6 @@ def test_a_pupil_runs_stops_and_checks_then_goes_on_offline(device, host):
     press(page, "Français")
     page.reload()
     expect(page.locator("#overall")).to_have_text("Exercices terminés : 1 sur 3")
-
-
-def test_python_starts_on_a_first_visit_whatever_the_hosts_types(device, host):
-    host.python_may_load.set()
-    page = visit(device(service_workers="block"), host.address("double"))
-    expect(page.get_by_role("status")).to_have_text("Python is ready.")
 
 
 def test_downloads_are_graded_and_open_again(device, host, practice_course, tmp_path):
@@ -163,11 +157,14 @@ def test_a_pupil_is_told_when_work_cannot_be_kept(device, host, storage):
 
 @pytest.fixture(scope="module")
 def updated_site(tmp_path_factory):
+    """It has no engine, which is most of a build's time."""
     root = tmp_path_factory.mktemp("update")
     solution = DOUBLE["solution.py"].replace("le double", "deux fois")
     triple = {name: text.replace("double", "bis") for name, text in DOUBLE.items()}
     write_course(root / "course", double=DOUBLE | {"solution.py": solution}, bis=triple)
-    api.site(root / "site", "double", "bis", course=root / "course", lang="en")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("grader.site.building.write_engine", lambda *_: None)
+        api.site(root / "site", "double", "bis", course=root / "course", lang="en")
     return root / "site"
 
 
@@ -207,8 +204,7 @@ def test_an_update_comes_whole_and_keeps_the_work(returning, host, updated_site,
 
 def test_a_link_to_a_new_exercise_brings_the_update(returning, host, updated_site):
     host.sites["nsi 1re"] = updated_site
-    page = visit(returning.context, host.address("bis"))
-    expect(page.get_by_role("status")).to_have_text("Python is ready.")
+    returning.context.new_page().goto(host.address("bis"), wait_until="commit")
     expect(returning.locator(".cards li")).to_have_count(2)
 
 
