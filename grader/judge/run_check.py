@@ -18,11 +18,13 @@ from grader.judge.inputs import Body, Driver
 from grader.judge.suite import Check, Suite, blame
 from grader.records import Status
 from grader.sandbox.channel import Interruption, Stopped
+from grader.wire.codec import MAX_FRAME
 from grader.wire.errors import Refusal, raised
 from grader.worker.chance import seed_everything
 
 SKIPS = (pytest.skip.Exception, unittest.SkipTest)
 _OWN_SECONDS = 30.0
+_MOST_TO_READ = MAX_FRAME // 4  # Of wrong answers. More inputs would only refine the feedback.
 _VERDICTS = (Exception, SystemExit, Refusal, pytest.fail.Exception, pytest.skip.Exception)
 # A check may trip over a pupil's value in many ways, but no value explains these.
 _TEACHERS_FAULTS = (NameError, ImportError, InvalidArgument, pytest.FixtureLookupError)
@@ -58,6 +60,7 @@ class CheckRun:
         self._gives_up = gives_up  # At the first failure, rather than trying every input.
         self._position = -1
         self._start = 0
+        self._read = 0
         self._shrinking_to = shrinking_to
 
     def run(self, **mode: Any) -> Self:
@@ -119,10 +122,14 @@ class CheckRun:
             if self._driver.draw_into is not None:
                 raise
             self._fail(error)
-            if self._shrinking_to is not None:
-                if self.failures[-1].status is self._shrinking_to:
-                    raise
+            is_too_big = isinstance(error, Refusal) and error.reason == "too_big"
+            self._read += sum(len(exchange.reply) for exchange in self.failures[-1].log)
+            if self._shrinking_to not in (None, self.failures[-1].status):
                 self.failures.pop()
+            elif is_too_big or self._read > _MOST_TO_READ:
+                raise _Enough from None
+            elif self._shrinking_to is not None:
+                raise
             elif self._driver.replay is None or self._gives_up:
                 raise _Enough from None
         finally:
