@@ -31,8 +31,8 @@ def write_kit(folder: Path) -> Path:
     """`kit/` runs in a peer's environment, where there is no grader."""
     kit = folder / "kit"
     shutil.copytree(Path(__file__).with_name("kit"), kit, ignore=shutil.ignore_patterns("__*"))
-    shutil.copy(EXERCISE.checks_path, kit)
-    shutil.copy(EXERCISE.solution_path, kit)
+    for path in (EXERCISE.checks_path, EXERCISE.solution_path, *EXERCISE.files.values()):
+        shutil.copy(path, kit)
     shared = inspect.getsource(same) + inspect.getsource(try_example)
     examples = f"from typing import Any\n{shared}\nBY_TEST = {EXAMPLES!r}\n"
     (kit / "examples.py").write_text(examples, encoding="utf-8")

@@ -2,6 +2,7 @@
 
 import inspect
 import sys
+from contextlib import chdir
 from functools import cache
 from pathlib import Path
 from types import ModuleType
@@ -23,8 +24,9 @@ if "--hypothesis-profile=default" not in sys.argv:
 # With this and the seeds below, peers draw the judge's inputs. It also spares them a scan.
 providers._get_local_constants = lambda: providers._local_constants
 
-import checks  # noqa: E402  Its tests take their settings as they are defined.
-import solution  # noqa: E402
+with chdir(Path(__file__).parent):  # Where the data is.
+    import checks  # Its tests take their settings as they are defined.
+    import solution
 
 import examples  # noqa: E402
 
