@@ -23,10 +23,12 @@ from grader.wire.errors import Refusal
 from grader.wire.frames import Exchange, link_in
 from grader.wire.remote import ON_OBJECTS, Remote
 from grader.worker.server import Briefing, Loan
+from grader.worker.stand_in import PLAIN, key_of
 from grader.worker.surroundings import CHANCE, FILES, KEYBOARD, VARIABLES
 from grader.worker.survey import Survey
 
 _MAX_REMEMBERED, _MAX_REMEMBERED_SIZE = 20_000, 2000
+_MAX_SENT_AHEAD, _SHORT_REPLY = 4000, 60
 _SMALL_VARIABLE = 2000  # Bytes.
 _KEYBOARD = {"builtins.input", "grader.worker.console.Console"}
 _CLOCKS = {"time", "datetime"}
@@ -50,6 +52,7 @@ class Reference:
         self.copy = RunningCopy(lab, exercise, briefing, work, None)
         self.changing: set[str] = set()  # Its names that the checks have been seen to change.
         self._replies: dict[str, str] = {}
+        self._answers: dict[str, dict[str, Any]] = {}  # The short ones, for the next stand-ins.
 
     def run(self, work: Work, knows_the_starters: bool = True) -> RunningCopy:
         """A copy in which this reference can stand in."""
@@ -151,6 +154,7 @@ class Reference:
             {name: name in self._repeatable for name in names},
             sorted({part for name in names for part in self.surroundings_of(name)}),
             sorted({variable for name in names for variable in self._variables_of(name)}),
+            {name: self._answers.get(name, {}) for name in names},
         )
 
     def prepare_loan(self, seconds: float) -> None:
@@ -174,7 +178,16 @@ class Reference:
                 return None  # The long way hides an error's text, and renumbers handles.
             if len(self._replies) < _MAX_REMEMBERED and len(frame + reply) < _MAX_REMEMBERED_SIZE:
                 self._replies[frame] = reply
+                self._keep_answer(call)
         return str(reply)
+
+    def _keep_answer(self, call: Exchange) -> None:
+        answers = self._answers.setdefault(call.target, {})
+        if len(call.reply) < _SHORT_REPLY and len(answers) < _MAX_SENT_AHEAD:
+            args, kwargs, (value, *changed) = call.values()
+            is_all = not changed and call.outcome == call.reply
+            if is_all and type(value) in PLAIN and (key := key_of(args, kwargs)):
+                answers[key] = value
 
     def perform(
         self, operation: str, args: list[Any], kwargs: dict[str, Any], here: Callable[..., Any]

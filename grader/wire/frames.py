@@ -21,7 +21,7 @@ REQUEST, RETURNED, RAISED, REFUSED, BATCH, NOTICE, PREDECODED = "?=!#*@+"
 DETAIL, BETWEEN = "\x1f", "\t"
 BOOKKEEPING = ("begin", "reset", "patch")
 _HEAD = re.compile(r'\?\["(\w+)",(?:0,\{"y":(?:"([^"]+)")?)?')
-_NAME = re.compile(r'\{"y":("[^"]+")\}')
+_NAME = re.compile(r'\{"y":"([^"]+)"\}')
 _HANDLE_HOWEVER_SPELT = re.compile(r'"[hyo]"|\\u00[67]')
 # Handles and rare types exist only in the worker, and a set could come out in another order.
 _LEFT_TO_THE_WORKER = re.compile(r'\{"[yhoxsf]":')
@@ -56,12 +56,12 @@ class Exchange(NamedTuple):
     def target(self) -> str:
         """The copy's name on which the operation bears; "" for an object."""
         head = _HEAD.match(self.request)
-        return str(loads(f'"{head[2]}"')) if head and head[2] else ""
+        return _unescaped(head[2]) if head and head[2] else ""
 
     @property
     def names(self) -> set[str]:
         """All the copy's names in the request."""
-        return set(map(loads, _NAME.findall(self.request)))
+        return set(map(_unescaped, _NAME.findall(self.request)))
 
     @property
     def returned(self) -> bool:
@@ -95,6 +95,12 @@ class Exchange(NamedTuple):
         search = _HANDLE_HOWEVER_SPELT.search
         return not search(self.request, start) and not search(self.reply)
 
+    def values(self) -> tuple[list[Any], dict[str, Any], list[Any]]:
+        """Of a plain call: its arguments, its keywords, and the reply's values."""
+        nodes: Nodes = []
+        _, kwargs, _, *args = _KEYS_FOR_HANDLES.load(self.request, nodes, 1)
+        return args, kwargs or {}, _KEYS_FOR_HANDLES.load(self.reply, nodes, 1)
+
     @property
     def detail(self) -> Detail:
         if DETAIL not in self.reply:
@@ -116,13 +122,18 @@ class Exchange(NamedTuple):
             return _NO_DETAIL
 
 
+_KEYS_FOR_HANDLES = Decoder(lambda tag, key, nodes: key)
 _NO_DETAIL = Detail()
 _DETAIL_TYPES = [*map(type, _NO_DETAIL)]
 
 
+def _unescaped(name: str) -> str:
+    return str(loads(f'"{name}"')) if "\\" in name else name
+
+
 def link_in(request: str) -> list[Any]:
     try:
-        return [*loads(request.partition(DETAIL)[2] or "[]")]
+        return [*loads(link)] if (link := request.partition(DETAIL)[2]) else []
     except (ValueError, TypeError, RecursionError) as error:
         raise MalformedError from error
 
@@ -146,7 +157,7 @@ def _predecoded(request: str) -> str:
     if not head or not is_simple or _LEFT_TO_THE_WORKER.search(request, head.end()):
         return request
     nodes: Nodes = []
-    operation, _, *args = Decoder(lambda tag, key, nodes: key).load(request, nodes, 1)
+    operation, _, *args = _KEYS_FOR_HANDLES.load(request, nodes, 1)
     parts = operation, args, nodes, snapshot(nodes)
     return PREDECODED + freeze(parts, _MARSHAL_FORMAT).hex()  # Quicker to read than base 64.
 

@@ -65,6 +65,7 @@ class Loan(NamedTuple):
     replaced: Mapping[str, bool] = {}  # For each question, whether its answers can be remembered.
     surroundings: Sequence[str] = ()
     variables: Sequence[str] = ()
+    known: Mapping[str, Mapping[str, Any]] = {}  # Answers that need no call-back.
 
 
 class Server(Peer):
@@ -237,7 +238,7 @@ class Server(Peer):
             return partial(self._value_of, value)
         if kind == "function":
             own = partial(self._loader.displaced.get, name)
-            value = stand_in(value, self._loan.replaced[name], own)
+            value = stand_in(value, self._loan.replaced[name], self._loan.known.get(name, {}), own)
         return lambda: value
 
     def _value_of(self, variable: Any) -> Any:

@@ -1,29 +1,35 @@
 """What takes the place of a failed question in a copy: a call back to the reference."""
 
 import marshal
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
+from hashlib import blake2b
 from typing import Any
 
 from grader.worker.parameters import accepts
 from grader.worker.withheld import touch
 
+PLAIN = (int, float, bool, str)
 _MAX_REMEMBERED, _MAX_KEY = 50_000, 1000
 
 
-def stand_in(remote: Callable[..., Any], is_pure: bool, own: Callable[[], Any]) -> Any:
-    """`own` gives the pupil's version, if the copy has one."""
-    remembered: dict[bytes, Any] = {}
+def key_of(args: Sequence[Any], kwargs: Mapping[str, Any]) -> str:
+    """A digest, since the judge passes on what other copies have asked. "" if there is none."""
+    try:
+        frozen = marshal.dumps((*args, kwargs), 2)  # This version ignores identity.
+    except ValueError:
+        return ""
+    return blake2b(frozen, digest_size=12).hexdigest() if len(frozen) < _MAX_KEY else ""
 
-    def key_of(arguments: Any) -> bytes:
-        try:
-            key = marshal.dumps(arguments, 2) if is_pure else b""  # This version ignores identity.
-        except ValueError:
-            return b""
-        return key if len(key) < _MAX_KEY else b""
+
+def stand_in(
+    remote: Callable[..., Any], is_pure: bool, known: Mapping[str, Any], own: Callable[[], Any]
+) -> Any:
+    """`known` are answers by key. `own` gives the pupil's version, if the copy has one."""
+    remembered = dict(known)
 
     def call(*args: Any, **kwargs: Any) -> Any:
         # A sort may ask for the same distance thousands of times, and a call-back is slow.
-        if (key := key_of((args, kwargs))) in remembered:
+        if (key := key_of(args, kwargs) if is_pure else "") in remembered:
             return remembered[key]
         try:
             value = remote(*args, **kwargs)
@@ -31,8 +37,8 @@ def stand_in(remote: Callable[..., Any], is_pure: bool, own: Callable[[], Any]) 
             if type(error).__name__ == "ParametersError" and accepts(own(), args, kwargs):
                 touch("stand_in")  # The pupil's version takes these arguments.
             raise
-        is_plain = type(value) in (int, float, bool, str)
-        if key and is_plain and len(remembered) < _MAX_REMEMBERED and key == key_of((args, kwargs)):
+        has_room = len(remembered) < _MAX_REMEMBERED
+        if key and type(value) in PLAIN and has_room and key == key_of(args, kwargs):
             remembered[key] = value
         return value
 
