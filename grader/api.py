@@ -111,7 +111,7 @@ def regrade(
 ) -> Job:
     """Grades a results folder's copies again, or those of `request`, with the same options.
 
-    A copy that an earlier `regrade` ran against the same exercise doesn't run, unless `afresh`.
+    A copy that has already run against the same exercise doesn't run again, unless `afresh`.
     """
     from grader.store.delivery import saved_run
     from grader.store.run_file import RUN
@@ -124,7 +124,7 @@ def regrade(
     request = request or (settings.request and settings.request.read_from(out))
     if request is None:
         raise GraderError(Message("outputs.no_request", path=out))
-    return Job(_steps(request, course, out, reports, jobs, sandbox, tell, settings, not afresh))
+    return Job(_steps(request, course, out, reports, jobs, sandbox, tell, settings, afresh))
 
 
 def _steps(
@@ -136,12 +136,12 @@ def _steps(
     sandbox: str,
     tell: Tell,
     earlier: "Settings | None" = None,
-    recalls: bool = False,
+    afresh: bool = False,
 ) -> Generator[Any, None, None]:
     from grader.judge.pool import Pool
 
     with Pool(jobs) as pool:
-        from grader.grading import grade_intake, tool_versions
+        from grader.grading import grade_intake
         from grader.intake import gather
         from grader.intake.lateness import parse_deadline
         from grader.intake.paths import is_url
@@ -169,12 +169,10 @@ def _steps(
             intake = read(settled=settled)
         delivery.check(intake, inputs)
         memory = None
-        if earlier and out:
+        if out:
             from grader.store.verdicts import Verdicts
 
-            memory = Verdicts(Path(out), found, tool_versions() | {"sandbox": sandbox})
-            if recalls:
-                memory.read()
+            memory = Verdicts(Path(out), afresh)
         yield intake, delivery
         run = yield from grade_intake(pool, found, intake, sandbox, tell, memory)
     delivery.write(run, tell)

@@ -1,10 +1,51 @@
-"""Where we keep what is slow to make. It never holds anything of a course or a copy."""
+"""Where we keep what is slow to make. It never holds anything of a copy."""
 
+import contextlib
 import os
+import time
+from hashlib import blake2b
 from pathlib import Path
 
 from platformdirs import user_cache_path
 
+_SEAL_SIZE = 32
+_KEPT_SECONDS = 30 * 24 * 3600
+
 
 def cache_folder() -> Path:
     return Path(os.environ.get("GRADER_CACHE") or user_cache_path("grader", appauthor=False))
+
+
+def sealed(content: bytes, key: bytes) -> bytes:
+    return blake2b(content, key=key, digest_size=_SEAL_SIZE).digest() + content
+
+
+def unsealed(path: Path, key: bytes) -> bytes:
+    """Nothing if the file is missing, damaged, or sealed with another key."""
+    with contextlib.suppress(OSError):
+        if (data := path.read_bytes()) == sealed(content := data[_SEAL_SIZE:], key):
+            return content
+    return b""
+
+
+def recall(key: bytes) -> bytes:
+    return unsealed(_entry(key), key)
+
+
+def keep(key: bytes, content: bytes) -> None:
+    """Without it the next run is only slower, so nothing here may fail."""
+    with contextlib.suppress(OSError):
+        (path := _entry(key)).parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+        path.write_bytes(sealed(content, key))
+        remove_old(path.parent, "*")
+
+
+def remove_old(folder: Path, pattern: str) -> None:
+    for path in folder.glob(pattern):
+        with contextlib.suppress(OSError):
+            if path.stat().st_mtime < time.time() - _KEPT_SECONDS:
+                path.unlink()
+
+
+def _entry(key: bytes) -> Path:
+    return cache_folder() / "inputs" / blake2b(key, digest_size=16).hexdigest()

@@ -4,6 +4,7 @@ import platform
 from collections import defaultdict
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from hashlib import blake2b
 from importlib.metadata import version
 from importlib.util import find_spec
 from itertools import chain
@@ -22,6 +23,8 @@ from grader.sandbox.base import UnavailableError
 
 class Memory(Protocol):
     """Verdicts from an earlier run, each with the back end that gave it."""
+
+    def read(self, stamp: bytes) -> None: ...
 
     def recall(self, work: Work) -> tuple[Verdict, str] | None: ...
 
@@ -117,6 +120,8 @@ class Grading:
                 yield index, by_hand(result) if by_hand else result
 
     def _recalled(self, works: list[Work], memory: Memory) -> Iterator[tuple[Work, Verdict, str]]:
+        stamp = self._pool.on_each("stamp")[0] + f"{self._asked} {self.sandbox}".encode()
+        memory.read(blake2b(stamp).digest())
         known = {work: found for work in works if (found := memory.recall(work))}
         fresh = self._verdicts([work for work in works if work not in known])
         for work, verdict, sandbox in chain(((w, *found) for w, found in known.items()), fresh):

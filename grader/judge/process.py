@@ -9,15 +9,18 @@ import sys
 import traceback
 from collections.abc import Callable
 from functools import partial
+from hashlib import blake2b
 from pathlib import Path
 from typing import IO, Any
 
+from grader import cache
 from grader.course import Exercise
 from grader.judge import inputs
-from grader.judge.examiner import Examiner, Recording
+from grader.judge.examiner import Examiner, Recording, digest
 from grader.judge.explain import Explainer
 from grader.judge.mark import mark
 from grader.judge.reference import Reference
+from grader.judge.stamps import stamp_of
 from grader.judge.suite import Suite, with_suites
 from grader.messages import GraderError, Message
 from grader.processes import exit_with, private_pipes
@@ -40,6 +43,7 @@ class Judge:
         self._examiners: dict[str, Examiner] = {}
         self._explainers: dict[str, Explainer] = {}
         self._current: Examiner | None = None
+        self._stamps = {name: stamp_of(suite) for name, suite in self._suites.items()}
 
     def start_sandbox(self, name: str, component: Path | None) -> str:
         """Gives "" if the back end has proved itself, else why it cannot be used."""
@@ -69,7 +73,25 @@ class Judge:
         """Pickled here, so that the main process need not import what it is made of."""
         examiner = self._enter(exercise)
         check = examiner.suite.checks[number]
-        return pickle.dumps((exercise, check.name, despite_kills(lambda: examiner.record(check))))
+        assert self._lab
+        # Only a check that steers its draw can meet the back end in it.
+        backend = self._lab.sandbox.name * examiner.suite.steers_the_draw
+        key = blake2b(self._stamps[exercise] + ascii((check.name, backend)).encode()).digest()
+        kept = cache.recall(key) if check.is_property else b""
+        drawn = pickle.loads(kept) if kept else None
+        recording = despite_kills(lambda: examiner.record(check, inputs=drawn))
+        if recording and recording.inputs and not kept:
+            cache.keep(key, pickle.dumps(recording.inputs))
+        return pickle.dumps((exercise, check.name, recording))
+
+    def stamp(self) -> bytes:
+        """Of all that a verdict depends on, besides the copy: with the calls, and their answers."""
+        stamp = blake2b()
+        for name, examiner in sorted(self._examiners.items()):
+            stamp.update(self._stamps[name])
+            for _, recording in sorted(examiner.recordings.items()):
+                stamp.update(digest(recording.requests) + recording.replies)
+        return stamp.digest()
 
     def learn(self, recorded: list[bytes]) -> list[Message]:
         recordings: dict[str, dict[str, Recording]] = {name: {} for name in self._suites}

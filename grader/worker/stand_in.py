@@ -15,7 +15,7 @@ _MAX_REMEMBERED, _MAX_KEY = 50_000, 1000
 def key_of(args: Sequence[Any], kwargs: Mapping[str, Any]) -> str:
     """A digest, since the judge passes on what other copies have asked. "" if there is none."""
     try:
-        frozen = marshal.dumps((*args, kwargs), 2)  # This version ignores identity.
+        frozen = marshal.dumps((*args, dict(kwargs)), 2)  # This version ignores identity.
     except ValueError:
         return ""
     return blake2b(frozen, digest_size=12).hexdigest() if len(frozen) < _MAX_KEY else ""

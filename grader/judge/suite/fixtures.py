@@ -1,9 +1,10 @@
 """What a check is given: the copy, its files, and the check's own data as it first was."""
 
+import json
 import sys
 from collections.abc import Iterable
 from itertools import chain
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from random import Random
 from types import FunctionType
 from typing import TYPE_CHECKING, Any
@@ -95,6 +96,11 @@ class FreshData:
             defaults = value.__defaults__ if kind is FunctionType else None
             return chain(getattr(value, "__dict__", {}).values(), defaults or ())
         return ()
+
+    def as_text(self, without: Path) -> str:
+        """All its plain values. `without` is a folder whose name changes at each run."""
+        text = codec.Encoder([], lambda value, _: type(value).__name__).dump([*self._nodes])
+        return text.replace(json.dumps(str(without))[1:-1], "")
 
     def restore(self) -> None:
         for generator, state in self._generators:

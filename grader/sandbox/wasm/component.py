@@ -1,6 +1,5 @@
 """Builds the component on first use, into the user's cache."""
 
-import contextlib
 import hashlib
 import os
 import re
@@ -8,12 +7,11 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
 
-from grader.cache import cache_folder
+from grader.cache import cache_folder, remove_old
 from grader.processes import PACKAGE, exit_with, python_command
 from grader.sandbox.base import UnavailableError, worker_environment
 from grader.sandbox.folders import disk_is_full
@@ -24,7 +22,6 @@ _HERE = Path(__file__).parent
 _OUR_IMPORT = re.compile(
     rb"^ *(?:from|import) grader(?:\.(\w+)| import (\([^)]*\)|[\w, ]+))", re.MULTILINE
 )
-_KEPT_SECONDS = 30 * 24 * 3600
 
 
 def ensure_component(announce_build: Callable[[], None]) -> Path:
@@ -78,10 +75,7 @@ def _guest_sources() -> dict[str, bytes]:
 def _build(path: Path) -> None:
     for leftover in path.parent.glob("building-*"):
         shutil.rmtree(leftover, ignore_errors=True)
-    for other in path.parent.glob("worker-*.cwasm"):  # Built for other releases, 50 MB each.
-        if other.stat().st_mtime < time.time() - _KEPT_SECONDS:
-            with contextlib.suppress(OSError):
-                other.unlink()
+    remove_old(path.parent, "worker-*.cwasm")  # Built for other releases, 50 MB each.
     with tempfile.TemporaryDirectory(prefix="building-", dir=path.parent) as temporary:
         # The component is built from a copy, so that it cannot take in the shipped solutions.
         # The Microsoft Store's Python is given a private cache, which others know by its real path.
