@@ -8,7 +8,7 @@ from pathlib import Path
 from time import sleep  # A worker replaces `time.sleep`.
 
 PACKAGE = Path(__file__).resolve().parent
-_GC_THRESHOLD = 50_000  # By default, collections take a tenth of the time that imports do.
+GC_THRESHOLD = 50_000  # By default, collections take a tenth of the time that imports do.
 SAME_EVERYWHERE = {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1"}
 
 
@@ -22,7 +22,7 @@ def python_command(module: str, *args: object) -> list[str]:
     if str(PACKAGE.parent) not in path:
         path.append(str(PACKAGE.parent))
     call = f"main(*{[str(arg) for arg in args]!a})"
-    start = f"import gc, sys; gc.set_threshold({_GC_THRESHOLD}); sys.path[:] = {path!a}"
+    start = f"import gc, sys; gc.set_threshold({GC_THRESHOLD}); sys.path[:] = {path!a}"
     code = f"{start}; from {module} import main; {call}"
     return [sys.executable, "-S", "-P", "-c", code]
 

@@ -24,7 +24,7 @@ def form_of(script: Script, statements: Sequence[Statement]) -> str:
         or sum(s.last - s.first for s in ordered) > _LONGEST
     ):
         return ""
-    nodes = [node for s in ordered if s.node for node in walk(s.node)]
+    nodes = [node for s in ordered for node in s.nodes]
     shared = [{*_global_names(s.code)} for s in ordered if s.code]
     if any(names & _MIRRORS or "*" in s.names for s, names in zip(ordered, shared, strict=True)):
         return ""

@@ -1,6 +1,7 @@
 """The component's entry point. Its memory is frozen just after this module is imported."""
 
 import contextlib
+import gc
 import pkgutil
 import sys
 import warnings
@@ -8,6 +9,8 @@ from importlib import import_module
 
 import wit_world
 
+from grader.processes import GC_THRESHOLD
+from grader.wire.frames import NOTICE
 from grader.worker.server import Server
 
 _LEFT_OUT = (
@@ -28,7 +31,25 @@ with warnings.catch_warnings(action="ignore"):
     for _name in sorted(sys.stdlib_module_names):
         _import_all(_name)
 
+gc.collect()
+gc.freeze()  # A collection would otherwise touch, and so copy, the whole standard library.
+gc.set_threshold(GC_THRESHOLD)
+
 
 class WitWorld(wit_world.WitWorld):  # type: ignore[misc]
+    """Leaving the engine is slow, so a frame that awaits an answer leaves once, for both."""
+
+    _held = ""
+
     def run(self) -> None:
-        Server(wit_world.send, wit_world.receive).serve_forever()
+        Server(self._send, self._receive).serve_forever()
+
+    def _send(self, frame: str) -> None:
+        if frame.startswith(NOTICE):
+            wit_world.send(frame)
+        else:
+            self._held = frame
+
+    def _receive(self) -> str:
+        frame, self._held = self._held, ""
+        return str(wit_world.exchange(frame))

@@ -50,13 +50,15 @@ class _Host:
         self._linker.add_wasip2()
         with self._linker.root() as root:
             root.add_func("send", lambda _, frame: self.send(frame))
-            root.add_func("receive", lambda _: self._receive_for_guest())
+            root.add_func("exchange", lambda _, frame: self._exchange(frame))
 
     def send(self, frame: str) -> None:
         self._writer.write(frame.encode() + b"\n")
         self._writer.flush()
 
-    def _receive_for_guest(self) -> str:
+    def _exchange(self, frame: str) -> str:
+        if frame:
+            self.send(frame)
         frame = self._reader.readline().decode()
         if not frame or frame.startswith(CONTROL):
             raise _Dismissed
