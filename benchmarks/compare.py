@@ -11,7 +11,12 @@ from grading import grade, warm_up
 from measure import CORES, Timing, machine, print_header, print_row, seconds
 from peers import PEERS
 
-OURS = "grader"
+# Each warm run follows a cold one, which has drawn the inputs.
+OURS = {
+    f"grader, {sandbox}, {'warm' if warm else 'cold'}": (sandbox, warm)
+    for sandbox in ("native", "wasm")
+    for warm in (False, True)
+}
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -29,17 +34,17 @@ def parse_arguments() -> argparse.Namespace:
 
 
 def print_times(timings: dict[str, list[Timing]], copies: int, sample: int) -> None:
-    ours = median(timing.wall for timing in timings[OURS])
-    print_header("", "wall time", "per copy", "ratio to ours", "timed on", "CPU use")
+    fastest = min(median(t.wall for t in timings[name]) for name in timings if name not in OURS)
+    print_header("", "wall time", "per copy", "faster than the best peer", "timed on", "CPU use")
     for title, rounds in timings.items():
-        graded = copies if title == OURS else sample
+        graded = copies if title in OURS else sample
         walls = [timing.wall * copies / graded for timing in rounds]
         busy = median(timing.cpu / timing.wall / CORES for timing in rounds)
         print_row(
             title,
             seconds(walls),
             f"{1000 * median(walls) / copies:.0f} ms",
-            f"{median(walls) / ours:.1f}x",
+            f"{fastest * copies / sample / median(walls):.2f}x",
             "all" if graded == copies else f"the first {graded}, scaled",
             f"{busy:.0%}",
         )
@@ -54,6 +59,7 @@ def main() -> int:
     print(f"{len(copies)} copies of {LESSON}, {wrong} wrong, seed {args.seed}. {machine()}\n")
 
     warm_up()
+    warm_up("--sandbox", "wasm")
     for peer in peers:
         print(f"Installing and warming up {peer.title}", file=sys.stderr)
         peer.install()
@@ -63,8 +69,9 @@ def main() -> int:
     agreements = {peer.title: Agreement() for peer in peers}
     for number in range(1, args.repeat + 1):  # In turns, so that a slow spell falls on everyone.
         print(f"Round {number} of {args.repeat}", file=sys.stderr)
-        timing, results = grade(copies)
-        timings[OURS].append(timing)
+        for title, (sandbox, warm) in OURS.items():
+            timing, results = grade(copies, "--sandbox", sandbox, warm=warm)
+            timings[title].append(timing)
         for peer in peers:
             timing, passed = peer.grade(sample, args.per_core)
             timings[peer.title].append(timing)

@@ -14,6 +14,7 @@ from steadiness import steadiness
 FEATURES = {
     "one": timings.one_copy,
     "loops": timings.loops,
+    "late": timings.late_copy,
     "floor": timings.floor,
     "notebooks": timings.notebooks,
     "git": timings.repositories,

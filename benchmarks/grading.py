@@ -2,6 +2,7 @@
 
 import compileall
 import json
+import shutil
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -10,21 +11,32 @@ import hand_in
 from copies import Copy, warm_up_copy
 from measure import GRADER, ROOT, Timing, fresh_folder, run, timed
 
+from grader.cache import cache_folder
+
 Results = dict[str, dict[str, Any]]  # The submissions of our JSON, by student.
 
 
-def check(*arguments: object) -> tuple[Timing, Results]:
+def forget_inputs() -> None:
+    shutil.rmtree(cache_folder() / "inputs", ignore_errors=True)
+
+
+def check(*arguments: object, warm: bool = False) -> tuple[Timing, Results]:
     """Runs `grader check` in a fresh folder, where relative paths of reports end up."""
+    if not warm:
+        forget_inputs()
     with fresh_folder() as folder:
         command = (GRADER, "check", *arguments, "--json", "marks.json")
         return timed(lambda: run(*command, cwd=folder)), read_results(folder / "marks.json")
 
 
 def grade(
-    copies: Sequence[Copy], *options: object, form: hand_in.Form = hand_in.scripts
+    copies: Sequence[Copy],
+    *options: object,
+    form: hand_in.Form = hand_in.scripts,
+    warm: bool = False,
 ) -> tuple[Timing, Results]:
     with fresh_folder() as folder:
-        timing, results = check(*form(copies, folder), *options)
+        timing, results = check(*form(copies, folder), *options, warm=warm)
     require_plausible(copies, results)
     return timing, results
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import hand_in
 import psutil
 from copies import lesson_copies
-from grading import read_results, require_plausible
+from grading import forget_inputs, read_results, require_plausible
 from measure import fresh_folder
 from rows import Row, Sizes
 from watching import watch
@@ -38,6 +38,7 @@ def _class_of(count: int) -> Iterator[Row]:
 
     with fresh_folder() as folder, fresh_folder() as out:
         reports = "--out", out / "results", "--junit", out / "junit.xml"
+        forget_inputs()
         run = watch(*hand_in.scripts(copies, folder), *reports, look=look, limit=60 + count)
         if run.code != 0:
             raise SystemExit(f"grader check ended with code {run.code}: {run.errors}")

@@ -12,10 +12,12 @@ from random import Random
 import hand_in
 import psutil
 from copies import lesson_copies
-from grading import Results, check, grade, read_results, warm_up
+from grading import Results, check, forget_inputs, grade, read_results, warm_up
 from measure import CORES, fresh_folder
 from rows import Row, Sizes
 from watching import Watched, watch
+
+from grader.store.verdicts import VERDICTS
 
 _JOBS = (1, 2, 3, 4, 8)
 _KILLS_OF_WORKERS = 10  # On average, in the time of an undisturbed run.
@@ -58,6 +60,8 @@ def kills(sizes: Sizes) -> Iterator[Row]:
             arguments = *hand_in.scripts(copies, folder), "--out", out
             timing, right = check(*arguments)
             for number in range(sizes.runs):
+                (out / VERDICTS).unlink(missing_ok=True)  # Or no copy would run.
+                forget_inputs()
                 before, killer = _contents(out), _Killer(victims, timing.wall, Random(number))
                 run = watch(*arguments, look=killer.look, limit=30 + 10 * timing.wall)
                 killed += killer.killed

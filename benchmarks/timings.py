@@ -9,7 +9,7 @@ from statistics import median
 
 import hand_in
 from copies import Copy, derived_copies, lesson_copies, warm_up_copy
-from grading import grade, warm_up
+from grading import forget_inputs, grade, warm_up
 from lesson import TESTS, write_kit
 from measure import CORES, GRADER, ROOT, fresh_folder, run, seconds, timed
 from peers import PEERS, PLAIN_PYTEST
@@ -60,6 +60,18 @@ def loops(sizes: Sizes) -> Iterator[Row]:
     yield Row(f"{sizes.copies} copies", seconds(without))
     more = median(looping) - median(without)
     yield Row(f"the same, {count} with an endless loop", f"{seconds(looping)}: {more:+.2f} s")
+
+
+def late_copy(sizes: Sizes) -> Iterator[Row]:
+    for count in (sizes.copies, sizes.large):
+        copies, again, alone = lesson_copies(count + sizes.repeat), [], []
+        with fresh_folder() as out:
+            grade(copies[:count], "--out", out)
+            for end in range(count + 1, len(copies) + 1):
+                again.append(grade(copies[:end], "--out", out, warm=True)[0].wall)
+                alone.append(grade(copies[end - 1 : end], "--out", "results")[0].wall)
+        yield Row(f"{count} copies again, with a new one", seconds(again))
+        yield Row("that copy alone, from cold", seconds(alone))
 
 
 def floor(sizes: Sizes) -> Iterator[Row]:
@@ -118,6 +130,7 @@ def _command(sizes: Sizes, *arguments: str) -> Row:
         with fresh_folder() as course:
             for part in ("solutions", "data"):
                 shutil.copytree(ROOT / part, course / part)
+            forget_inputs()
             spent.append(timed(partial(run, GRADER, *arguments, cwd=course)).wall)
     return Row(f"`grader {' '.join(arguments)}`", seconds(spent))
 

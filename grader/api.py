@@ -175,9 +175,9 @@ def _steps(
             memory = Verdicts(Path(out), afresh)
         yield intake, delivery
         run = yield from grade_intake(pool, found, intake, sandbox, tell, memory)
-    delivery.write(run, tell)
-    if memory:
+    if memory:  # First, so that a spreadsheet left open doesn't cost a second grading.
         memory.write()
+    delivery.write(run, tell)
 
 
 def load(folder: PathLike) -> "Gradebook":

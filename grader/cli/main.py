@@ -1,6 +1,8 @@
 """Parses the command line, runs a command, and turns errors into messages and exit codes."""
 
 import argparse
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -10,6 +12,7 @@ from typing import NoReturn
 
 from grader.cli.common import tell
 from grader.messages import LANGUAGES, GraderError, Message, catalogue, say, system_language
+from grader.processes import GC_THRESHOLD
 
 # Each is a module of this package, with `add_options(parser, lang)` and `run(args)`.
 COMMANDS = (
@@ -28,6 +31,8 @@ COMMANDS = (
 
 
 def main(argv: Sequence[str] | None = None) -> NoReturn:
+    gc.set_threshold(GC_THRESHOLD)
+    atexit.register(gc.freeze)  # Python would otherwise look at every object as it ends.
     argv = sys.argv[1:] if argv is None else argv
     chosen = _chosen_language(argv)
     lang = chosen or system_language()

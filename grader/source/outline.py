@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from grader.source.names import BUILTINS, IMPORTS
 from grader.source.programs import main_cells
 from grader.source.readings import readings
-from grader.source.rules import line_of_use
+from grader.source.rules import line_of_use, may_use
 from grader.source.sameness import form_of
 from grader.source.script import Asked, Script, does_nothing
 from grader.source.signs import return_that_ends_a_loop, returns_one_literal
@@ -120,9 +120,7 @@ def _answer(
     answer = _with_parts(answer, script, parts, helpers)
     used = {name for statement in reach for name in statement.uses.all}
     nodes = [node for statement in reach for node in statement.nodes]
-    banned, unmet = (
-        _broken_rules(script, question) if question.bans or question.requires else (None, "")
-    )
+    banned, unmet = _broken_rules(script, question)
     return answer._replace(
         calls=sorted({script.question_named[name].name for name in used & others}),
         banned=banned,
@@ -157,6 +155,8 @@ def _with_parts(
 
 def _broken_rules(script: Script, question: Asked) -> tuple[tuple[str, int] | None, str]:
     """A ban that every reading of the answer breaks, and a requirement that none can meet."""
+    if not question.requires and not any(may_use(ban, script.statements) for ban in question.bans):
+        return None, ""
     versions = [
         [script.statements[index] for index in reading.needs]
         for reading in readings(script, question)

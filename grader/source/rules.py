@@ -29,6 +29,12 @@ def covers(word: str, name: str) -> bool:
     return name == word or name.startswith(f"{word}.")
 
 
+def may_use(word: str, statements: Sequence[Statement]) -> bool:
+    """False only if `line_of_use` would find nothing in any choice of these statements."""
+    names = (name for s in statements for name in (*s.uses.all, *s.uses.imported))
+    return word in CONSTRUCTS or any(word.partition(".")[0] in name.split(".") for name in names)
+
+
 def line_of_use(word: str, statements: Sequence[Statement]) -> int | None:
     """Where an answer's statements use a loop, an import, a built-in or a module."""
     own = {name for s in statements for name in (*s.names, *s.uses.stored)}

@@ -36,9 +36,12 @@ class Verdicts:
             self._used[_key(work)] = verdict, sandbox
 
     def write(self) -> None:
+        if not self._used:
+            return
         encoder = Encoder()
         parts = [f'{{"verdicts": {encoder.dump(self._used)}'.encode(), *encoder.ending()]
-        with suppress(GraderError):  # Without it, the next run is only slower.
+        with suppress(GraderError, OSError):  # Without it, the next run is only slower.
+            self._path.parent.mkdir(parents=True, exist_ok=True)
             write_durably(self._path, sealed(b"".join(parts), self._stamp))
 
 

@@ -10,13 +10,14 @@ from support import DOUBLE, ROOT, grader, write_course
 
 from grader.messages import GraderError
 from grader.reports.page_names import page_names
+from grader.store.verdicts import VERDICTS
 
 BEFORE = [graded("ana", 2), graded("gone")]
 AFTER = [graded("ana"), graded("new")]
 
 
 def contents(folder):
-    paths = (path for path in folder.rglob("*") if path.name != ".grader-lock")
+    paths = (path for path in folder.rglob("*") if path.name not in (".grader-lock", VERDICTS))
     return {path: path.is_file() and path.read_bytes() for path in paths}
 
 
