@@ -25,9 +25,11 @@ _LONGEST = 20_000  # Characters.
 # and far from a label that is still there, where a name or a remark on the code is likelier.
 _A_PHRASE, _A_SENTENCE = 3, 5
 _UNREAD = ("judge.lost", "judge.unloadable")  # Then the code is not known to be missing.
+_QUOTES = ('"""', "'''", '"', "'")
 _WORD = re.compile(r"[^\W_]++|[=(\[{]")
 _DEFINES = re.compile(r"(?:def|class) ++(\w++)|(\w++) *+(?::[^=]*+)?=(?!=)")
 _IMPORT = re.compile(r"import \w|from [\w.]++ import ")
+_CHOICE = re.compile(r"\s*(?:[-*+]|\w[.)]) ")
 _IDENTITY = re.compile(r"\W*(nom|pr[ée]nom|classe|name|class)\b[^:]{0,20}:", re.I)
 
 
@@ -46,7 +48,7 @@ class HandMarking:
         found = [
             _criterion(question, result, source)
             if question.about
-            else _result(question, *copy.answer(question.name))
+            else _result(question, *copy.answer(question))
             for question in exercise.by_hand
         ]
         waiting = [question.name for question in found if question.status is Status.TO_MARK]
@@ -71,11 +73,12 @@ class _Copy:
         self._asked = {name for q in exercise.questions for name in (q.name, *q.aliases)}
         self._code = _code_of(self._rows, self._asked)
         self._code_cells = {r.cell for r in self._rows if r.text.strip() and not r.is_comment}
+        self._asides = {*_asides_of(self._rows)}
         self._near = {slot.start: list(self._after(slot.stop)) for slot in self._slots}
 
-    def answer(self, name: str) -> tuple[str, bool]:
+    def answer(self, question: HandQuestion) -> tuple[str, bool]:
         """The text, and whether it may be something else than the answer."""
-        slots = [slot for slot in self._slots if slot.name == name]
+        slots = [slot for slot in self._slots if slot.name == question.name]
         texts = [slot.text for slot in slots]
         near = [self._text(self._near[slot.start]) for slot in slots]
         is_in_place = any(texts)
@@ -88,8 +91,14 @@ class _Copy:
         text = "\n\n".join(dict.fromkeys(filter(None, [*texts, *near])))
         # Whoever removed the invitation meant to answer, perhaps where we cannot tell.
         begun = (self._rows[slot.start].words for slot in slots if not self._invites(slot))
-        text = text or next(begun, "")
+        text = text or next(begun, "") or (self._choices_left(question) if slots else "")
         return text, bool(text) and not is_in_place
+
+    def _choices_left(self, question: HandQuestion) -> str:
+        """Of a list in the question, if the pupil has struck some out."""
+        choices = [line for line in question.prompt.split("\n") if _CHOICE.match(line)]
+        left = [line for line in choices if _key(line) in self._handed]
+        return "\n".join(left) if len(left) < len(choices) else ""
 
     def _invites(self, slot: Slot) -> bool:
         rows = (*range(slot.start, slot.stop), *self._near[slot.start])
@@ -137,7 +146,8 @@ class _Copy:
             return False
         if not has_a_label:
             return not row.is_code or row.is_comment or _words_in_a_row(row) >= _A_PHRASE
-        if row.is_code and row.cell in self._code_cells:  # Comments alone make a text cell.
+        is_among_code = row.is_code and row.cell in self._code_cells
+        if is_among_code and index not in self._asides:
             return not row.text[0].isspace() and _words_in_a_row(row) >= _A_SENTENCE
         return not _IDENTITY.match(row.text)
 
@@ -164,6 +174,19 @@ def _code_of(rows: list[Row], asked: set[str]) -> dict[int, str]:
             code[index] = name
             pending += re.findall(r"\w+", rows[index].text.partition("#")[0])
     return code
+
+
+def _asides_of(rows: list[Row]) -> Iterator[int]:
+    """Comments and strings that stand apart. Others head the file or some code, as a title does."""
+    is_in_a_string, run = False, list[int]()
+    for index, row in enumerate([*rows, Row("", 0, False)]):
+        is_quoted = is_in_a_string or row.text.startswith(_QUOTES)
+        if is_quoted or row.text.startswith("#"):
+            is_in_a_string ^= is_quoted and sum(map(row.text.count, _QUOTES[:2])) % 2 == 1
+            run.append(index)
+        else:
+            yield from run if run and run[0] and not (row.is_code and row.text.strip()) else ()
+            run = []
 
 
 def _key(line: str) -> str:

@@ -4,6 +4,8 @@ import pytest
 from documents import code, ipynb, md
 from support import ROOT, check_json, grader, question, write_course, write_files
 
+from grader.course import Course
+from grader.handout.script import script
 from grader.intake import read_source
 from grader.records import Submission
 
@@ -37,6 +39,7 @@ ASTRAY = {
     "printed": SCRIPT.replace(INVITATION, f'\nprint("{WORDS}")'),
     "no hash": SCRIPT.replace(f"# {INVITATION}", WORDS),
     "at the end": f"{SCRIPT}\n# {WORDS}",
+    "string at the end": f'{SCRIPT}\n"""\n{WORDS}\n"""\n',
     "own file": f"{FUNCTION}\n# {WORDS}",
 }
 
@@ -60,6 +63,30 @@ def test_an_answer_astray_is_never_called_blank(hand_in, copy):
 def test_a_cell_of_comments_is_as_a_text_cell(hand_in):
     result = hand_in("echelles", ipynb(code("# B puis C"), *CELLS))
     assert question(result, "unites").by_hand.text == "B puis C"
+
+
+@pytest.mark.parametrize(
+    ("copy", "seen"),
+    [
+        (SCRIPT.replace("38 ans |", "38 ans | <--"), "<--"),
+        (f"{SCRIPT}\n# B puis C\n", "B puis C"),
+        (f"{SCRIPT}\n'B'\n", "B"),
+    ],
+    ids=["statement", "comment", "string"],
+)
+def test_a_few_words_apart_from_the_code_may_be_the_answer(hand_in, copy, seen):
+    assert seen in question(hand_in("echelles", copy), "unites").by_hand.text
+
+
+def test_striking_choices_out_is_an_answer(tmp_path, start_judge):
+    text = "Le coût ?\n\n- constant\n- linéaire\n\n<!-- grader: written cout 2 -->\nLe premier."
+    solution = code("def f(n):\n    return n\n# grader: secret\nassert f(2) == 2")
+    course = write_course(tmp_path, essai={"solution.ipynb": ipynb(md(text), solution)})
+    judge = start_judge(course, (), "auto")
+    blank = script(Course(course).exercise("essai")).replace("pass", "return n")
+    assert judge.grade("essai", blank).status == "graded"
+    result = judge.grade("essai", blank.replace("# - linéaire\n", ""))
+    assert (result.status, question(result, "cout").by_hand.text) == ("review", "- constant")
 
 
 def test_a_line_of_the_statement_may_be_the_answer(hand_in):
