@@ -74,6 +74,11 @@ class Channel:
         cpu = cpu_seconds * self.lab.sandbox.slowness
         return self.resume(Budget(cpu, wall=max(_LEAST_WALL, _WALL_FACTOR * cpu)))
 
+    @property
+    def budget(self) -> Budget:
+        assert self._worker and self._worker.budget
+        return self._worker.budget
+
     def resume(self, budget: Budget) -> Budget:
         assert self._worker
         self._worker.budget = budget
