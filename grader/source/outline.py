@@ -70,10 +70,19 @@ def outline_of(script: Script) -> Outline:
 
 
 def _stray_test(script: Script, question: Asked) -> int:
+    """An assert that the question never runs, or that looks for the function in the file."""
+    own = script.reach(script.definitions(question))
     answers = script.reach(s for q in script.asked for s in script.definitions(q))
+    tested = {q.tests_of for q in script.asked}
     for s in script.statements:
-        is_a_test = question.tests_of in s.uses.all and ast.Assert in map(type, s.nodes)
-        if is_a_test and s not in answers and s not in script.handed:
+        if ast.Assert not in map(type, s.nodes) or s in script.handed or tested & {*s.names}:
+            continue
+        if s in answers:
+            is_stray = s in own and not tested.isdisjoint(s.uses.all)
+        else:
+            takes_it = isinstance(s.node, ast.FunctionDef) and bool(s.node.args.args)
+            is_stray = takes_it or question.tests_of in s.uses.all
+        if is_stray:
             return s.first
     return 0
 

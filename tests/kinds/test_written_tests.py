@@ -89,6 +89,8 @@ def test_a_function_may_be_asked_too_change_its_argument_or_never_end(
     tests = "def test_vider(vider):\n    t = [7]\n    vider(t)\n    assert not t\n"
     result = judge.grade("essai", tests + "def vider(t):\n    t.clear()")
     assert (result.status, [q.score for q in result.questions]) == ("graded", [10, 5])
+    shared = "T = [7, 8]\ndef test_vider(vider):\n    vider(T)\n    assert not T\n"
+    assert judge.grade("essai", shared).questions[1].score == 10
 
 
 @pytest.mark.parametrize(
@@ -122,6 +124,20 @@ def test_a_starter_s_lines_are_no_holes_in_a_test(tmp_path, start_judge, sandbox
 def test_asserts_outside_the_question_are_for_the_teacher_to_read(short, body):
     code = f"{HEAD}    {body}\ndef est_croissant(t):\n    return t == sorted(t)\n"
     result = short.grade("jeu_de_tests", code + "assert not est_croissant([2, 1, 3])")
+    assert (result.status, keys(result.review)) == ("review", ["doubt_stray_test"])
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "def tester_est_croissant():\n    assert est_croissant([])",
+        f"def voir(t):\n    assert est_croissant(t)\n{HEAD}    voir([])",
+        f"{HEAD}    assert f([])\ndef tester_2(f):\n    assert f([1, 1])",
+    ],
+    ids=["no parameter", "helper", "second function"],
+)
+def test_so_are_asserts_that_never_get_the_function(short, code):
+    result = short.grade("jeu_de_tests", code)
     assert (result.status, keys(result.review)) == ("review", ["doubt_stray_test"])
 
 

@@ -77,24 +77,29 @@ def mistakes_for(exercise: Exercise, question: Question) -> Iterator[Mistake]:
 
 def check_catches(question: Question, mistake: Mistake, copy: RunningCopy) -> None:
     """Failing for another reason than a wrong result, such as a count of runs, catches nothing."""
-    name, tests = question.tests_of, copy.remote(question.name)
+    name = question.tests_of
     with contextlib.closing(Reference(copy.channel.lab, copy.exercise).copy) as worker:
         worker.prepare(_RIGHT_SECONDS)
-        error = _error_of(tests, right := _Subject(worker, name, name))
+        error = _error_of(question, copy, right := _Subject(worker, name, name))
         if right.has_stopped:  # Its input may be too large, or one that it was never meant for.
             raise Stopped("timeout", touched="stand_in")
         if error:
             raise _Verdict(type(error).__name__, _rejection(name, error, right), False)
         worker.prepare(max(_WRONG_SECONDS, min(10 * worker.seconds, _RIGHT_SECONDS)))
         wrong = _Subject(worker, name, mistake.name)
-        if not (_error_of(tests, wrong) and wrong.has_differed):
+        if not (_error_of(question, copy, wrong) and wrong.has_differed):
             hint = Message("common.verbatim", text=mistake.hint)
             raise _Verdict(f"{mistake.name} passes", Finding(hint), True)
 
 
-def _error_of(tests: Callable[..., Any], subject: _Subject) -> BaseException | None:
+def _error_of(question: Question, copy: RunningCopy, subject: _Subject) -> BaseException | None:
+    """From a fresh load: a list of cases that the last version has sorted would catch nothing."""
+    budget = copy.channel.budget
+    copy.load(afresh=True)
+    copy.channel.resume(budget)
+    copy.ask(bool, "begin", question.name)
     try:
-        tests(subject.lent())
+        copy.remote(question.name)(subject.lent())
     except (Exception, SystemExit) as error:
         return error
     return None
