@@ -8,7 +8,7 @@ from typing import Any
 
 from grader.authoring.corrected import Corrected, Trial, looked_at, names_in
 from grader.authoring.rehearsal import Seen
-from grader.course.examples import try_example
+from grader.course.examples import answering, callee_of, try_example
 from grader.feedback.calls import Label
 from grader.proposals.terms import has_floats, written
 from grader.source.names import IMPORTS, Names, bound_by, walk
@@ -51,6 +51,8 @@ class Cases:
         self._file, self._seen = file, seen
         self._names = Names(file.definitions.values())
         self._variables = {name for trial in file.trials for name in bound_by(trial.node)}
+        examples = ((ast.unparse(t.node), t.example.want) for t in file.trials if t.example)
+        self._answering = answering(examples) & self._functions
         self.unsound: list[Trial] = []  # Examples that the stub's own check could not pass.
         self.all = [case for trial in file.trials for case in self._cases(trial)]
         tested = {name for case in self.all if not case.error for name in case.uses}
@@ -110,6 +112,8 @@ class Cases:
         ):
             self.unsound.append(trial)
             yield from self._demos(trial)
+        elif trial.example and callee_of(ast.unparse(node)) in self._answering and not seen.printed:
+            yield self._case(trial, _parse(f"assert {ast.unparse(node)} is None"))
         else:
             yield from self._demos(trial)
 

@@ -4,7 +4,7 @@ import ast
 import contextlib
 import doctest
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -40,7 +40,7 @@ class Corrected:
         statements = split(source.cells, source.name)
         self.statements = {s.node: s for s in statements if s.node}
         found = _last_definitions(list(self.statements))
-        self._testers = _testers(found)
+        self._testers = _testers(found, list(self.statements))
         self.definitions = {name: node for name, node in found.items() if name not in self._testers}
         self.notices = list(self._syntax_errors(statements))
         drafts = {node for node in self.statements if isinstance(node, DEFINITIONS)}
@@ -122,7 +122,7 @@ def has_holes(node: Definition) -> bool:
     return not isinstance(node, ast.ClassDef) and all(isinstance(s, ast.Pass) for s in body)
 
 
-def _testers(definitions: dict[str, Definition]) -> dict[str, Definition]:
+def _testers(definitions: dict[str, Definition], nodes: list[ast.stmt]) -> dict[str, Definition]:
     """Those that only try the others, such as `test_tri()` or `main()`."""
     found = {}
     for name, node in definitions.items():
@@ -136,12 +136,29 @@ def _testers(definitions: dict[str, Definition]) -> dict[str, Definition]:
         elif _takes_nothing(node):
             is_tester = bool(uses and not gives and (_asserts(node) or _TESTER.match(name)))
         else:
-            is_tester = not gives and _asserts(node) and name.lower().startswith("test")
+            is_tester = not gives and _asserts(node)
+            is_tester &= name.lower().startswith("test") or _judges(node, definitions, nodes)
         if is_tester:
             found[name] = node
     answers = [node for name, node in definitions.items() if name not in found]
     needed = Names(definitions.values()).reach_from([*answers], set(), ()).names
     return {name: node for name, node in found.items() if name not in needed}
+
+
+def _judges(function: Definition, others: Collection[str], nodes: list[ast.stmt]) -> bool:
+    """It ends on an assert about another's work, as in `compare(square(3), 9)`."""
+    calls = (n.value for node in nodes for n in walk(node) if isinstance(n, ast.Expr))
+    own = [c for c in calls if isinstance(c, ast.Call) and names_in(c.func) == {function.name}]
+    seen = {name for part in (function, *own) for name in names_in(part)} - {function.name}
+    work = [s for s in function.body if not _only_says(s)]
+    return bool(own and work) and isinstance(work[-1], ast.Assert) and not seen.isdisjoint(others)
+
+
+def _only_says(node: ast.stmt) -> bool:
+    match node:
+        case ast.Expr(ast.Call(ast.Name("print"), [ast.Constant(), *_])):
+            return True
+    return False
 
 
 def _takes_nothing(node: Definition) -> bool:

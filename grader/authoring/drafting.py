@@ -3,6 +3,7 @@
 import ast
 import contextlib
 import pickle
+import random
 import tempfile
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -17,17 +18,21 @@ from grader.authoring.extraction import Extraction, file_markers, files_named, m
 from grader.authoring.folder import write_exercise
 from grader.authoring.rehearsal import Seen
 from grader.course import Course, Exercise
+from grader.course.exercise import Test
 from grader.course.reader import is_public
 from grader.grading import Grading
 from grader.handout.generate import pupil_files
 from grader.intake import read_source
 from grader.judge.examiner import Examiner
 from grader.judge.pool import Pool
+from grader.judge.suite import Suite
+from grader.judge.suite.document_tests import is_a_result
 from grader.messages import GraderError, Message, say
 from grader.proposals.hints import hinted_calls
 from grader.proposals.shape import distinct
 from grader.source.names import IMPORTS, bound_by
 
+_DRAWS = 100
 _CHANCE = {"random", "secrets", "time", "datetime", "numpy"}
 _MOST_CALLS = 6
 
@@ -132,7 +137,26 @@ def _failures(examiner: Examiner) -> dict[str, str]:
         except GraderError as error:
             problem = problem_in(error) or error.message
             found[check.name] = str(dict(problem.params).get("error", problem.key))
+    examples = {(t.text.path, t.line): t for t in examiner.exercise.tests if t.wanted}
+    for check in examiner.suite.checks:
+        example = examples.get((check.path, check.line)) if check.path else None
+        if example and check.name not in found and _holds_by_luck(example, examiner.suite):
+            found[check.name] = "AssertionError"
     return found
+
+
+def _holds_by_luck(example: Test, suite: Suite) -> bool:
+    """Such an example would fail a right copy that draws its numbers another way."""
+    found = set()
+    for seed in range(_DRAWS):
+        random.seed(seed)
+        state = random.getstate()
+        found.add(is_a_result(example, vars(suite.solution)))
+        suite.scratch.restore()
+        suite.data.restore()
+        if len(found) > 1 or random.getstate() == state:
+            break
+    return len(found) > 1
 
 
 def problem_in(error: GraderError) -> Message | None:

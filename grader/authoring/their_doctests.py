@@ -5,6 +5,7 @@ import doctest
 import textwrap
 from collections.abc import Collection, Iterator, Sequence
 
+from grader.course.examples import answering, callee_of
 from grader.source.names import DEFINITIONS, IMPORTS, bound_by, walk
 
 
@@ -17,19 +18,26 @@ def checks_from(text: str, module: str, defined: Collection[str], is_one_story: 
     tests: list[str] = []
     for session in sessions:
         steps: list[doctest.Example] = []
-        for example in doctest.DocTestParser().get_examples(session):
+        examples = doctest.DocTestParser().get_examples(session)
+        examples = [example for example in examples if not example.options.get(doctest.SKIP)]
+        gives = answering((e.source, e.want) for e in examples).intersection(defined)
+        for example in examples:
             body = ast.parse(example.source).body
-            if not body or example.options.get(doctest.SKIP):
+            if not body:
                 continue
             if all(isinstance(node, IMPORTS) for node in body) and not example.want:
                 head.append(example.source.strip())
                 continue
-            if example.want or isinstance(body[0], ast.Assert):
+            if (
+                example.want
+                or isinstance(body[0], ast.Assert)
+                or callee_of(example.source) in gives
+            ):
                 needed = steps if is_one_story else [*_needed_by(example, steps)][::-1]
                 tests.append(_test(len(tests) + 1, [*needed, example]))
             steps.append(example)
     imports = ["from grader.doctests import replay", f"from {module} import *", *head]
-    return "\n\n\n".join(["\n".join(dict.fromkeys(imports)), *tests]) + "\n"
+    return "\n\n\n".join(["\n".join(dict.fromkeys(imports)), 'PROPOSALS = "ask"', *tests]) + "\n"
 
 
 def _sessions(text: str, defined: Collection[str]) -> tuple[list[str], list[str]]:

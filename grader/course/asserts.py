@@ -4,10 +4,11 @@ import ast
 import re
 import textwrap
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
+from grader.course.examples import answering, callee_of
 from grader.course.exercise import Excerpt, Prose, Test
 from grader.course.markers import MarkedSource, at, first_line
 from grader.source.names import BUILTINS, DEFINITIONS, Names, bound_by, changed_by, walk
@@ -38,6 +39,7 @@ class _Step:
     source: str
     wanted: str = ""
     is_test: bool = False
+    is_silent: bool = False  # It shows nothing, which may stand for None.
 
     @cached_property
     def uses(self) -> set[str]:
@@ -131,6 +133,8 @@ def asserts_of(
 def examples_in(prose: Iterable[Prose], asked: Collection[str], public: set[str]) -> Iterator[Test]:
     """One that uses no question only illustrates the text."""
     steps = [step for part in prose for step in _examples(part, asked)]
+    gives = answering((step.source, step.wanted) for step in steps).intersection(asked)
+    steps = [replace(s, is_silent=not s.is_test and callee_of(s.source) in gives) for s in steps]
     return (test for test, _, _ in _tests(steps, asked, public) if test.questions)
 
 
@@ -165,7 +169,7 @@ def _tests(
     steps: Sequence[_Step], asked: Collection[str], public: set[str]
 ) -> Iterator[tuple[Test, _Step, list[_Step]]]:
     for place, step in enumerate(steps):
-        if step.is_test:
+        if step.is_test or step.is_silent:
             before = _leading_to(step, steps[:place], asked, public)
             plain = (other for other in before if not other.is_test)
             named = [name for name in asked if name in step.uses]
@@ -173,11 +177,9 @@ def _tests(
             setup = tuple((other.source, other.is_test) for other in before)
             free = step.uses.union(*(s.uses for s in before)).difference(*(s.binds for s in before))
             text = Excerpt(step.path, step.line, step.source)
-            yield (
-                Test(text, step.wanted, setup, tuple(dict.fromkeys(named)), frozenset(free)),
-                step,
-                before,
-            )
+            questions = tuple(dict.fromkeys(named))
+            test = Test(text, step.wanted, setup, questions, frozenset(free), step.is_silent)
+            yield test, step, before
 
 
 def _leading_to(

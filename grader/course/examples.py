@@ -1,5 +1,7 @@
 """The `>>>` examples of the docstrings: checks for the judge, a self-check for the pupil."""
 
+import ast
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from grader.compare import same
@@ -33,6 +35,20 @@ def are_in_the_checks(exercise: Exercise, examples: list[Example]) -> bool:
     lines = {line.strip() for line in exercise.checks_source.split("\n")}
     tests = [e.source for e in examples if e.wanted or e.source.startswith("assert")]
     return bool(tests) and lines.issuperset(map(quoted, tests))
+
+
+def answering(examples: Iterable[tuple[str, str]]) -> set[str]:
+    """The functions whose result an example shows. Where another shows none, it is None: a search
+    may answer that, whereas nobody asks a procedure to."""
+    shown = (source for source, wanted in examples if wanted and not wanted.startswith("Traceback"))
+    return {*map(callee_of, shown)} - {""}
+
+
+def callee_of(source: str) -> str:
+    match ast.parse(source).body:
+        case [ast.Expr(ast.Call(ast.Name(name)))]:
+            return name
+    return ""
 
 
 def quoted(source: str) -> str:

@@ -69,6 +69,7 @@ class Test:
     setup: tuple[tuple[str, bool], ...]  # Each earlier step, and whether it is a test too.
     questions: tuple[str, ...]  # Those that it names.
     needs: frozenset[str]  # The names that it takes from the solution.
+    is_silent: bool = False  # It shows nothing, and counts only if the reference gives nothing.
 
     @property
     def line(self) -> int:

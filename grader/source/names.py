@@ -103,11 +103,13 @@ def changed_by(root: ast.AST) -> tuple[set[str], set[str]]:
                 ast.Subscript(owner, _, ast.Store() | ast.Del())
                 | ast.Attribute(owner, _, ast.Store() | ast.Del())
                 | ast.Expr(ast.Call(ast.Attribute(owner)))
+                | ast.Call(ast.Name("next" | "setattr" | "delattr"), [owner, *_])
             ):
                 acted_on.append(owner)
-            case ast.Call(callee, arguments) if getattr(callee, "id", "") not in BUILTINS:
+            case ast.Call(callee, arguments, named) if getattr(callee, "id", "") not in BUILTINS:
                 handed_over += [getattr(callee, "value", callee), *arguments]
-            case ast.For(_, items):
+                handed_over += [keyword.value for keyword in named]
+            case ast.For(_, items) | ast.Assign(_, ast.Name() as items):
                 handed_over.append(items)
     return {*map(_owner, acted_on)}, {*map(_owner, handed_over)}
 

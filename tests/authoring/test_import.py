@@ -296,3 +296,37 @@ def test_a_bank_ends_with_what_needs_the_teacher(tmp_path):
     script = pupil_files([exercise])["b_pair/b_pair.py"].decode()
     assert len(exercise.tests) == 2 and "Écrire `pair_suivant`" in script and "PAS = 2" in script
     assert not any(word in script for word in ("oracle", "77", "IDE", "title", "n % PAS"))
+
+
+SEARCH = "def indice(x, t):\n    return t.index(x) if x in t else None\n"
+SILENT = ">>> indice(1, [2, 1])\n1\n>>> indice(5, [2, 1])\n>>> indice(2, [2, 1])\n0\n"
+
+
+@pytest.mark.parametrize(
+    ("files", "options"),
+    [
+        ({"c.py": SEARCH, "e.md": f"```\n{SILENT}>>> indice(1, [1])\n```"}, {"statement": "e.md"}),
+        ({"c.py": SEARCH, "t.txt": SILENT}, {"tests": "t.txt"}),
+        ({"c.py": f'"""\n{SILENT}"""\n{SEARCH}'}, {}),
+    ],
+    ids=["statement", "doctest", "docstring"],
+)
+def test_an_example_that_shows_nothing_may_require_none(tmp_path, files, options):
+    marks = Imported(tmp_path, files, **options).marks(a=SEARCH, b=SEARCH.replace("None", "-1"))
+    assert marks == {"a": ("graded", 20), "b": ("graded", 13.33)}
+
+
+def test_an_example_that_holds_by_luck_is_no_test(tmp_path):
+    code = (
+        "import random\ndef de():\n    return random.randint(1, 6)\ndef un(n):\n    return n == 1"
+    )
+    text = "```\n>>> un(1)\nTrue\n>>> un(de())\nFalse\n>>> de() in range(1, 7)\nTrue\n```"
+    made = Imported(tmp_path, {"c.py": code, "e.md": text}, statement="e.md")
+    assert made.said.count("is not a test") == 1 and "line 4 is not a test" in made.said
+
+
+def test_a_call_of_a_function_that_compares_is_a_test(tmp_path):
+    code = "def carre(x):\n    return x * x\n"
+    tests = "def egal(a, b):\n    assert a == b\negal(carre(3), 9)\negal(carre(-2), 4)\n"
+    made = Imported(tmp_path, {"c.py": code + tests})
+    assert made.marks(a=code.replace("* x", "* abs(x)")) == {"a": ("graded", 10)}

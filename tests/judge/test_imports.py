@@ -181,3 +181,30 @@ def test_a_test_of_the_reference_alone_is_named(tmp_path):
         """
     done = check(tmp_path, checks)
     assert done.returncode == 0 and "test_slip" in done.stderr and "test_meant" not in done.stderr
+
+
+def test_the_fixture_s_copy_sees_patches_and_has_types(tmp_path, start_judge, sandbox):
+    solution = """
+        import random
+
+        # grader: given
+        class De:
+            def __init__(self, face):
+                self.face = face
+
+        def lancer():
+            return De(random.randint(1, int(input())))
+        """
+    checks = """
+        import random
+
+        def test_lancer(student, monkeypatch):
+            monkeypatch.setattr("builtins.input", lambda *prompt: "1000")
+            random.seed(4)
+            de = student.lancer()
+            assert type(de) is student.De and de.face == random.Random(4).randint(1, 1000)
+        """
+    course = write_course(tmp_path, des={"solution.py": solution, "checks.py": checks})
+    judge, right = start_judge(course, (), sandbox), solution.replace("\n        ", "\n")
+    scores = [judge.grade("des", code).score for code in (right, right.replace("(1,", "(0,"))]
+    assert scores == [20, 0]

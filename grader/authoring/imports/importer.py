@@ -231,7 +231,8 @@ class _Importer:
         for question in exercise.questions:
             name, own = question.name, [c for c in cases if question.name in draft.asked_by(c)]
             demos = sum(case.is_a_demo for case in own)
-            tests = len(own) - demos + sum(name in test.questions for test in exercise.tests)
+            shown = (test for test in exercise.tests if not test.is_silent)
+            tests = len(own) - demos + sum(name in test.questions for test in shown)
             counts = {"tests": tests, "demos": demos, "proposals": trial.counts.get(name, 0)}
             if self._theirs:
                 yield Message("imports.question", name=name)

@@ -26,7 +26,7 @@ from grader.feedback.findings import Failure
 from grader.judge.copy import RunningCopy
 from grader.judge.kinds.written_tests import check_catches, mistakes_for
 from grader.judge.suite.checks_module import ChecksModule
-from grader.judge.suite.document_tests import run_test, shows_printed_text
+from grader.judge.suite.document_tests import is_a_result, run_test
 from grader.judge.suite.fixtures import Files, FreshData, Student
 from grader.messages import GraderError, Message
 from grader.sandbox.channel import Stopped
@@ -237,7 +237,7 @@ class _Plugin:
         if not (items or assertions or exercise.tests or testers):
             raise at(exercise.checks_path, 1, "course.no_test", name=names[0])
         for line, needed in assertions:
-            run = partial(self._run, suite, partial(suite.file.load_again, needed))
+            run = partial(self._run, suite, partial(suite.file.load_again, needed, True))
             yield Check(f"assert:{line}", "", f"assert:{line}", "", line, False, run)
         for item in items:
             assert isinstance(item, pytest.Function)
@@ -272,9 +272,12 @@ class _Plugin:
                 run = partial(check_catches, tester, mistake)
                 yield Check(name, tester.name, name, "", tester.line, False, run, path=path)
         for test in exercise.tests:
-            prints = bool(test.wanted) and shows_printed_text(test, vars(suite.solution))
+            is_an_example = bool(test.wanted) or test.is_silent
+            prints = is_an_example and not is_a_result(test, vars(suite.solution))
             suite.scratch.restore()
             suite.data.restore()
+            if prints and test.is_silent:  # The statement has only left the result out.
+                continue
             name = " ".join(test.text.text.split())[:60] + f" ({test.text.path.name}:{test.line})"
             question = test.questions[0] if len(test.questions) == 1 else ""
             run = partial(_run_document_test, suite, test, prints)

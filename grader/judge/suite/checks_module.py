@@ -16,8 +16,8 @@ import sys
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import lru_cache, partial
 from pathlib import Path
-from types import CodeType, ModuleType
-from typing import Any
+from types import CodeType, GeneratorType, ModuleType
+from typing import Any, TypeGuard
 
 from grader.course import Exercise
 from grader.course.names import helpers_of_the_checks, is_a_library, names_of_the_copy
@@ -25,11 +25,20 @@ from grader.course.reader import read_text
 from grader.judge.copy import RunningCopy
 from grader.judge.suite.fixtures import Student
 from grader.judge.suite.mirror import Mirror, words_of
-from grader.source.names import DEFINITIONS, Uses, bound_by, changed_by, uses_of, walk
+from grader.source.names import (
+    DEFINITIONS,
+    Uses,
+    bound_by,
+    changed_by,
+    is_main_guard,
+    uses_of,
+    walk,
+)
 from grader.wire.errors import CHECKS_MODULE, SOLUTION_MODULE
 from grader.wire.remote import Remote
 
 _BIND, _TYPE_OF = "__import_from_the_copy__", "__type_in_the_copy__"
+_PATCHING = ("patch", "monkeypatch", "seed")
 _RUNNERS = ("unittest.main(", "pytest.main(")
 _SET_UPS = ("setUpModule", "setup_module", "setup_function", "pytestmark", "pytest_generate_tests")
 
@@ -47,6 +56,7 @@ class ChecksModule:
         self._statements: list[ast.stmt] = []
         self._codes: list[CodeType] = []
         self._running = -1
+        self._tests: set[int] = set()  # Statements with points of their own, which set nothing up.
         self._live: set[int] = set()  # The statements that read a question.
         # For `mock.patch`. A module that the judge may need stays in its place.
         self._modules: dict[str, ModuleType] = {
@@ -76,28 +86,30 @@ class ChecksModule:
         exercise = self._exercise
         tree, whole = _compiled(exercise.checks_source, exercise.checks_path)
         self.uses, self._codes = uses_of(whole), [whole]
-        if self.uses.imported & {*self._names, *self._helpers}:
+        needs_help = "type" in self.uses.all or self._words & {*_PATCHING}
+        if needs_help or self.uses.imported & {*self._names, *self._helpers}:
             self._statements, self._codes = self._one_by_one(tree, whole)
+            tests = filter(_binds_nothing, _asserting(self._statements))
+            self._tests = {*map(self._statements.index, tests)}
         self._run(self.module, ())
         return self.module
 
     def _one_by_one(
         self, tree: ast.Module, whole: CodeType
     ) -> tuple[list[ast.stmt], list[CodeType]]:
-        body = [
-            s
-            for s in _LazyImports(self._names).visit(_Types().visit(tree)).body
-            if not _starts_a_runner(s)
-        ]
+        body = _LazyImports(self._names).visit(_Types().visit(tree)).body
+        guards = [s for s in _asserting(body) if is_main_guard(s)]
+        body = [part for s in body for part in (s.body if s in guards else [s])]
+        body = [s for s in body if not _starts_a_runner(s)]
         path, flags = whole.co_filename, whole.co_flags & __future__.annotations.compiler_flag
         return body, [compile(ast.Module([s], []), path, "exec", flags) for s in body]
 
-    def load_again(self, needed: Collection[int]) -> ModuleType:
-        """The copy answers in the statements that are `needed`."""
-        self._run(module := ModuleType(CHECKS_MODULE), needed)
+    def load_again(self, needed: Collection[int], is_a_test: bool = False) -> ModuleType:
+        """The copy answers in the statements that are `needed`. The last may be a test itself."""
+        self._run(module := ModuleType(CHECKS_MODULE), needed, max(needed) if is_a_test else -1)
         return module
 
-    def _run(self, module: ModuleType, needed: Collection[int]) -> None:
+    def _run(self, module: ModuleType, needed: Collection[int], test: int = -1) -> None:
         module.__file__, student = str(self._exercise.checks_path), self.student
         sys.modules[CHECKS_MODULE] = module
         if self._statements:
@@ -106,7 +118,11 @@ class ChecksModule:
         try:
             for self._running, code in enumerate(self._codes):  # noqa: B020
                 self.student = student if self._running in needed else None
-                exec(code, vars(module))
+                is_another = self._running in self._tests and self._running != test
+                with contextlib.suppress(*[Exception] * (is_another and bool(needed))):
+                    exec(code, vars(module))
+                if self._running == test:
+                    break
         finally:
             self.student, self._running = student, -1
 
@@ -154,20 +170,19 @@ class ChecksModule:
     def assertions(self) -> list[tuple[int, set[int]]]:
         """The line of each top-level `assert` about the copy, and the statements that it needs."""
         found = [
-            (statement.lineno, self._closure(set(), {number}, ""))
-            for number, statement in enumerate(self._statements if self._live else ())
-            if not isinstance(statement, DEFINITIONS)
-            and any(isinstance(node, ast.Assert) for node in walk(statement))
+            (statement.lineno, self._closure(set(), {self._statements.index(statement)}, ""))
+            for statement in _asserting(self._statements if self._live else [])
         ]
         return [(line, needed) for line, needed in found if needed]
 
     def _closure(self, names: set[str], needed: set[int], test: str) -> set[int]:
         size, last = -1, max(needed, default=len(self._statements))
+        functions = {s.name for s in self._statements if _only_checks(s)}
         while size < (size := len(names) + len(needed)):
             for number, statement in enumerate(self._statements[: last + 1]):
                 touched = set(bound_by(statement))
                 if not isinstance(statement, DEFINITIONS):
-                    touched = touched.union(*changed_by(statement))
+                    touched = touched.union(*changed_by(statement)) - functions
                 if number in needed or touched & names:
                     needed.add(number)
                     names |= _read_by(statement, test)
@@ -183,6 +198,32 @@ def _compiled(source: str, path: Path) -> tuple[ast.Module, CodeType]:
 @lru_cache
 def _class_named(name: str) -> type:
     return type(name, (), {})
+
+
+def _asserting(body: list[ast.stmt]) -> list[ast.stmt]:
+    """Those that assert, or call a function which does and which pytest will not run itself."""
+
+    def asserts(root: ast.stmt) -> bool:
+        calls = (getattr(n.value, "func", None) for n in walk(root) if isinstance(n, ast.Expr))
+        called = {getattr(function, "id", "") for function in calls}
+        return bool(called & helpers) or ast.Assert in map(type, walk(root))
+
+    helpers: set[str] = set()
+    for s in body:
+        if isinstance(s, ast.FunctionDef) and not s.name.startswith("test") and asserts(s):
+            helpers.add(s.name)
+    return [s for s in body if not isinstance(s, DEFINITIONS) and asserts(s)]
+
+
+def _only_checks(statement: ast.stmt) -> TypeGuard[ast.FunctionDef]:
+    """Calling such a function prepares nothing for its next call."""
+    kinds = {*map(type, walk(statement))}
+    return type(statement) is ast.FunctionDef and ast.Assert in kinds and ast.Global not in kinds
+
+
+def _binds_nothing(statement: ast.stmt) -> bool:
+    body = statement.body if isinstance(statement, ast.For) else [statement]
+    return not any(name for part in body for name in bound_by(part))
 
 
 def _starts_a_runner(statement: ast.stmt) -> bool:
@@ -257,7 +298,7 @@ class _Builtins(dict[str, Any]):
         """A handle's is the copy's class of that name, or an empty class that bears it."""
         if function is not type or type(value) is not Remote:
             return function(value)
-        if value.__class__ is not Remote:
+        if value.__class__ is GeneratorType:
             return value.__class__
         name = re.sub(r"\W", "_", value._remote_kind[:100], flags=re.ASCII)
         return getattr(self._copy, name) if name in self._copy.__classes__ else _class_named(name)

@@ -17,10 +17,10 @@ def run_test(test: Test, scope: dict[str, Any], prints: bool) -> None:
         raise AssertionError(f">>> {test.text.text}\n{test.wanted}".strip())
 
 
-def shows_printed_text(test: Test, reference: dict[str, Any]) -> bool:
-    """Otherwise printing a result must not pass for returning it."""
+def is_a_result(test: Test, reference: dict[str, Any]) -> bool:
+    """Whether the example shows what the reference returns. Printing that must not pass."""
     try:
         run_here(partial(run_test, test, dict(reference), False), ())
     except Exception:
-        return True
-    return False
+        return False
+    return True
