@@ -8,6 +8,8 @@ from pathlib import Path
 from grader.course.exercise import NOTEBOOK, STARTER, Exercise
 
 SECRET_FILES = ("solution.py", NOTEBOOK, "checks.py", "mistakes.py")
+RULING = "_ruling_"  # In the name of a pasted test.
+_PASTED = re.compile(rf"^def test_\w+{RULING}.*(?:\n[ \t].*)*", re.MULTILINE)
 
 
 def module_name(title: str) -> str:
@@ -16,7 +18,8 @@ def module_name(title: str) -> str:
 
 
 def uses_student(exercise: Exercise) -> bool:
-    return bool(re.search(r"\bstudent\b", exercise.checks_source))
+    """A pasted ruling changes nothing for the rest of the file."""
+    return bool(re.search(r"\bstudent\b", _PASTED.sub("", exercise.checks_source)))
 
 
 def names_of_the_copy(exercise: Exercise) -> set[str]:

@@ -11,7 +11,7 @@ from grader.judge.examiner import CHECK_SECONDS, Examiner
 from grader.judge.suite import Check
 from grader.proposals.drawing import FIRM_TEST, draw
 from grader.proposals.proposal import Proposal
-from grader.proposals.settings import FIRM
+from grader.proposals.settings import ASK, FIRM, LENIENT
 from grader.records import Difference, Gap
 from grader.sandbox.channel import Stopped
 from grader.wire.errors import Refusal, raised
@@ -31,7 +31,7 @@ def install(examiner: Examiner, modes: Mapping[str, str], pickled: Mapping[str, 
         if proposals and mode == FIRM:
             _make_firm(examiner, name, proposals)
         elif proposals:
-            examiner.proposals[name] = Comparer(examiner, name, proposals).differences
+            examiner.proposals[name] = Comparer(examiner, name, proposals, mode).differences
 
 
 def _make_firm(examiner: Examiner, name: str, proposals: list[Proposal]) -> None:
@@ -53,8 +53,11 @@ def _make_firm(examiner: Examiner, name: str, proposals: list[Proposal]) -> None
 
 
 class Comparer:
-    def __init__(self, examiner: Examiner, name: str, proposals: list[Proposal]) -> None:
+    def __init__(
+        self, examiner: Examiner, name: str, proposals: list[Proposal], mode: str = ASK
+    ) -> None:
         self._examiner, self._name = examiner, name
+        self._ruled_on = {p.input.shown for p in proposals if p.is_tested and mode == LENIENT}
         ruled = {check.name.partition(" ")[0] for check in examiner.checks[name]}
         self._proposals = [p for p in proposals if p.input.test_name not in ruled]
         self._known: dict[tuple[int, tuple[str, ...]], Difference | None] = {}
@@ -82,6 +85,8 @@ class Comparer:
             found = list(self._in_one_batch(copy, setup))
         except (Stopped, Diverged):
             found = list(self._one_by_one(copy, setup))
+        if any(one.call in self._ruled_on for one in found):  # The tests accept several answers.
+            return []
         gravest = min((one.gap for one in found), key=[*Gap].index, default=None)
         return [one for one in found if one.gap is gravest]
 

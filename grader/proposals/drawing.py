@@ -14,6 +14,7 @@ from unittest import mock
 from grader import agreement
 from grader.compare import same
 from grader.course import Kind, Question
+from grader.course.names import RULING
 from grader.course.reader import is_public
 from grader.judge.copy import FAR
 from grader.judge.examiner import CHECK_SECONDS, Examiner
@@ -21,7 +22,7 @@ from grader.judge.run_check import CheckRun
 from grader.judge.suite import Check
 from grader.proposals.containers import Objects, Sequences
 from grader.proposals.hints import hinted_calls
-from grader.proposals.proposal import RULING, Answer, Input, Looks, Proposal
+from grader.proposals.proposal import Answer, Input, Looks, Proposal
 from grader.proposals.seeds import SeedReader
 from grader.proposals.shape import Clues, distinct
 from grader.proposals.terms import Made, Step, call_form, made, written
@@ -56,12 +57,13 @@ class _Drawing:
         name, logs = self._question.name, [self._run(check)[0] for check in self._checks]
         reader = SeedReader(self._examiner.exercise, self._examiner.suite.solution)
         seeds = [seed for log in logs for seed in reader.read(log) if self._bears_on_it(seed)]
+        tested = {*map(written, seeds)}
         seeds = distinct([*seeds, *(made(name, args) for args in more)])
         seeds = [s for s in seeds + self._hinted(seeds) if len(str(written(s))) < _LONGEST_SEED]
         self._examiner.reference.reload()
         self._looks = self._looked_at(seeds, logs)
         first = self._answered(seeds[:: len(seeds) // _MOST_SEEDS + 1], is_seed=True)
-        found = {proposal.input.shown: proposal for _, proposal in first}
+        found = {p.input.shown: replace(p, is_tested=written(t) in tested) for t, p in first}
         is_a_sieve = all(
             [*map(type, term.step.args)] == [int] and isinstance(proposal.expected.value, bool)
             for term, proposal in first

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from grader import nearly
+from grader.course.names import RULING
 from grader.feedback.calls import shorten
 from grader.judge.copy import RunningCopy
 from grader.judge.suite.fixtures import Student
@@ -14,7 +15,6 @@ from grader.proposals.terms import STUDENT, Made, Writer, has_floats, shown, wri
 from grader.records import Difference, Gap
 from grader.wire.frames import Exchange
 
-RULING = "_ruling_"  # In the name of a pasted test.
 _LONGEST_SHOWN = 400
 
 
@@ -94,6 +94,7 @@ class Proposal:
     input: Input
     expected: Answer
     log: tuple[Exchange, ...]  # With the reference.
+    is_tested: bool = False  # One of the teacher's tests has this very input.
 
     def gap(self, got: Answer) -> Gap | None:
         right = self.expected

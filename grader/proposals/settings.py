@@ -6,8 +6,10 @@ from typing import Any
 
 from grader.course import Exercise, Kind
 from grader.course.markers import at
+from grader.course.names import names_of_the_copy
+from grader.source.names import IMPORTS, origins
 
-ASK, FIRM, OFF = MODES = "ask", "firm", "off"
+ASK, LENIENT, FIRM, OFF = MODES = "ask", "lenient", "firm", "off"
 _MODE, _CALLS = "PROPOSALS", "PROPOSE_FROM"
 
 
@@ -20,12 +22,13 @@ class Settings:
 def settings_of(exercise: Exercise) -> Settings:
     names = [q.name for q in exercise.questions if q.kind in (Kind.FUNCTION, Kind.CLASS)]
     found, known = _assignments(exercise), {question.name for question in exercise.questions}
-    line, chosen = found.get(_MODE, (1, OFF))
+    default = LENIENT if _imports_the_copy(exercise) else OFF
+    line, chosen = found.get(_MODE, (1, default))
     if isinstance(chosen, str):
         chosen = dict.fromkeys(names, chosen)
     is_ours = isinstance(chosen, dict) and any(k in known or v in MODES for k, v in chosen.items())
     if not is_ours:  # The checks may well have a variable of that name.
-        chosen = dict.fromkeys(names, OFF)
+        chosen = dict.fromkeys(names, default)
     if not all(name in known and mode in MODES for name, mode in chosen.items()):
         raise at(exercise.checks_path, line, "disputes.bad_mode", names=", ".join(names))
     line, calls = found.get(_CALLS, (1, {}))
@@ -38,13 +41,24 @@ def settings_of(exercise: Exercise) -> Settings:
     return Settings(modes, {name: [*map(list, rows)] for name, rows in calls.items()})
 
 
+def _imports_the_copy(exercise: Exercise) -> bool:
+    """Such a file was written without grader in mind, so it cannot be expected to ask."""
+    names = names_of_the_copy(exercise)
+    imports = (node for node in _statements(exercise) if isinstance(node, IMPORTS))
+    found = (origin for node in imports for origin in origins(node).values())
+    return any(origin in names or origin.rpartition(".")[0] in names for origin in found)
+
+
+def _statements(exercise: Exercise) -> list[ast.stmt]:
+    try:
+        return ast.parse(exercise.checks_source).body
+    except (SyntaxError, ValueError):  # Loading the checks says so.
+        return []
+
+
 def _assignments(exercise: Exercise) -> dict[str, tuple[int, Any]]:
     found: dict[str, tuple[int, Any]] = {}
-    try:
-        body = ast.parse(exercise.checks_source).body if "PROPOS" in exercise.checks_source else []
-    except (SyntaxError, ValueError):  # Loading the checks says so.
-        return found
-    for node in body:
+    for node in _statements(exercise):
         match node:
             case ast.Assign([ast.Name(name)], value) if name in (_MODE, _CALLS):
                 try:

@@ -175,3 +175,36 @@ def test_what_stands_in_the_way_is_placed_in_their_file(tmp_path, tests, problem
     with pytest.raises(GraderError) as caught:
         draft(tmp_path, "lift", "c.py", {"t.py": tests})
     assert problem in caught.value.message.render("en")
+
+
+DOUBLING = "def doubler(t):\n    t[:] = [2 * x for x in t]\n"
+AS_A_SCRIPT = """
+    from c import doubler
+
+    def voir(t, attendu):
+        doubler(t)
+        assert t == attendu
+
+    voir([1, 2], [2, 4])
+    nombres = iter([2, 3])
+    next(nombres)
+    a = [next(nombres)]
+    b = a
+    doubler(t=b)
+    assert a == [6]
+    if __name__ == "__main__":
+        voir([5], [10])
+    """
+
+
+def test_every_test_of_a_script_counts_and_inputs_are_proposed(tmp_path, start_judge):
+    files = draft(tmp_path, "tp", "c.py", {"t.py": AS_A_SCRIPT}, DOUBLING)
+    judge = start_judge(write_course(tmp_path, tp=files), (), "auto")
+
+    def mark(value):
+        result = judge.grade("tp", DOUBLING.replace("2 * x", value))
+        return result.status, round(result.score, 2)
+
+    assert mark("x + x") == ("graded", 20)
+    assert [mark(f"2 * x + (x == {n})") for n in (1, 3, 5)] == [("graded", 13.33)] * 3
+    assert mark("2 * x + (x == 4)") == ("review", 20)
