@@ -12,6 +12,7 @@ from grader import api
 from grader.course import Course
 from grader.desk.shelf import Folder, folders_in, read_folder
 from grader.desk.tasks import Task, explain
+from grader.desk.trash import discard
 from grader.messages import GraderError, Message
 from grader.store.edits import Comment
 from grader.store.ledger import Ledger
@@ -62,6 +63,13 @@ class Desk:
 
     def ledger(self, folder: Folder) -> Ledger:
         return self._ledgers.setdefault(folder.path, Ledger(folder.path))
+
+    def delete(self, title: str, *folders: Path) -> None:
+        """To be called under `starting`. A later folder of the same name inherits nothing."""
+        place = discard(self.root, *folders)
+        self._ledgers = {path: it for path, it in self._ledgers.items() if path not in folders}
+        self.banks = {key: bank for key, bank in self.banks.items() if key[0] not in folders}
+        self.notices.append(Message("desk.deleted", title=title, path=place))
 
     @contextmanager
     def starting(self) -> Iterator[None]:

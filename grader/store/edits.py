@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from grader.gradebook.entry import Entry
-from grader.gradebook.marks import WHOLE, Marked
+from grader.gradebook.marks import WHOLE, Decision, Marked
 from grader.messages import GraderError, Message
 from grader.reports.harmless import inert_cell
 from grader.reports.wording import Words
@@ -49,6 +49,17 @@ def set_points(now: Snapshot, targets: Iterable[Target], points: str) -> Step:
     return _step(pairs)
 
 
+def set_change(now: Snapshot, target: Target, points: float) -> Step:
+    """Points on top of a whole mark, such as a late penalty. They are out of the mark's scale."""
+    old, words, out_of = _main_row(now, target), Words(now.book.lang), target.entry.out_of
+    if abs(points) > out_of:
+        raise GraderError(Message("desk.bad_change", maximum=words.number(out_of)))
+    cell = words("points_out_of", points=words.number(points), maximum=words.number(out_of))
+    row = _to_edit(old, target)
+    kept = row.points if row.value is not None else ""  # Signed points are a change too.
+    return _step([(old, replace(row, points=kept, adjustment=inert_cell(cell) if points else ""))])
+
+
 def clear_points(now: Snapshot, targets: Iterable[Target]) -> Step:
     rows = filter(None, (_main_row(now, target) for target in targets))
     return _step((row, replace(row, points="")) for row in rows)
@@ -89,8 +100,8 @@ def reword_comment(now: Snapshot, targets: Iterable[Target], old: Comment, new: 
 
 def set_text(now: Snapshot, targets: Iterable[Target], text: str) -> Step:
     """The comment beside the points, which belongs to that one copy."""
-    rows = ((_main_row(now, target), _blank(target)) for target in targets)
-    return _step((old, replace(old or blank, comment=inert_cell(text))) for old, blank in rows)
+    rows = ((_main_row(now, target), target) for target in targets)
+    return _step((old, replace(_to_edit(old, t), comment=inert_cell(text))) for old, t in rows)
 
 
 def keep(now: Snapshot, entry: Entry) -> Step:
@@ -124,6 +135,14 @@ def points_cell(text: str, maximum: float, words: Words, *, is_total: bool = Fal
 def _blank(target: Target) -> Row:
     student, exercise = inert_cell(target.entry.student), exercise_cell(target.entry, target.marked)
     return Row(Path(), 0, student, exercise, target.question, version=target.marked.version)
+
+
+def _to_edit(row: Row | None, target: Target) -> Row:
+    """A row that changes is about the copy as it is now, so a lapsed `ok` must not stay in it."""
+    override = target.marked.override(target.question)
+    if row and override.outdated and override.points is Decision.CONFIRMED:
+        return replace(row, points="")
+    return row or _blank(target)
 
 
 def _main_row(now: Snapshot, target: Target) -> Row | None:

@@ -151,7 +151,8 @@ def test_written_answers_wait_for_points(course, teacher):
     folder = hand_in(
         course, [written("Ana", "It is so."), written("Ben", "It  is so."), written("Cyd", "No.")]
     )
-    teacher.open().click("Decide", "Mark 3 answers")
+    assert teacher.open().page.count('<td class="to-mark"') == 3  # Not a red zero.
+    teacher.click("Decide", "Mark 3 answers")
     assert "Because." in teacher.text
     with pytest.raises(Refused, match="needs points"):
         teacher.send("Read, next", action="next")
@@ -168,4 +169,33 @@ def test_a_comment_leaves_no_written_answer_with_points_that_nobody_gave(course,
     teacher.send('value="reword"', action="reword", text="Vague.", change="-1")
     assert marks(folder) == {"Ana": 19}
     teacher.send("Vague.", action="remove")
+    assert marks(folder) == {"Ana": None}
+
+
+@pytest.mark.parametrize(("scale", "full"), [("20", 20), ("10", 10), ("100", 100)])
+def test_a_penalty_is_in_the_marks_own_scale_and_replaces_the_last(course, teacher, scale, full):
+    folder = hand_in(course, CLASS, "--scale", scale)
+    teacher.mark().click("Ana")
+    for typed, mark in [("-2", full - 2), ("−1,5", full - 1.5), ("+1", full), ("", full)]:
+        assert marks(folder)["Ben"] == full
+        teacher.send("Bonus or penalty", action="change", change=typed)
+        assert marks(folder)["Ana"] == mark
+    teacher.send("Bonus or penalty", action="change", change="-3")
+    assert 'name="change" value="-3"' in teacher.page
+    with pytest.raises(Refused, match=f"from -{full} to {full}"):
+        teacher.send("Bonus or penalty", action="change", change="-101")
+
+
+@pytest.mark.parametrize("action", ["change", "comment"])
+def test_a_penalty_or_a_comment_confirms_no_copy_even_one_that_changed(course, teacher, action):
+    folder = hand_in(course, [to_review("Ana")])
+    (before,) = (entry.provisional for entry in grader.load(folder).entries)
+    teacher.open().click("Decide", "Ana").send("Bonus or penalty", action="change", change="-2")
+    assert marks(folder) == {"Ana": None}
+    teacher.send("Confirm", action="ok")
+    assert marks(folder) == {"Ana": before - 2}
+    hand_in(course, [to_review("Ana", code=SPACED)])
+    teacher.visit(teacher.path).send(
+        "Bonus or penalty", action=action, change="-1", comment="Late."
+    )
     assert marks(folder) == {"Ana": None}

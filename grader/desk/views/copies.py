@@ -134,6 +134,17 @@ def settings(key: str) -> Response:
     return go(url_for(".inputs", key=key), "saved")
 
 
+@routes.post("/a/<key>/delete")
+def delete(key: str) -> Response:
+    state, folder = desk(), folder_of(key)
+    with state.starting():
+        others = (other.path for other in state.folders() if other.path != folder.path)
+        if any(path.is_relative_to(folder.path) for path in (state.root, *others)):
+            raise GraderError(Message("desk.holds_others"))
+        state.delete(folder.label.title, folder.path)
+    return go(url_for("home.index"))
+
+
 def _numbers(now: Snapshot) -> dict[object, str]:
     return {entry: common.entry_key(entry) for entry in now.book.entries}
 

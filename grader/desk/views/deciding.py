@@ -67,6 +67,8 @@ def decide(key: str, pupil: str) -> Response:
             return edits.set_points(now, own, "abs")
         if action == "comment":
             return edits.set_text(now, own, field("comment"))
+        if action == "change":
+            return edits.set_change(now, own[0], common.number("change") or 0)
         if action == "ok" and entry.awaits_points:
             raise GraderError(Message("desk.mark_first"))
         if action == "mark":

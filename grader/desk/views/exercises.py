@@ -1,24 +1,34 @@
 """Preparing: an exercise from a corrected file, what it gives and checks, and its handout."""
 
 import io
+import re
 import tempfile
 import zipfile
+from itertools import takewhile
 from pathlib import Path
 from textwrap import dedent
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from flask import Blueprint, Response, abort, url_for
+from flask import Blueprint, Response, abort, request, url_for
 
 from grader import api
+from grader.authoring.folder import free_folder
 from grader.course import Exercise
 from grader.desk import uploads
+from grader.desk.shelf import key_of
 from grader.desk.tasks import Task
-from grader.desk.views.common import desk, download, field, files, page, start
+from grader.desk.views.common import desk, download, field, files, go, page, start
+from grader.desk.views.home import opened
+from grader.desk.waiting import add_check
 from grader.handout.generate import pupil_files, write_generated
+from grader.handout.self_check import in_the_notebook
 from grader.intake.sources import read_with_prose
 from grader.messages import GraderError, Message
-from grader.records import Source
+from grader.records import Difference, Source
 from grader.text import words
+
+if TYPE_CHECKING:
+    from grader.authoring.verification import Verification
 
 routes = Blueprint("exercises", __name__, url_prefix="/exercises")
 _EXTRAS = ("statement", "starter", "tests")
@@ -40,6 +50,8 @@ def create() -> Response:
     state = desk()
     if not files("corrected"):
         raise GraderError(Message("desk.no_file"))
+    name = _name(field("name"), Path(files("corrected")[0].filename or ""))
+    free_folder(state.course, name)  # Refused now, the page still holds the dropped files.
     with state.starting():
         temporary = tempfile.TemporaryDirectory(prefix="grader-", ignore_cleanup_errors=True)
         place = Path(temporary.name)
@@ -49,7 +61,6 @@ def create() -> Response:
         extras: dict[str, Any] = {
             name: uploads.save(files(name)[0], place) for name in _EXTRAS if files(name)
         }
-        name = field("name") or "_".join(words(source.stem))
 
         def work(task: Task) -> None:
             with temporary:
@@ -63,19 +74,13 @@ def create() -> Response:
                 )
             state.notices += made.notices
 
-        return start(
-            Message("desk.preparing", title=name), work, url_for(".show", name=name or "_")
-        )
+        return start(Message("desk.preparing", title=name), work, url_for(".show", name=name))
 
 
 @routes.get("/<name>")
 def show(name: str) -> Response:
-    from grader.authoring.report import report
-
-    exercise, verification = _exercise(name), desk().verifications.get(name)
-    if verification and verification.exercise not in (None, exercise):  # It was edited since.
-        verification = None
-    handout = pupil_files([exercise])
+    exercise = _exercise(name)
+    verification, handout = _verification(exercise), pupil_files([exercise])
     notebook, prose = read_with_prose(f"{name}.ipynb", handout[f"{name}/{name}.ipynb"])
     cells = {
         n: Source("", (text,))
@@ -94,7 +99,9 @@ def show(name: str) -> Response:
         ],
         checks=Source("", (exercise.checks_source.rstrip(),)),
         verification=verification,
-        verdict=verification and dedent(report(name, verification, desk().lang).partition("\n")[2]),
+        details=verification and _details(name, verification),
+        offers=_offers(verification),
+        self_check=in_the_notebook(exercise).strip(),
     )
 
 
@@ -108,6 +115,11 @@ def verify(name: str) -> Response:
         state.verifications[name] = api.verify(name, tell=task.notices.append, **state.judging)
 
     with state.starting():
+        offers, chosen = _offers(_verification(exercise)), request.form.getlist("offer")
+        if set(chosen) - offers.keys():
+            raise GraderError(Message("desk.verify_again"))
+        for key in chosen:
+            add_check(exercise.checks_path, offers[key].line)
         return start(Message("desk.verifying", title=name), work, url_for(".show", name=name))
 
 
@@ -118,6 +130,44 @@ def handout(name: str) -> Response:
         for path, content in pupil_files([_exercise(name)]).items():
             archive.writestr(path, content)
     return download(data.getvalue(), f"{name}.zip")
+
+
+@routes.post("/<name>/delete")
+def delete(name: str) -> Response:
+    state, exercise = desk(), _exercise(name)
+    with state.starting():
+        # Graded again without it, their copies could be taken for another exercise.
+        for folder, now, _ in map(opened, state.folders()):
+            if now and any(c.exercise == name for e in now.book.entries for c in e.copies):
+                raise GraderError(Message("desk.in_use", title=folder.label.title))
+        state.delete(name, exercise.folder, state.root / "exercises" / name)
+    return go(url_for(".index"))
+
+
+def _name(typed: str, source: Path) -> str:
+    """`Sujet A` becomes `sujet_a`."""
+    is_plain = re.fullmatch(r"[\w-]+", typed, re.ASCII)
+    return typed if is_plain else "_".join(words(typed or source.stem))
+
+
+def _offers(verification: "Verification | None") -> dict[str, Difference]:
+    """The tests that would catch the mutants which only a proposed input tells apart."""
+    survivors = verification.survivors if verification else ()
+    return {key_of(s.difference.line): s.difference for s in survivors if s.difference}
+
+
+def _verification(exercise: Exercise) -> "Verification | None":
+    """None if the exercise was edited since."""
+    found = desk().verifications.get(exercise.name)
+    return found if found and found.exercise in (None, exercise) else None
+
+
+def _details(name: str, verification: "Verification") -> str:
+    """The terminal's report, less its title and its lines to paste, which are not indented."""
+    from grader.authoring.report import report
+
+    lines = report(name, verification, desk().lang).splitlines()[1:]
+    return dedent("\n".join(takewhile(lambda line: not line[:1].strip(), lines))).rstrip()
 
 
 def _exercise(name: str) -> Exercise:
