@@ -81,7 +81,7 @@ class Examiner:
         self.recordings: dict[str, Recording] = {}
         self.checks: dict[str, list[Check]] = {}  # By question: those that carry points.
         # By question: what holds a copy against its proposed inputs, if the checks ask for those.
-        self.proposals: dict[str, Callable[[RunningCopy, Setup | None], list[Difference]]] = {}
+        self.proposals: dict[str, Callable[[RunningCopy, Setup, set[str]], list[Difference]]] = {}
         self._known: dict[tuple[str, bytes], Outcome] = {}
         self._restarting: set[str] = set()  # Questions whose every check needs a fresh start.
 

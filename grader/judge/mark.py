@@ -132,7 +132,9 @@ class Marker:
         """An input of ours takes no point, so only an answer that has lost none is held to it."""
         if not self._passes(result.name) or result.name not in self._examiner.proposals:
             return result
-        found = self._examiner.proposals[result.name](self._copy, self._best[result.name].setup)
+        setup = self._best[result.name].setup
+        failed = {name for name in self._answers if not self._passes(name)} - setup.replaced
+        found = self._examiner.proposals[result.name](self._copy, setup, failed)
         return replace(result, differences=tuple(found))
 
     def _fails_jointly(self, name: str) -> bool:

@@ -1,7 +1,7 @@
 """Holds copies against the proposals. It runs in a judge, once their marks are fixed."""
 
 import pickle
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property, partial
 from typing import Any
 
@@ -75,16 +75,24 @@ class Comparer:
         ]
 
     @cached_property
+    def _uses(self) -> dict[str, set[str]]:
+        return {p.input.shown: {name for e in p.log for name in e.names} for p in self._proposals}
+
+    @cached_property
     def _batch(self) -> str:
         return batch((request for own in self._requests for request in own), predecoded=True)
 
-    def differences(self, copy: RunningCopy, setup: Setup | None) -> list[Difference]:
+    def differences(
+        self, copy: RunningCopy, setup: Setup | None, failed: Collection[str] = ()
+    ) -> list[Difference]:
         """Only those of the gravest kind: a teacher who accepts an order or a crash on the empty
-        list must not accept a wrong value with it."""
+        list must not accept a wrong value with it. An input that goes through one of the
+        `failed` questions says nothing of this one."""
         try:
             found = list(self._in_one_batch(copy, setup))
         except (Stopped, Diverged):
             found = list(self._one_by_one(copy, setup))
+        found = [one for one in found if self._uses[one.call].isdisjoint(failed)]
         if any(one.call in self._ruled_on for one in found):  # The tests accept several answers.
             return []
         gravest = min((one.gap for one in found), key=[*Gap].index, default=None)

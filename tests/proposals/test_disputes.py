@@ -151,3 +151,29 @@ def test_the_cover_prefers_short_inputs_and_drops_needless_ones():
 
     assert fewest(copies("long x", "x long", "")) == ["x"]
     assert sorted(fewest(copies("a b", "a b", "a c", "a c", "b", "c"))) == ["b", "c"]
+
+
+def test_a_failed_question_brings_no_dispute_on_another(tmp_path, start_judge):
+    solution = """
+        # grader: given
+        class Boite:
+            def __init__(self, n):
+                self.n = n
+        def ranger(n):
+            return Boite(n)
+        def lire(boite):
+            return boite.n
+        """
+    checks = """
+        PROPOSALS = "ask"
+        def test_ranger(student):
+            assert student.ranger(9).n == 9
+        def test_lire(student):
+            assert [student.lire(student.ranger(n)) for n in (1, 2)] == [1, 2]
+        """
+    judge = start_judge(
+        write_course(tmp_path, tp={"solution.py": solution, "checks.py": checks}), (), "auto"
+    )
+    copy = "def ranger(n):\n    return Boite(min(n, 2))\ndef lire(boite):\n    return boite.n"
+    result = judge.grade("tp", copy)
+    assert (result.status, result.score) == ("graded", 10)
