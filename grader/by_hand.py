@@ -88,11 +88,19 @@ class _Copy:
             others = (n for n in range(len(self._rows)) if n not in claimed)
             near += map(self._text, above)
             near += [self._text([n for n in others if self._may_be_it(n, bool(slots))])]
+            near += [] if slots else [self._text(list(self._below(question)))]
         text = "\n\n".join(dict.fromkeys(filter(None, [*texts, *near])))
         # Whoever removed the invitation meant to answer, perhaps where we cannot tell.
         begun = (self._rows[slot.start].words for slot in slots if not self._invites(slot))
         text = text or next(begun, "") or (self._choices_left(question) if slots else "")
         return text, bool(text) and not is_in_place
+
+    def _below(self, question: HandQuestion) -> Iterator[int]:
+        """The pupil's lines under the question's last one, where its label used to be."""
+        last = _key(question.prompt.strip().rpartition("\n")[2])
+        for index, row in enumerate(self._rows if last else ()):
+            if _key(row.text) == last:
+                yield from self._after(index + 1)
 
     def _choices_left(self, question: HandQuestion) -> str:
         """Of a list in the question, if the pupil has struck some out."""
@@ -145,7 +153,9 @@ class _Copy:
         if not row.words.strip() or _key(row.text) in self._handed:
             return False
         if not has_a_label:
-            return not row.is_code or row.is_comment or _words_in_a_row(row) >= _A_PHRASE
+            is_remarked = "#" in row.text and index not in self._code
+            is_prose = not row.is_code or _words_in_a_row(row) >= _A_PHRASE
+            return is_prose or is_remarked
         is_among_code = row.is_code and row.cell in self._code_cells
         if is_among_code and index not in self._asides:
             return not row.text[0].isspace() and _words_in_a_row(row) >= _A_SENTENCE

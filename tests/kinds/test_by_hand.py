@@ -199,6 +199,12 @@ def test_the_answer_may_stand_above_its_label(cost, above):
     assert question(cost(f"# {INVITATION}", above), "cout").by_hand.text == "O(1)"
 
 
+@pytest.mark.parametrize("line", ["1", "print(1)", "cout = 1"])
+def test_code_in_the_label_s_place_may_be_the_answer(hand_in, line):
+    result = hand_in("echelles", ipynb(*BEFORE, code(line), *AFTER))
+    assert question(result, "unites").by_hand.text == line
+
+
 def test_a_removed_invitation_is_no_firm_blank(cost):
     answer = question(cost(""), "cout")
     assert answer.status == "to_mark" and answer.by_hand.is_unsure
