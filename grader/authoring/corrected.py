@@ -10,7 +10,7 @@ from functools import cached_property
 
 from grader.messages import Message
 from grader.records import Source
-from grader.source.names import BUILTINS, DEFINITIONS, Names, bound_by, walk
+from grader.source.names import BUILTINS, DEFINITIONS, Names, bound_by, can_object, walk
 from grader.source.statements import Statement, split
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
@@ -95,7 +95,7 @@ class Corrected:
                     for part in (part for value in shown for part in looked_at(value)):
                         yield Trial(ast.Expr(part), node.lineno, is_shown=True)
                 case _:
-                    asserts = not isinstance(node, DEFINITIONS) and _asserts(node)
+                    asserts = not isinstance(node, DEFINITIONS) and can_object(node)
                     yield Trial(node, node.lineno, asserts or any(map(_asserts, called)))
 
 

@@ -120,6 +120,13 @@ def _owner(value: ast.expr) -> str:
     return getattr(value, "id", "")
 
 
+def can_object(node: ast.AST) -> bool:
+    """Whether a trial asserts, or raises an error of its own as in `if f(1) != 2: raise ...`."""
+    return any(
+        isinstance(n, ast.Assert) or (isinstance(n, ast.Raise) and n.exc) for n in walk(node)
+    )
+
+
 def is_main_guard(node: ast.AST | None) -> bool:
     match node:
         case ast.If(ast.Compare(ast.Name("__name__"), [ast.Eq()], [ast.Constant("__main__")])):

@@ -325,8 +325,10 @@ def test_an_example_that_holds_by_luck_is_no_test(tmp_path):
     assert made.said.count("is not a test") == 1 and "line 4 is not a test" in made.said
 
 
-def test_a_call_of_a_function_that_compares_is_a_test(tmp_path):
+def test_a_test_need_not_spell_assert(tmp_path):
     code = "def carre(x):\n    return x * x\n"
     tests = "def egal(a, b):\n    assert a == b\negal(carre(3), 9)\negal(carre(-2), 4)\n"
+    tests += "try:\n    carre(None)\nexcept TypeError:\n    pass\nelse:\n    raise Exception"
     made = Imported(tmp_path, {"c.py": code + tests})
-    assert made.marks(a=code.replace("* x", "* abs(x)")) == {"a": ("graded", 10)}
+    marks = made.marks(a=code.replace("* x", "* abs(x)"), b=code.replace("* x", "and x * x"))
+    assert marks == {"a": ("graded", 13.33), "b": ("graded", 13.33)}

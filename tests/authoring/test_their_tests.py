@@ -194,6 +194,10 @@ AS_A_SCRIPT = """
     assert a == [6]
     if __name__ == "__main__":
         voir([5], [10])
+        c = [7]
+        doubler(c)
+        if c != [14]:
+            raise ValueError(c)
     """
 
 
@@ -206,5 +210,5 @@ def test_every_test_of_a_script_counts_and_inputs_are_proposed(tmp_path, start_j
         return result.status, round(result.score, 2)
 
     assert mark("x + x") == ("graded", 20)
-    assert [mark(f"2 * x + (x == {n})") for n in (1, 3, 5)] == [("graded", 13.33)] * 3
+    assert [mark(f"2 * x + (x == {n})") for n in (1, 3, 5, 7)] == [("graded", 15)] * 4
     assert mark("2 * x + (x == 4)") == ("review", 20)

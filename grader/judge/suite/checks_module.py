@@ -29,6 +29,7 @@ from grader.source.names import (
     DEFINITIONS,
     Uses,
     bound_by,
+    can_object,
     changed_by,
     is_main_guard,
     uses_of,
@@ -206,7 +207,7 @@ def _asserting(body: list[ast.stmt]) -> list[ast.stmt]:
     def asserts(root: ast.stmt) -> bool:
         calls = (getattr(n.value, "func", None) for n in walk(root) if isinstance(n, ast.Expr))
         called = {getattr(function, "id", "") for function in calls}
-        return bool(called & helpers) or ast.Assert in map(type, walk(root))
+        return bool(called & helpers) or can_object(root)
 
     helpers: set[str] = set()
     for s in body:
