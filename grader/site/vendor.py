@@ -47,7 +47,8 @@ _LAST_LINES = 6
 
 def require_extra() -> None:
     if not all(map(find_spec, ("deno", "nh3", "pip"))):
-        raise GraderError(Message("site.no_extra", python=sys.executable))
+        python = subprocess.list2cmdline([sys.executable])
+        raise GraderError(Message("site.no_extra", python=python))
 
 
 def deno() -> Path:

@@ -123,7 +123,7 @@ def test_two_runs_at_once_fetch_once(tmp_path, monkeypatch):
 
 def test_the_missing_extra_is_named(practice_course, tmp_path, monkeypatch):
     monkeypatch.setattr(vendor, "find_spec", lambda name: None)
-    with pytest.raises(GraderError, match=re.escape(".[site]")):
+    with pytest.raises(GraderError, match=re.escape("-kit[site]")):
         site(tmp_path, "double", course=practice_course)
 
 

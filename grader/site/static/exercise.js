@@ -14,6 +14,7 @@ const work = new Work(byId("editor"), () => { byId("stale").hidden = [undefined,
 const started = oneVersion().then(() => new Engine(ROOT.href, facts.name));
 let checked; // The code that the results are about.
 let task = null; // The run or the check under way.
+let isLoading = true;
 
 const tell = (key, values) => say(byId("state"), key, values);
 const fail = (error) => notify("no_python", { values: { error: error.message } });
@@ -44,10 +45,10 @@ async function stop() {
 /** One thing at a time: a new run or check stops the last. */
 async function perform(label, action, onEnd = () => {}) {
   while (task) await stop();
-  const own = (task = {});
+  const own = (task = { label });
   dismiss("no_python");
   byId("stop").ariaDisabled = "false";
-  tell(label);
+  tell(isLoading ? "loading" : label);
   own.done = started
     .then((engine) => (own.isStopped ? tell("stopped") : action(engine)))
     .catch((error) => {
@@ -131,5 +132,6 @@ byId("stop").ariaDisabled = "true";
 tell("loading");
 started
   .then((engine) => engine.ready)
-  .then(() => byId("state").dataset.say === "loading" && tell("ready"), (error) => error.name === "Stopped" || fail(error))
+  .then(() => tell(task?.label ?? "ready"), (error) => { tell("stopped"); fail(error); })
+  .then(() => { isLoading = false; })
   .then(keepOffline); // Only now, or both would fetch Python.

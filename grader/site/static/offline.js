@@ -41,11 +41,12 @@ function reload() {
 async function refreshIfUpdated() {
   const response = await fetch(new URL("site.json", ROOT), { cache: "no-store" });
   const { version, files } = await response.json();
-  const seen = read("version") ?? facts.version;
-  if (seen === version) return write("version", version);
+  const page = `version ${location.pathname}`; // It is fetched again only once: a host may keep an old one.
+  const isCurrent = (read("version") ?? version) === version && [facts.version, read(page)].includes(version);
+  if (isCurrent) return write("version", version);
   const addresses = Object.keys(files).map((path) => new URL(path.split("/").map(encodeURIComponent).join("/"), ROOT));
   await Promise.all([location.href, ...addresses].map(async (address) => (await fetch(address, { cache: "no-cache" })).blob()));
-  if (write("version", version)) await reload();
+  if (write("version", version) && write(page, version)) await reload();
 }
 
 /** Settles once the files that this page will load are of its version. */
@@ -58,7 +59,8 @@ export async function oneVersion() {
   const registration = await workers.getRegistration(ROOT);
   registration.waiting?.postMessage("if alone");
   if ((await versionOf(controller())) === facts.version) return;
-  // This page is of an exercise that was added since the last visit.
+  // This page is of an exercise that was added since the last visit, or withdrawn.
+  notify("other_version");
   onUpdate(registration, (worker) => worker.postMessage("now"));
   registration.update().catch(() => {});
   await new Promise((resolve) => workers.addEventListener("controllerchange", resolve));
