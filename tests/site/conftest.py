@@ -3,9 +3,9 @@ import shutil
 import pytest
 from desk.conftest import browser as browser
 from site_support import LESSON, Host
-from support import DOUBLE, ROOT, write_course
+from support import DOUBLE, ROOT, grader, write_course, write_files
 
-from grader import api
+from grader.site.folder import replacing
 
 
 @pytest.fixture(scope="session")
@@ -16,11 +16,20 @@ def practice_course(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def practice_site(practice_course, tmp_path_factory):
-    """One build, which no test changes."""
+def one_build(practice_course, tmp_path_factory):
+    """The folder, which no test changes, and what the command said. It replaces an older site."""
     folder = tmp_path_factory.mktemp("site")
-    api.site(folder, "double", "héron", "moyenne", course=practice_course, lang="en")
-    return folder
+    with replacing(folder, print) as out:
+        write_files(out, {"exercises/retiré/index.html": b"old", "engine/exercise-9.zip": b"old"})
+    options = ("--course", practice_course, "--lang", "en")
+    done = grader("site", ".", *options, "double", "héron", "moyenne", cwd=folder)
+    assert done.returncode == 0, done.stderr
+    return folder, done.stdout + done.stderr
+
+
+@pytest.fixture(scope="session")
+def practice_site(one_build):
+    return one_build[0]
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from zipfile import ZipFile
 import pytest
 from desk.teacher import Refused, Teacher
 from documents import read
-from support import DOUBLE, grader, write_course, write_files
+from support import DOUBLE, write_course, write_files
 
 from grader.api import GraderError, site
 from grader.desk.server import Server
@@ -31,19 +31,15 @@ def publish(folder, files):
     return [message.render("en") for message in told]
 
 
-def test_the_command_warns_and_leaves_nothing_of_other_exercises(practice_course, tmp_path):
-    publish(tmp_path, {"exercises/moyenne/index.html": b"moyenne", "katex/a": b"moyenne"})
-    done = grader("site", ".", "--course", practice_course, "double", cwd=tmp_path)
-    assert done.returncode == 0, done.stderr
-    assert "become PUBLIC with the site: double." in done.stdout
-    assert os.listdir(tmp_path / "exercises") == ["double"] and not (tmp_path / "katex").exists()
-    assert not any(
-        b"moyenne" in (tmp_path / n).read_bytes() for n in ("sw.js", "index.html", RECORD)
-    )
-    assert "Permission is hereby granted" in (tmp_path / "codemirror/LICENSE.txt").read_text(
-        "utf-8"
-    )
-    assert "Mozilla Public License" in (tmp_path / "licences.txt").read_text("utf-8")
+def test_the_command_warns_and_leaves_nothing_of_other_exercises(one_build):
+    folder, said = one_build
+    assert "become PUBLIC with the site: double, héron, moyenne." in said
+    assert "doesn't show https://ailleurs.invalid/l.png" in said
+    assert sorted(os.listdir(folder / "exercises")) == ["double", "héron", "moyenne"]
+    files = content(folder)
+    assert b"old" not in files.values()
+    assert b"Permission is hereby granted" in files["codemirror/LICENSE.txt"]
+    assert b"Mozilla Public License" in files["licences.txt"]
 
 
 @pytest.mark.parametrize(
