@@ -20,6 +20,7 @@ from pupils import answered, answered_notebook
 from support import DOUBLE, grader, write_course, write_files
 
 from grader.course import Course
+from grader.site import vendor
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="the workflows run in a POSIX shell")
 TOKEN = "sample-token-0123"
@@ -203,6 +204,7 @@ def test_the_course_is_verified(school):
 
 def test_the_site_has_the_named_exercises_and_no_other(school):
     folder = school.root / "teacher"
+    (school.runner.scripts / "deno").symlink_to(vendor.deno())  # Borrowed, as the packages are.
     commands, _ = github_job(folder, "site", {"vars.SITE_EXERCISES": "double *"})
     code, log = run_job(folder, commands, school.runner)
     assert (code, "« * »" in log, (folder / "public").exists()) == (2, True, False), log
