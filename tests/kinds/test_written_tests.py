@@ -145,3 +145,14 @@ def test_trying_one_s_tests_leaves_the_mark_firm(short):
     code = f"{HEAD}    assert f([])\ndef est_croissant(t):\n    return True\n"
     result = short.grade("jeu_de_tests", code + "tester_est_croissant(est_croissant)")
     assert result.status == "graded"
+
+
+def test_a_call_that_the_right_version_never_ends_is_for_the_teacher(tmp_path, start_judge):
+    files = {
+        "solution.py": "def f(n):\n    while n != 0:\n        n -= 1\n    return n\n"
+        "# grader: tests f\ndef t(f):\n    assert f(1) == 0",
+        "mistakes.py": "def f_same(n):\n    'Pareil.'\n    return n",
+    }
+    judge = start_judge(write_course(tmp_path, essai=files), (), "auto")
+    result = judge.grade("essai", "def t(f):\n    assert f(-1) == 0")
+    assert (result.status, keys(result.review)) == ("review", ["doubt_subject"])

@@ -82,7 +82,7 @@ def check_catches(question: Question, mistake: Mistake, copy: RunningCopy) -> No
         worker.prepare(_RIGHT_SECONDS)
         error = _error_of(question, copy, right := _Subject(worker, name, name))
         if right.has_stopped:  # Its input may be too large, or one that it was never meant for.
-            raise Stopped("timeout", touched="stand_in")
+            raise Stopped("timeout", touched="subject")
         if error:
             raise _Verdict(type(error).__name__, _rejection(name, error, right), False)
         worker.prepare(max(_WRONG_SECONDS, min(10 * worker.seconds, _RIGHT_SECONDS)))
