@@ -68,26 +68,25 @@ def agree(
     printed: bool = False,
     changes: bool = False,
     tolerance: float = 1e-6,
-    raises: type[Exception] | tuple[type[Exception], ...] = (),
 ) -> bool:
     """Asserts that a function answers as the reference does, floats nearly, at any depth.
 
     `returns`, `printed` and `changes` say what is compared: the value, the output, the arguments
-    after the call. An exception of the reference's counts if it is among `raises`. On any other, or
-    if the reference rounds an exact half, nothing is compared and the result is False.
+    after the call. An exception counts if the reference's docstring names it. On any other, or if
+    the reference rounds an exact half, nothing is compared and the result is False.
     """
     from copy import deepcopy
     from inspect import isgeneratorfunction
 
     import pytest
 
-    from grader.agreement import TooCloseToCallError, ask_pupil, ask_reference, same, same_output
+    from grader.agreement import ask_pupil, ask_reference, same, same_output
 
     own, right = deepcopy(args), deepcopy(args)
     try:
         expected, is_lazy, expected_output = ask_reference(reference, right)
     except Exception as error:
-        if isinstance(error, TooCloseToCallError) or not isinstance(error, raises):
+        if type(error).__name__ not in (reference.__doc__ or ""):
             return False
         with pytest.raises(type(error)):
             ask_pupil(pupils, own, is_lazy=isgeneratorfunction(reference))

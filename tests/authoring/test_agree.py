@@ -27,11 +27,10 @@ def test_agree_requires_only_the_exceptions_that_are_announced():
     def inverse(x):
         return 1 / x
 
-    inverse.__doc__ = "Never raises ZeroDivisionError, as x is not 0."
     assert agree(lambda x: 0, inverse, 0) is False
-    assert agree(inverse, inverse, 0, raises=ZeroDivisionError)
+    inverse.__doc__ = "Raises ZeroDivisionError for 0."
     with pytest.raises(pytest.fail.Exception):
-        agree(lambda x: 0, inverse, 0, raises=ZeroDivisionError)
+        agree(lambda x: 0, inverse, 0)
 
 
 @pytest.mark.parametrize(
