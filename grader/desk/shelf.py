@@ -2,6 +2,7 @@
 
 import json
 import os
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
@@ -25,6 +26,7 @@ class Label:
     group: str = ""  # The class.
     weight: float = 1.0
     day: str = ""  # As 2027-01-31.
+    made: float = 0.0  # A time stamp, which orders the assignments of one day.
 
 
 @dataclass(frozen=True)
@@ -52,14 +54,17 @@ def key_of(*parts: object) -> str:
 def folders_in(course: Path) -> list[Folder]:
     """The oldest first, with those that `grader check --out` wrote anywhere in the course."""
     found = map(read_folder, _results_under(course, _DEEPEST))
-    return sorted(found, key=lambda folder: (folder.label.day, folder.label.title))
+    return sorted(
+        found, key=lambda folder: (folder.label.day, folder.label.made, folder.label.title)
+    )
 
 
 def read_folder(path: Path) -> Folder:
     with suppress(OSError, ValueError, TypeError, KeyError):
         stored = json.loads((path / LABEL).read_bytes())
         title, group, day = (str(stored[name]) for name in ("title", "group", "day"))
-        return Folder(path, Label(title, group, float(stored["weight"]), day))
+        weight, made = float(stored["weight"]), float(stored.get("made", 0))
+        return Folder(path, Label(title, group, weight, day, made))
     return Folder(path, Label(path.name, day=date.fromtimestamp(path.stat().st_mtime).isoformat()))
 
 
@@ -70,7 +75,7 @@ def new_folder(course: Path, label: Label) -> Folder:
         raise GraderError(Message("desk.title_taken", title=label.title))
     with explained(path):
         path.mkdir(parents=True)
-    folder = Folder(path, replace(label, day=date.today().isoformat()))
+    folder = Folder(path, replace(label, day=date.today().isoformat(), made=time.time()))
     folder.relabel(folder.label)
     return folder
 

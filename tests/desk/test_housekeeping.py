@@ -6,6 +6,8 @@ import pytest
 from desk.teacher import Refused, alike, hand_in, marks
 from reports.samples import graded
 
+from grader.desk.shelf import Label, folders_in, new_folder
+
 HALF = "def half(x):\n    return x // 2\n"
 HOLES = "def total(t):\n    s = {}\n    for x in t:\n        if x > 10:\n            s = {}\n    return s\n"
 
@@ -37,6 +39,13 @@ def test_an_exercise_is_deleted_only_once_no_assignment_is_on_it(course, teacher
     teacher.open().click("Copies").send("/delete").click("Exercises", "<b>double").send("/delete")
     assert not (course / "solutions/double").exists()
     assert (course / ".trash/2/solutions/double/solution.py").is_file()
+
+
+def test_the_assignments_of_one_day_keep_their_order(course, teacher):
+    for title in ("tp", "ds"):
+        hand_in(course, [alike("Ana", "a")], name=new_folder(course, Label(title)).path.name)
+    teacher.open("ds").click("Copies").send("Settings", title="ds 1")
+    assert [folder.label.title for folder in folders_in(course)] == ["tp", "ds 1"]
 
 
 def test_a_taken_name_is_refused_while_the_page_still_holds_the_files(teacher):

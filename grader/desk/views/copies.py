@@ -125,7 +125,7 @@ def regrade(key: str) -> Response:
 @routes.post("/a/<key>/settings")
 def settings(key: str) -> Response:
     folder = folder_of(key)
-    label = replace(_label(), day=field("day") or folder.label.day)
+    label = replace(_label(), day=field("day") or folder.label.day, made=folder.label.made)
     chosen: dict[str, object] = {"scale": number("scale"), "round": number("round")}
     chosen |= {name: field(name) or None for name in ("rounding", "keep")}
     if folder.is_graded and any(value is not None for value in chosen.values()):
