@@ -92,9 +92,7 @@ def bring_a_lesson(page: Page, course: Path) -> None:
 
 def grade(page: Page, course: Path) -> None:
     samples = sorted((course / "examples/class").iterdir())[:8]  # The others are on irises.
-    fill_in(
-        page, "TP voisins", {path.name: path.read_text("utf-8") for path in samples}, "knn_pokemon"
-    )
+    fill_in(page, "TP voisins", {path.name: path.read_text("utf-8") for path in samples})
     click(page, "Corriger")
     take(page, "classe", 720)
     copies = {f"{pupil}.py": ANSWERS[n % len(ANSWERS)] for n, pupil in enumerate(PUPILS[:8])}

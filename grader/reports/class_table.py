@@ -84,6 +84,8 @@ def _cells(entry: Entry, column: Column, widths: list[int], words: Words, *, sig
             share = copy.share(question)
             text = _SIGNS[share] if signs else _points(copy, question, words)
             style = SHARE_STYLES[share]
+            if question in copy.to_mark:
+                text, style = "?" if signs else "? ", ""
         cells.append((text.rjust(width), style))
     return cells
 

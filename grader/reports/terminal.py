@@ -40,13 +40,22 @@ def report(book: Gradebook, words: Words) -> Iterator[Line]:
     ignored = [words.labelled(i.origin, words.render(i.reason)) for i in run.intake.ignored]
     yield from _section(words("ignored"), ignored, "dim")
     yield from _section(words("changed"), about(book.changed, words.alerts), "yellow")
-    yield from _section(words("to_review"), about(book.other_reviews, words.alerts), "yellow")
+    yield from _section(words("to_review"), _reviews(book, words), "yellow")
     if book.disputes:
         yield BLANK
         yield [(f"{words('disputes')} ({len(book.disputes)})", "bold yellow")]
         yield from paragraph(words("disputes_intro"))
     for dispute in book.disputes:
         yield from _dispute(dispute, words)
+
+
+def _reviews(book: Gradebook, words: Words) -> list[str]:
+    """Each reason once, since a written answer gives the same one for a whole class."""
+    pupils: dict[str, list[str]] = {}
+    for entry in book.other_reviews:
+        for reason in words.alerts(entry):
+            pupils.setdefault(reason, []).append(one_line(words.pupil(book, entry)))
+    return [words.labelled(", ".join(names), reason) for reason, names in pupils.items()]
 
 
 def _dispute(dispute: Dispute, words: Words) -> Iterator[Line]:

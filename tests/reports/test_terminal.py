@@ -7,7 +7,7 @@ import pytest
 from reports.samples import FINDING, deliver, graded, missing, text, to_review, unreadable
 
 from grader.messages import catalogue
-from grader.records import Change, Ignored, Note
+from grader.records import Change, Ignored, Note, Status
 from grader.reports import plain, screen
 
 CLASS = [graded("ana"), graded("ben", 2.5), to_review("cy"), unreadable("di"), missing("ed")]
@@ -41,6 +41,16 @@ To review
   - cy: Two files compete.
   - di: This is a PDF.
 """)
+
+
+def test_an_answer_to_mark_is_no_zero_and_one_reason_is_given_once(capsys):
+    copies = [to_review(name) for name in ("ana", "ben")]
+    first, second = copies[0].questions
+    unread = replace(second, status=Status.TO_MARK, score=0.0)
+    deliver([replace(copy, questions=(first, unread)) for copy in copies])
+    out = capsys.readouterr().out
+    assert "ana      10      ?      (10) to review" in out
+    assert "To review\n  - ana, ben: Two files compete.\n" in out
 
 
 def test_late_work_is_shown_to_the_teacher(capsys, tmp_path):
