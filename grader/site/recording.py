@@ -7,6 +7,7 @@ import pickle
 import sys
 import tempfile
 import traceback
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
@@ -31,7 +32,7 @@ from grader.sandbox.unconfined import Unconfined
 from grader.sandbox.watchdog import Watchdog
 from grader.site.public import public_part, text_of_the_checks
 from grader.site.recorded_solution import RecordingSuite
-from grader.site.runtime.records import Records, keys_of
+from grader.site.runtime.records import Records, keys_of, methods_in
 from grader.wire.frames import RETURNED, Exchange
 from grader.worker.surroundings import CHANCE
 
@@ -131,10 +132,14 @@ class _Session:
         }
         self._propose()
         suite.playback.is_on = True
-        for check in (check for q in self._asked for check in examiner.checks[q.name]):
-            self._keep_replies(check)
-            records.recordings[check.name] = self._without_secrets(examiner.recordings[check.name])
+        checks = [check for q in self._asked for check in examiner.checks[q.name]]
+        series = [(check, one) for check in checks for one in self._series_of(check)]
         suite.playback.is_on = False
+        records.observers = self._observers(series)
+        for check, one in series:
+            self._keep(check, one)
+        for check in checks:
+            records.recordings[check.name] = self._without_secrets(examiner.recordings[check.name])
         self._play_mistakes_and_starters()
         records.changing = self._reference.changing & self._exercise.public_names
         records.restarting = examiner._restarting
@@ -154,8 +159,8 @@ class _Session:
         self._suite.enter()
         comparing.install(examiner, settings.modes, self._records.proposals)
 
-    def _keep_replies(self, check: Check) -> None:
-        """Runs it once more, on the inputs that the site will have and in their order."""
+    def _series_of(self, check: Check) -> Iterator[Failure]:
+        """The calls of each input that the site will have, in the form that can be replayed."""
         examiner, reference, copy = self._examiner, self._reference, self._reference.copy
         recording, starts = examiner.recordings[check.name], list[int]()
         if reference.changing:
@@ -168,23 +173,40 @@ class _Session:
         del vars(self._suite)["on_input"]
         log, exported = copy.log, tuple(copy.exported)
         for position, (start, end) in enumerate(pairwise([*starts, len(log)]), -1):
-            own = log[start:end]
-            if reference.changing:  # A pupil is shown what these calls give after a fresh load.
-                reference.reload()
-                failure = Failure(position, AssertionError(), tuple(own), exported)
-                own = reference.replay(check.question, failure, FAR * recording.seconds)
-            self._keep(check.question, position, own)
+            one = Failure(position, AssertionError(), tuple(log[start:end]), exported)
+            # A pupil is shown what these calls give after a fresh load.
+            yield replace(one, log=self._again(check, one)) if reference.changing else one
 
-    def _keep(self, question: str, position: int, log: list[Exchange]) -> None:
+    def _again(self, check: Check, series: Failure) -> tuple[Exchange, ...]:
+        self._reference.reload()
+        with contextlib.suppress(Stopped):
+            return tuple(self._reference.replay(check.question, series, FAR * CHECK_SECONDS))
+        return ()
+
+    def _observers(self, series: list[tuple[Check, Failure]]) -> set[str]:
+        called, acting = set[str](), set[str]()
+        for check, one in series:
+            methods = methods_in(one.log) if any(e.has_handles for e in one.log) else {}
+            called.update(methods.values())
+            for name in sorted({*methods.values()} - acting):
+                others = tuple(e for n, e in enumerate(one.log) if methods.get(n) != name)
+                own = [e for n, e in enumerate(one.log) if methods.get(n) == name]
+                is_acting = any(e.returned_nothing or e.has_handles for e in own)
+                if is_acting or self._again(check, replace(one, log=others)) != others:
+                    acting.add(name)
+        return called - acting
+
+    def _keep(self, check: Check, series: Failure) -> None:
         replies, repeatable = self._records.replies, self._reference._repeatable
-        for exchange, keys in zip(log, keys_of(question, position, log), strict=True):
+        all_keys = keys_of((check.name, series.position), series.log, self._records.observers)
+        for exchange, keys in zip(series.log, all_keys, strict=True):
             in_its_place, alone = keys
             is_alone = exchange.target in repeatable and exchange.is_plain and alone
             key, reply = alone if is_alone and alone else in_its_place, exchange.reply
             if self._tells(reply):  # No expected value is shown for a text of the source.
                 reply = RETURNED + '[""]' if exchange.operation == "value" else ""
             if replies.setdefault(key, reply) != reply:
-                replies[key] = ""  # Two checks have had two answers.
+                replies[key] = ""  # It has had two answers.
 
     def _play_mistakes_and_starters(self) -> None:
         examiner, explainer, records = self._examiner, Explainer(self._examiner), self._records

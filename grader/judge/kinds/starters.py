@@ -54,13 +54,13 @@ def against_the_starter(
     is_nil = result.status in (Status.MISSING, Status.FORBIDDEN)
     if is_nil or not (question.starter and result.finding and result.lines):
         return result
-    starter, score, hints = _starter(examiner, question), result.score, []
+    score, hints = result.score, []
     checks = list(zip(examiner.checks[question.name], outcomes, strict=False))
     passed = {c.test for c, _ in checks} - {c.test for c, outcome in checks if outcome.failure}
-    if score and all(map(passes or starter.passes, passed)):
+    if score and all(map(passes or _starter(examiner, question).passes, passed)):
         score, hints = 0.0, [Message("document.no_progress")]
     own = "\n".join(copy.lines[result.lines[0] - 1 : result.lines[1]])
-    right, total = (0, 0) if passes else starter.holes_right_in(own)
+    right, total = (0, 0) if passes else _starter(examiner, question).holes_right_in(own)
     # The last share is for the whole, which does not work yet.
     if (earned := question.points * right / (total + 1)) > score:
         score, hints = earned, [Message("document.holes_right", right=right, total=total)]

@@ -35,7 +35,7 @@ class PracticeExaminer(Examiner):
 
     def __init__(self, suite: PracticeSuite, lab: Lab) -> None:
         records = self.records = suite.records
-        super().__init__(suite, RecordedReference(lab, records))
+        super().__init__(suite, RecordedReference(lab, suite))
         self.recordings, self._restarting = records.recordings, records.restarting
         self._known = {(name, r.replies): r.outcome for name, r in self.recordings.items()}
         collected = {check.name: check for check in suite.checks}
@@ -76,6 +76,7 @@ class PracticeExaminer(Examiner):
     def smallest(self, copy: RunningCopy, check: Check, setup: Setup, outcome: Outcome) -> Failure:
         """The inputs come smallest first. A smaller one would have no recorded answer."""
         assert outcome.failure
+        self.suite.last_check = check.name
         return outcome.failure
 
 

@@ -1,11 +1,14 @@
 """All that a site holds of one exercise, besides its files."""
 
 import hashlib
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 from typing import NamedTuple
 
 from grader.course import Exercise
+from grader.feedback.calls import read_calls
+from grader.feedback.findings import callee
 from grader.judge.examiner import Recording
 from grader.wire.frames import Exchange, link_in
 
@@ -48,6 +51,8 @@ class Records:
     behaviours: dict[str, list[bytes]] = field(default_factory=dict)  # Of the known mistakes.
     proposals: dict[str, bytes] = field(default_factory=dict)
     passed_by_starters: set[tuple[str, str]] = field(default_factory=set)  # Question and test.
+    # The methods on which no later reply depends, so that feedback can leave their calls out.
+    observers: set[str] = field(default_factory=set)
     changing: set[str] = field(default_factory=set)
     restarting: set[str] = field(default_factory=set)
     under_chance: set[str] = field(default_factory=set)
@@ -59,10 +64,16 @@ def key_of(*parts: object) -> bytes:
     return hashlib.blake2b(ascii(parts).encode(), digest_size=10).digest()
 
 
-def keys_of(question: str, position: int, log: list[Exchange]) -> list[tuple[bytes, bytes | None]]:
-    """Each request's key after all that came before it, and its key alone if it needs none."""
-    key, keys = key_of(question, position), []
-    for request, _ in log:
-        key = key_of(key, request)
-        keys.append((key, None if link_in(request) else key_of(request)))
-    return keys
+def keys_of(
+    place: tuple[str, int], log: Sequence[Exchange], observers: Collection[str]
+) -> Iterator[tuple[bytes, bytes | None]]:
+    """Each request's key after what came before it in that check and input, then its key alone."""
+    before, methods = key_of(*place), methods_in(log) if observers else {}
+    for position, (request, _) in enumerate(log):
+        yield key_of(before, request), None if link_in(request) else key_of(request)
+        if methods.get(position) not in observers:
+            before = key_of(before, request)
+
+
+def methods_in(log: Sequence[Exchange]) -> dict[int, str]:
+    return {call.position: callee(call) for call in read_calls(log) if call.operation == "method"}

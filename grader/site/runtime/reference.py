@@ -6,14 +6,16 @@ from grader.judge.reference import Reference
 from grader.records import Work
 from grader.sandbox.base import Budget
 from grader.sandbox.channel import Lab, Stopped
-from grader.site.runtime.records import Records, keys_of
+from grader.site.runtime.records import keys_of
 from grader.site.runtime.sandbox import GuestCopy
+from grader.site.runtime.solution import PracticeSuite
 from grader.wire.frames import BOOKKEEPING, RETURNED, Exchange
 from grader.worker.surroundings import CHANCE
 
 
 class RecordedReference(Reference):
-    def __init__(self, lab: Lab, records: Records) -> None:
+    def __init__(self, lab: Lab, suite: PracticeSuite) -> None:
+        self._suite, records = suite, suite.records
         super().__init__(lab, records.exercise)
         self._lab, self._records, self.changing = lab, records, records.changing
         self._given = {name for given in self.exercise.given for name in given.names}
@@ -33,9 +35,10 @@ class RecordedReference(Reference):
 
     def replay(self, question: str, failure: Failure, seconds: float) -> list[Exchange]:
         """Up to the first request that it never met."""
-        replies, log = self._records.replies, list[Exchange]()
-        keys = keys_of(question, failure.position, [*failure.log])
-        for own, (in_its_place, alone) in zip(failure.log, keys, strict=True):
+        replies, start = self._records.replies, 0 if self.changing else _last_start(failure.log)
+        log, asked = [*failure.log[:start]], failure.log[start:]
+        keys = keys_of((self._suite.last_check, failure.position), asked, self._records.observers)
+        for own, (in_its_place, alone) in zip(asked, keys, strict=True):
             reply = replies.get(in_its_place) or replies.get(alone or b"")
             if not reply and (own.operation in (*BOOKKEEPING, "write") or self._is_given(own)):
                 reply = own.reply
@@ -46,7 +49,14 @@ class RecordedReference(Reference):
 
     def _is_given(self, exchange: Exchange) -> bool:
         """Given code does the same in every copy."""
-        return exchange.target in self._given and exchange.returned and exchange.is_plain
+        return exchange.target in self._given and exchange.is_plain
+
+
+def _last_start(log: tuple[Exchange, ...]) -> int:
+    """Earlier inputs may come first, to show what a copy keeps. The reference kept nothing."""
+    operations = [exchange.operation for exchange in log]
+    after_resets = [n for n, operation in enumerate(operations[:-1], 1) if operation == "reset"]
+    return max([0, *after_resets, *(n for n, op in enumerate(operations) if op == "begin")])
 
 
 class _Nobody(RunningCopy):

@@ -159,7 +159,7 @@ class PracticeSuite(Suite):
     seed, outlives_pytest = SEED, True
 
     def __init__(self, records: Records, folder: Path) -> None:
-        self.records = records
+        self.records, self.last_check = records, ""
         super().__init__(records.exercise, folder)
         random.seed(SEED)  # For what the checks draw as they are imported.
 
@@ -170,6 +170,7 @@ class PracticeSuite(Suite):
         return module
 
     def before_input(self, check: Check, position: int) -> None:
+        self.last_check = check.name
         self.playback.start(check.name, position)
         if position < 0 and self.records.seeds_random:
             random.seed(SEED)

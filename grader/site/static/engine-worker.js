@@ -17,8 +17,8 @@ function onTurn(turn) {
 const requests = {
   open(root, name, language) {
     exercise = name;
-    const loader = pyodideLoader(`${root}pyodide/`, `${root}engine/stdlib.zip`);
-    pythons = new Pythons(`${root}engine/`, loader, onTurn);
+    const [pyodide, engine] = [`${root}pyodide/`, `${root}engine/`];
+    pythons ??= new Pythons(engine, pyodideLoader(pyodide, `${engine}stdlib.zip`), onTurn);
     return pythons.open(name, language);
   },
   check: (code, language, stuck) => pythons.check(code, language, stuck),
