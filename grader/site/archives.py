@@ -15,7 +15,7 @@ from grader.messages import GraderError, Message
 from grader.processes import PACKAGE
 from grader.site import vendor
 
-NUMPY = "2.4.6"
+NUMPY = "2.6.0"
 Files = Mapping[str, bytes]
 # They hold no compiled part that is needed, so the very ones that grade are copied.
 _PURE = "pytest pluggy iniconfig packaging pygments jinja2 markupsafe platformdirs".split()
@@ -99,7 +99,9 @@ def _compiled(name: str, recipe: object, files: Callable[[], Files]) -> Path:
     return vendor._cached(name, (vendor.PYODIDE, recipe, code), compile_into) / "archive.zip"
 
 
-def in_deno(script: str, folder: Path, request: dict[str, Any]) -> Any:
+def in_deno(
+    script: str, folder: Path, request: dict[str, Any], seconds: float | None = None
+) -> Any:
     """The script may read and write in `folder`, and has no network. Gives what it prints."""
     pyodide = vendor.pyodide_folder()
     options = ["--no-config", "--no-lock", "--no-remote", "--no-prompt", "--quiet"]
@@ -119,6 +121,7 @@ def in_deno(script: str, folder: Path, request: dict[str, Any]) -> Any:
         capture_output=True,
         encoding="utf-8",
         errors="replace",
+        timeout=seconds,
     )
     if done.returncode:
         raise GraderError(Message("practice.not_compiled", said=done.stderr[-2000:]))

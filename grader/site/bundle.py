@@ -25,7 +25,7 @@ from grader.site.public import files_of, text_of_the_checks
 from grader.site.runtime.records import RECORDS
 
 _IMPORTS_NUMPY = re.compile(r"^\s*(from|import) +(hypothesis\.extra\b.*)?numpy\b", re.MULTILINE)
-_LAST_LINES = 8
+_LAST_LINES, _REHEARSAL_SECONDS = 8, 120
 
 
 def write_engine(exercises: Sequence[Exercise], out: Path, language: str) -> None:
@@ -83,7 +83,11 @@ def _bundle(work: Path, exercise: Exercise) -> bytes:
 def _rehearse(exercises: Sequence[Exercise], engine: Path, language: str) -> None:
     """Each solution goes through a pipe, and must pass wherever a site can decide."""
     request = {"solutions": {e.name: e.source for e in exercises}, "language": language}
-    results = in_deno("rehearse.js", engine, request)
+    try:
+        results = in_deno("rehearse.js", engine, request, _REHEARSAL_SECONDS * len(exercises))
+    except subprocess.TimeoutExpired:
+        names = ", ".join(exercise.name for exercise in exercises)
+        raise GraderError(Message("practice.never_ends", names=names)) from None
     for exercise in exercises:
         if said := _trouble(exercise, results[exercise.name]):
             raise GraderError(Message("practice.cannot_run", exercise=exercise.name, said=said))

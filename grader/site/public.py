@@ -59,7 +59,7 @@ def public_part(exercise: Exercise, kept: set[str]) -> Exercise:
         folder=folder,
         source=script(exercise),
         checks_source=exercise.checks_source,
-        questions=tuple(replace(question, to_read="") for question in exercise.questions),
+        questions=tuple(replace(question, line=1, to_read="") for question in exercise.questions),
         given=exercise.given,
         callables=exercise.callables & known,
         files={name: _path(DATA + name) for name in exercise.files},

@@ -11,6 +11,7 @@ from typing import Any
 
 from grader import run, steps
 from grader.course import Exercise
+from grader.course.names import names_of_the_copy
 from grader.course.reference import load_reference
 from grader.judge.suite import Check
 from grader.site.public import text_of_the_checks
@@ -53,7 +54,10 @@ def _names(exercise: Exercise, real: ModuleType) -> Iterator[Name]:
     text, given = text_of_the_checks(exercise), {n for g in exercise.given for n in g.names}
     words = set(re.findall(r"\w+", text))
     imported = re.findall(r"^\s*from +\S+ +import +(\([^)]*\)|.*)", text, re.MULTILINE)
-    taken = {*re.findall(r"\.(\w+)", text), *re.findall(r"\w+", " ".join(imported))}
+    aliases = re.findall(r"\bimport +\w+ +as +(\w+)", text)
+    modules = {SOLUTION_MODULE, *names_of_the_copy(exercise), *aliases}
+    taken = {name for owner, name in re.findall(r"\b(\w+)\.(?=(\w+))", text) if owner in modules}
+    taken.update(re.findall(r"\w+", " ".join(imported)))
     taken.update(*(test.needs for test in exercise.tests))
     for name, value in vars(real).items():
         is_asked = name in exercise.public_names

@@ -189,12 +189,22 @@ class _Session:
             methods = methods_in(one.log) if any(e.has_handles for e in one.log) else {}
             called.update(methods.values())
             for name in sorted({*methods.values()} - acting):
-                others = tuple(e for n, e in enumerate(one.log) if methods.get(n) != name)
-                own = [e for n, e in enumerate(one.log) if methods.get(n) == name]
-                is_acting = any(e.returned_nothing or e.has_handles for e in own)
-                if is_acting or self._again(check, replace(one, log=others)) != others:
+                own = {n for n in methods if methods[n] == name}
+                if not self._only_look(check, one, own):
                     acting.add(name)
         return called - acting
+
+    def _only_look(self, check: Check, series: Failure, calls: set[int]) -> bool:
+        """Whether every reply stays the same if these calls are left out, or made twice."""
+        if any(series.log[n].returned_nothing or series.log[n].has_handles for n in calls):
+            return False
+        for times in (0, 2):
+            log = tuple(
+                e for n, e in enumerate(series.log) for _ in range(times if n in calls else 1)
+            )
+            if self._again(check, replace(series, log=log)) != log:
+                return False
+        return True
 
     def _keep(self, check: Check, series: Failure) -> None:
         replies, repeatable = self._records.replies, self._reference._repeatable

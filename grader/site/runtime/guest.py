@@ -12,6 +12,7 @@ from os import read, write  # A worker replaces them.
 from pathlib import Path
 
 from grader.site.runtime.script import run_script
+from grader.source.script import Asked
 from grader.worker.server import Server
 
 FOLDER, LIBRARIES = "/copy", "/libraries"
@@ -54,6 +55,10 @@ class _Server(Server):
         if not self._has_taken_over:
             self._has_taken_over = True
             super()._take_over_the_interpreter()
+
+    def _start(self, question: Asked) -> None:
+        super()._start(question)
+        self.forget_remotes(0)  # The judge numbers what it lends anew.
 
 
 @cache

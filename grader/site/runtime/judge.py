@@ -111,8 +111,7 @@ class PracticeMarker(Marker):
         failed = [n for n in self._answers if n in self._relies_on[name] and not self._passes(n)]
         if not any(map(self._is_looping, failed)):
             super()._try_otherwise(question)
-        is_forbidden = name in self._best and self._best[name].status is Status.FORBIDDEN
-        if failed and not self._passes(name) and not is_forbidden:
+        if failed and not self._passes(name):
             first = [other for other in failed if self._states.get(other) != WAITING] or failed
             self._leave(name, WAITING, Message("practice.mend_first", names=", ".join(first)))
 

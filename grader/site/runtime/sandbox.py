@@ -5,12 +5,13 @@ within that call, and so are its limits.
 """
 
 import math
+import signal
 from pathlib import Path
 from time import perf_counter, process_time
 from typing import Any
 
-from grader.judge.copy import RunningCopy
-from grader.sandbox.base import MEMORY_LIMIT, Sandbox, Worker
+from grader.judge.copy import RunningCopy, Setup
+from grader.sandbox.base import MEMORY_LIMIT, Budget, Sandbox, Worker
 from grader.sandbox.channel import Lab, Stopped
 from grader.sandbox.folders import DISK_LIMIT
 from grader.sandbox.watchdog import Watchdog
@@ -23,11 +24,11 @@ class Guests(Sandbox):
     name, slowness = "browser", 2
 
     def __init__(self, guest: Any) -> None:
-        self.guest, self.watchdog = guest, _NoWatchdog()
+        self.guest = guest
         self.copy: GuestCopy
 
     def lab(self, scratch_root: Path) -> Lab:
-        return Lab(self, self.watchdog, scratch_root)
+        return Lab(self, _Alarm(), scratch_root)
 
     def start(self, scratch: Path) -> Worker:
         self.guest.reset(MEMORY_LIMIT, DISK_LIMIT)
@@ -39,11 +40,17 @@ class Guests(Sandbox):
         pass
 
 
-class _NoWatchdog(Watchdog):
-    """A browser has no thread for it."""
+class _Alarm(Watchdog):
+    """A browser has no thread for it. The page's script sends a signal every second instead."""
 
     def __init__(self) -> None:
         self.own_deadline = math.inf
+        signal.signal(signal.SIGINT, self._interrupt_if_late)
+
+    def _interrupt_if_late(self, *_: object) -> None:
+        if process_time() > self.own_deadline:
+            self.own_deadline = math.inf
+            raise Stopped("timeout")
 
     def watch(self, worker: Worker) -> None:
         pass
@@ -58,6 +65,11 @@ class GuestCopy(RunningCopy):
         assert isinstance(sandbox, Guests)
         sandbox.copy = self
         super()._open()
+
+    def prepare(self, seconds: float, setup: Setup | None = None, afresh: bool = False) -> Budget:
+        """What a check lends is numbered from 0, as it was when the replies were recorded."""
+        self.forget(0)
+        return super().prepare(seconds, setup, afresh)
 
     def traits(self) -> tuple[bytes, ...]:
         return ()  # There is no classmate to compare it with.
@@ -80,8 +92,6 @@ class _Guest(Worker):
         self._frame = frame
 
     def receive(self) -> str:
-        if process_time() > self._sandbox.watchdog.own_deadline:
-            raise Stopped("timeout")
         self._reply, self._since = "", perf_counter()
         ending = self._sandbox.guest.serve(self._frame, self._hear, self._has_time)
         if self._error:

@@ -5,7 +5,7 @@ const FOLDER = "/copy";
 const SIGINT = 2;
 const NO_SPACE = 51;
 const PAGE = 65536;
-const TICK = 20; // Milliseconds.
+export const TICKS_A_SECOND = 50;
 const ENDED = new Error("ended");
 const [encoder, decoder] = [new TextEncoder(), new TextDecoder()];
 export const now = performance.now.bind(performance); // *Run* replaces the clock.
@@ -16,7 +16,7 @@ export function onTicks(python, mustInterrupt) {
   python.setInterruptBuffer({
     get 0() {
       if (++reads % 16 || now() < next) return 0;
-      next = now() + TICK;
+      next = now() + 1000 / TICKS_A_SECOND;
       return mustInterrupt() ? SIGINT : 0;
     },
     set 0(_) {},

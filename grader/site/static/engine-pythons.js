@@ -1,6 +1,6 @@
 // Starts the two Pyodides, the judge's and the pupil's, and has them check some code.
 import { bytesOf } from "./engine-files.js";
-import { Guest, onTicks } from "./engine-guest.js";
+import { Guest, TICKS_A_SECOND, onTicks } from "./engine-guest.js";
 
 export const ARCHIVE = "/exercise.zip";
 
@@ -31,7 +31,13 @@ export class Pythons {
     ]);
     for (const files of [this.#judge.FS, this.#guestFiles]) files.writeFile(ARCHIVE, archive);
     const { Practice } = this.#judge.pyimport("grader.site.runtime.practice");
+    this.#practice?.destroy();
     this.#practice = Practice(ARCHIVE, this.#forTheJudge(), language);
+    let ticks = 0;
+    onTicks(this.#judge, () => {
+      this.#onTurn();
+      return ++ticks % TICKS_A_SECOND === 0; // A check may itself loop on a pupil's value.
+    });
   }
 
   // `stuck` are the turns that never ended in an earlier try, within one step of Python's own.
@@ -72,7 +78,6 @@ sys.path[:1] = ["/grader", "/packages", "/libraries"]`);
     judge.unpackArchive(grader, "zip", { extractDir: "/grader" });
     judge.unpackArchive(packages, "zip", { extractDir: "/packages" });
     this.guest = new Guest(guest, hasNumpy ? ["numpy"] : []);
-    onTicks(judge, () => this.#onTurn());
     [this.#judge, this.#guestFiles, this.#hasNumpy] = [judge, guest.FS, hasNumpy];
   }
 
