@@ -4,6 +4,7 @@ import { ROOT, read, write } from "./storage.js";
 import { facts, notify } from "./words.js";
 
 const SCRIPT = new URL("sw.js", ROOT).href;
+const PATIENCE = 3000; // Milliseconds.
 const workers = (() => {
   try {
     return navigator.serviceWorker; // There is none over plain http.
@@ -37,10 +38,19 @@ function reload() {
   return new Promise(() => {});
 }
 
+const fetchListing = async () => (await fetch(new URL("site.json", ROOT), { cache: "no-store" })).json();
+
+/** Chromium may hold the new worker back for minutes. A fresh registration finds the same cache. */
+function switchTo(worker, registration) {
+  worker.postMessage("now");
+  const startAfresh = () => registration.unregister().then(reload);
+  const ifOnline = () => fetchListing().then(startAfresh, () => {});
+  setTimeout(() => worker.state === "installed" && ifOnline(), PATIENCE);
+}
+
 /** Without a worker, the browser's own cache may hold files of different ages. */
 async function refreshIfUpdated() {
-  const response = await fetch(new URL("site.json", ROOT), { cache: "no-store" });
-  const { version, files } = await response.json();
+  const { version, files } = await fetchListing();
   const page = `version ${location.pathname}`; // It is fetched again only once: a host may keep an old one.
   const isCurrent = (read("version") ?? version) === version && [facts.version, read(page)].includes(version);
   if (isCurrent) return write("version", version);
@@ -61,7 +71,7 @@ export async function oneVersion() {
   if ((await versionOf(controller())) === facts.version) return;
   // This page is of an exercise that was added since the last visit, or withdrawn.
   notify("other_version");
-  onUpdate(registration, (worker) => worker.postMessage("now"));
+  onUpdate(registration, (worker) => switchTo(worker, registration));
   registration.update().catch(() => {});
   await new Promise((resolve) => workers.addEventListener("controllerchange", resolve));
   return reload();
@@ -71,7 +81,7 @@ export async function oneVersion() {
 export async function keepOffline() {
   try {
     const registration = await workers.register(SCRIPT, { updateViaCache: "none" });
-    onUpdate(registration, (worker) => notify("new_version", { action: "reload", onAction: () => worker.postMessage("now") }));
+    onUpdate(registration, (worker) => notify("new_version", { action: "reload", onAction: () => switchTo(worker, registration) }));
     if (registration.active) registration.update().catch(() => {});
     else await new Promise((resolve) => workers.addEventListener("controllerchange", resolve));
     return true;

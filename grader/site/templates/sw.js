@@ -17,11 +17,15 @@ async function isOurs(path, body) {
 
 async function keep(cache, path) {
   if (await cache.match(keyOf(path))) return;
-  const response = await fetch(addressOf(path), { cache: "no-cache" });
-  const body = await response.arrayBuffer();
-  if (!response.ok || !(await isOurs(path, body))) throw new Error(`${path} is not of this version`);
-  const type = TYPES[path.split(".").pop()] ?? response.headers.get("Content-Type") ?? "application/octet-stream";
-  await cache.put(keyOf(path), new Response(body, { headers: { "Content-Type": type } }));
+  // A host that goes by dates takes a file that was put back for an unchanged one.
+  for (const mode of ["no-cache", "reload"]) {
+    const response = await fetch(addressOf(path), { cache: mode });
+    const body = await response.arrayBuffer();
+    if (!response.ok || !(await isOurs(path, body))) continue;
+    const type = TYPES[path.split(".").pop()] ?? response.headers.get("Content-Type") ?? "application/octet-stream";
+    return cache.put(keyOf(path), new Response(body, { headers: { "Content-Type": type } }));
+  }
+  throw new Error(`${path} is not of this version`);
 }
 
 async function install() {
