@@ -15,7 +15,7 @@ from grader.messages import GraderError as GraderError
 from grader.messages import Message
 
 if TYPE_CHECKING:
-    from grader.authoring.verification import Verification
+    from grader.authoring.verify.verification import Verification
     from grader.course import Course
     from grader.gradebook.book import Gradebook
     from grader.records import Intake, Result
@@ -219,9 +219,9 @@ def create(
     tell: Tell = lambda message: None,
 ) -> Created:
     """Adds an exercise to a course: from a corrected file, or else a small one to edit."""
-    from grader.authoring.drafting import Drafter
+    from grader.authoring.drafter import Drafter
     from grader.authoring.folder import free_folder, template, write_exercise
-    from grader.authoring.imports.importer import import_exercise
+    from grader.authoring.new import draft_exercise
     from grader.handout.generate import Written, pupil_files, write_generated
 
     found = _course(course)
@@ -234,7 +234,7 @@ def create(
         files, notices = template(lang), list[Message]()
     else:
         drafter = Drafter(name, Path(corrected), lang, jobs, sandbox, tell)
-        files, notices = import_exercise(drafter, questions, **paths)
+        files, notices = draft_exercise(drafter, questions, **paths)
     write_exercise(folder, files)
     built = Written()
     if (handouts := found.root / "exercises").is_dir():
@@ -251,7 +251,7 @@ def verify(
     tell: Tell = lambda message: None,
 ) -> "Verification":
     """Finds out whether one exercise's checks can be trusted."""
-    from grader.authoring import verification
+    from grader.authoring.verify import verification
 
     return verification.verify(_course(course), exercise, jobs=jobs, sandbox=sandbox, tell=tell)
 

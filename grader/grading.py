@@ -94,6 +94,16 @@ class Grading:
             return self._start(name, rebuilt=True)
         return reason
 
+    @property
+    def exercise(self) -> Exercise:
+        """For `authoring`, which works on one at a time."""
+        (exercise,) = self._exercises.values()
+        return exercise
+
+    def each(self, probe: Callable[..., Any], tasks: Iterable[Sequence[Any]]) -> list[Any]:
+        """Has the judges call `probe` with that exercise's examiner, then a task's arguments."""
+        return list(self._pool.share("apply", [(self.exercise.name, probe, *t) for t in tasks]))
+
     def grade(self, submissions: Sequence[Submission]) -> list[Result]:
         return _in_order(dict(self.as_ready(submissions)))
 

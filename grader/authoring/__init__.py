@@ -1,1 +1,1 @@
-"""The teacher's tools: start an exercise, and find out whether its checks can be trusted."""
+"""The teacher's tools. `new.py` drafts an exercise, and `verify/` tries its checks."""

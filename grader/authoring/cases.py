@@ -6,9 +6,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from grader.authoring.corrected import Corrected, Trial, looked_at, names_in
-from grader.authoring.rehearsal import Seen
+from grader.authoring.corrected import Corrected, Trial, looked_at
+from grader.authoring.rehearsal import Effect
 from grader.course.examples import answering, callee_of, try_example
+from grader.course.syntax import names_in
 from grader.feedback.calls import Label
 from grader.proposals.terms import has_floats, written
 from grader.source.names import IMPORTS, Names, bound_by, walk
@@ -47,7 +48,7 @@ class _WithoutAsserts(ast.NodeTransformer):
 
 
 class Cases:
-    def __init__(self, file: Corrected, seen: Mapping[ast.stmt, Seen]) -> None:
+    def __init__(self, file: Corrected, seen: Mapping[ast.stmt, Effect]) -> None:
         self._file, self._seen = file, seen
         self._names = Names(file.definitions.values())
         self._variables = {name for trial in file.trials for name in bound_by(trial.node)}
@@ -181,7 +182,7 @@ class Cases:
             yield self._case(trial, _parse(f"assert {call} == {expected}"))
 
     def _answer(
-        self, node: ast.stmt, seen: Seen, is_demo: bool, is_printed: bool = False
+        self, node: ast.stmt, seen: Effect, is_demo: bool, is_printed: bool = False
     ) -> list[ast.stmt]:
         """The statements that require what the reference gave."""
         if not isinstance(node, ast.Expr) or seen.value == [None]:
@@ -240,7 +241,7 @@ def _read_by(node: ast.stmt) -> set[str]:
     return loaded if isinstance(node, ast.Assign) else names_in(node)
 
 
-def _holds(wanted: str, node: ast.stmt, seen: Seen) -> bool:
+def _holds(wanted: str, node: ast.stmt, seen: Effect) -> bool:
     def again(printed: str = seen.printed) -> Any:
         print(printed, end="")
         if not isinstance(node, ast.Expr):

@@ -6,8 +6,9 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
 from grader.authoring.cases import OURS, Case
-from grader.authoring.corrected import Corrected, names_in
+from grader.authoring.corrected import Corrected
 from grader.course.examples import quoted
+from grader.course.syntax import names_in
 from grader.messages import say
 from grader.proposals.terms import written
 from grader.source.names import DEFINITIONS, IMPORTS, bound_by

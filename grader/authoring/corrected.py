@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from grader.course.syntax import has_an_assert, hints_in, names_in
 from grader.messages import Message
 from grader.records import Source
 from grader.source.names import BUILTINS, DEFINITIONS, Names, bound_by, can_object, walk
@@ -96,11 +97,7 @@ class Corrected:
                         yield Trial(ast.Expr(part), node.lineno, is_shown=True)
                 case _:
                     asserts = not isinstance(node, DEFINITIONS) and can_object(node)
-                    yield Trial(node, node.lineno, asserts or any(map(_asserts, called)))
-
-
-def names_in(node: ast.AST) -> set[str]:
-    return {part.id for part in walk(node) if isinstance(part, ast.Name)}
+                    yield Trial(node, node.lineno, asserts or any(map(has_an_assert, called)))
 
 
 def _last_definitions(nodes: list[ast.stmt]) -> dict[str, Definition]:
@@ -114,8 +111,7 @@ def _last_definitions(nodes: list[ast.stmt]) -> dict[str, Definition]:
 
 def has_holes(node: Definition) -> bool:
     """A starter: `...` stands for code, or nothing is written."""
-    hints = [getattr(n, field, None) for n in walk(node) for field in ("annotation", "returns")]
-    hinted = {part for hint in hints if hint for part in walk(hint)}
+    hinted = {part for hint in hints_in(node) for part in walk(hint)}
     if any(isinstance(n, ast.Constant) and n.value is ... for n in {*walk(node)} - hinted):
         return True
     body = node.body[1:] if ast.get_docstring(node) is not None else node.body
@@ -134,9 +130,9 @@ def _testers(definitions: dict[str, Definition], nodes: list[ast.stmt]) -> dict[
         if isinstance(node, ast.ClassDef):
             is_tester = any("TestCase" in ast.unparse(base) for base in node.bases)
         elif _takes_nothing(node):
-            is_tester = bool(uses and not gives and (_asserts(node) or _TESTER.match(name)))
+            is_tester = bool(uses and not gives and (has_an_assert(node) or _TESTER.match(name)))
         else:
-            is_tester = not gives and _asserts(node)
+            is_tester = not gives and has_an_assert(node)
             is_tester &= name.lower().startswith("test") or _judges(node, definitions, nodes)
         if is_tester:
             found[name] = node
@@ -163,10 +159,6 @@ def _only_says(node: ast.stmt) -> bool:
 
 def _takes_nothing(node: Definition) -> bool:
     return not isinstance(node, ast.ClassDef) and not ast.unparse(node.args)
-
-
-def _asserts(node: ast.AST) -> bool:
-    return any(isinstance(part, ast.Assert) for part in walk(node))
 
 
 def _hides_its_asserts(node: ast.Try) -> bool:
@@ -207,7 +199,8 @@ def _examples(docstring: ast.stmt) -> Iterator[Trial]:
         with contextlib.suppress(ValueError, IndexError):
             example, line = doctest.DocTestParser().get_examples(text)[0], docstring.lineno + start
             if not example.options.get(doctest.SKIP):
-                yield from (Trial(n, line, _asserts(n), example=example) for n in _code(example))
+                for node in _code(example):
+                    yield Trial(node, line, has_an_assert(node), example=example)
 
 
 def _code(example: doctest.Example) -> list[ast.stmt]:

@@ -11,27 +11,30 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from importlib.util import find_spec
 from pathlib import Path
 
-from grader.authoring.corrected import Corrected, Trial, has_holes, names_in
-from grader.authoring.rehearsal import Seen
+from grader.authoring.corrected import Corrected, Trial, has_holes
+from grader.authoring.rehearsal import Effect
 from grader.course.markers import MARKER
 from grader.course.names import SECRET_FILES
+from grader.course.syntax import hints_in, modules_in, names_in
 from grader.messages import Message
-from grader.source.names import DEFINITIONS, IMPORTS, Names, bound_by, changed_by, origins, roots
-from grader.source.names import walk as nodes_in
+from grader.source.names import (
+    DEFINITIONS,
+    IMPORTS,
+    Names,
+    bound_by,
+    changed_by,
+    roots,
+    walk,
+)
 from grader.worker.withheld import INERT_MODULES
 
-_LIBRARIES = ("numpy", "pandas")
+LIBRARIES = ("numpy", "pandas")
 _EDITORS_COMMENT = re.compile(r"#\s*(%%|In\s*\[|!|-\*-|--- \w+:\w+ ---)")
-
-
-def modules_in(nodes: Iterable[ast.AST]) -> set[str]:
-    imports = (part for node in nodes for part in nodes_in(node) if isinstance(part, IMPORTS))
-    return roots(origin for node in imports for origin in origins(node).values())
 
 
 def files_named(nodes: Collection[ast.AST], path: Path) -> list[Path]:
     """Those beside `path` that the code names or imports."""
-    parts = [part for node in nodes for part in nodes_in(node)]
+    parts = [part for node in nodes for part in walk(node)]
     named = {n.value for n in parts if isinstance(n, ast.Constant) and isinstance(n.value, str)}
     named = {name.removeprefix("./") for name in named} | {f"{m}.py" for m in modules_in(nodes)}
     return sorted(
@@ -43,13 +46,13 @@ def files_named(nodes: Collection[ast.AST], path: Path) -> list[Path]:
 
 
 def file_markers(nodes: Collection[ast.AST], files: Iterable[Path]) -> str:
-    libraries = [name for name in _LIBRARIES if name in modules_in(nodes) and find_spec(name)]
+    libraries = [name for name in LIBRARIES if name in modules_in(nodes) and find_spec(name)]
     markers = [f"data {file.name}" for file in files] + [f"library {name}" for name in libraries]
     return "\n".join(f"# grader: {marker}" for marker in markers)
 
 
 class Extraction:
-    def __init__(self, file: Corrected, seen: Mapping[ast.stmt, Seen], path: Path) -> None:
+    def __init__(self, file: Corrected, seen: Mapping[ast.stmt, Effect], path: Path) -> None:
         self._file, self._seen, self._path = file, seen, path
         self._nodes = [
             node
@@ -85,7 +88,7 @@ class Extraction:
     def trouble_with(self, node: ast.stmt) -> str:
         if isinstance(node, IMPORTS):
             for module in modules_in([node]) - INERT_MODULES:
-                is_offered = module in _LIBRARIES and find_spec(module)
+                is_offered = module in LIBRARIES and find_spec(module)
                 is_beside = self._path.with_name(f"{module}.py").is_file()
                 if not (module in sys.stdlib_module_names or is_offered or is_beside):
                     return f"ModuleNotFoundError: {module}"
@@ -153,13 +156,8 @@ class Extraction:
         first = next(iter(self._file.statements))
         title = [self._as_written(first)] if ast.get_docstring(ast.Module([first], [])) else []
         # As a copy's, its hints are never evaluated.
-        hints = [
-            getattr(n, f, None)
-            for k in kept
-            for n in nodes_in(k)
-            for f in ("annotation", "returns")
-        ]
-        is_plain = all(hasattr(builtins, name) for hint in hints if hint for name in names_in(hint))
+        hinted = (name for node in kept for hint in hints_in(node) for name in names_in(hint))
+        is_plain = all(hasattr(builtins, name) for name in hinted)
         future = "" if is_plain else "from __future__ import annotations"
         code = (self._with_comments(node, node in given, unsound) for node in kept)
         return "\n\n\n".join(filter(None, [*title, future, markers, *code])) + "\n"

@@ -25,8 +25,8 @@ class Cue(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Seen:
-    """A value is in a list of one if it is plain. Else that list is empty."""
+class Effect:
+    """What a statement did. A value is in a list of one if it is plain, else that list is empty."""
 
     error: str = ""
     value: list[Any] = field(default_factory=list)
@@ -44,7 +44,7 @@ def rehearse(
     names: list[str],
     kept: list[str],
     has_chance: bool,
-) -> list[Seen]:
+) -> list[Effect]:
     """Runs in a judge whose reference is `stage.py`. `names` are the variables to watch, and
     `kept` the names that a trial cannot take for its own."""
     cues = [Cue(ast.unparse(node), getattr(node, "name", ""), names, kept) for node in nodes]
@@ -56,7 +56,7 @@ def rehearse(
     ]
 
 
-def _alike(one: Seen, other: Seen) -> bool:
+def _alike(one: Effect, other: Effect) -> bool:
     shown = one.value or one.texts, one.printed, one.changed, one.error
     again = other.value or other.texts, other.printed, other.changed, other.error
     return same(shown, again) and same(one.calls, other.calls)
@@ -64,9 +64,9 @@ def _alike(one: Seen, other: Seen) -> bool:
 
 def _play(
     examiner: Examiner, cues: Sequence[Cue], seed: int, stopped: dict[int, str]
-) -> list[Seen]:
+) -> list[Effect]:
     """A statement that stops the worker is noted in `stopped`, and the play starts again."""
-    stage, seen = examiner.reference.copy, list[Seen]()
+    stage, seen = examiner.reference.copy, list[Effect]()
     while len(seen) < len(cues):
         stage.prepare(_SECONDS, afresh=True)
         stage.remote("start")(seed)
@@ -75,13 +75,13 @@ def _play(
             stage.prepare(_SECONDS)
             try:
                 if index in stopped:
-                    seen.append(Seen(stopped[index]))
+                    seen.append(Effect(stopped[index]))
                 elif one.defines:
-                    seen.append(Seen(stage.remote("define")(one.source, one.defines)))
+                    seen.append(Effect(stage.remote("define")(one.source, one.defines)))
                 else:
-                    seen.append(Seen(**stage.remote("perform")(one.source, one.names, one.kept)))
+                    seen.append(Effect(**stage.remote("perform")(one.source, one.names, one.kept)))
             except Refusal as refusal:
-                seen.append(Seen(refusal.reason))
+                seen.append(Effect(refusal.reason))
             except (Stopped, Exception) as stop:
                 stopped[index] = getattr(stop, "cause", type(stop).__name__)
                 break

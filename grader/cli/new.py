@@ -62,7 +62,7 @@ def _import_bank(args: argparse.Namespace) -> int:
     """One exercise that cannot come in does not hold the others back."""
     from grader.authoring.folder import refuse_bad_name
     from grader.authoring.imports.bank import entries
-    from grader.authoring.imports.importer import needs_the_teacher
+    from grader.authoring.new import needs_the_teacher
 
     for option in filter(vars(args).get, ("tests", "questions", "statement", "starter")):
         raise GraderError(Message("imports.not_for_a_folder", option=f"--{option}"))

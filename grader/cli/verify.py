@@ -23,7 +23,7 @@ def add_options(parser: argparse.ArgumentParser, lang: str) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from grader.authoring.report import report
+    from grader.authoring.verify.report import report
     from grader.course import find_course
 
     course = find_course(args.course)

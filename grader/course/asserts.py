@@ -11,7 +11,8 @@ from pathlib import Path
 from grader.course.examples import answering, callee_of
 from grader.course.exercise import Excerpt, Prose, Test
 from grader.course.markers import MarkedSource, at, first_line
-from grader.source.names import BUILTINS, DEFINITIONS, Names, bound_by, changed_by, walk
+from grader.course.syntax import has_an_assert, parsed, reads
+from grader.source.names import BUILTINS, DEFINITIONS, bound_by, changed_by
 
 SKIP = re.compile(r" *#\s*doctest:\s*\+SKIP")
 _PROMPT = re.compile(r"(\s*)>>> ?(.*)")
@@ -43,8 +44,7 @@ class _Step:
 
     @cached_property
     def uses(self) -> set[str]:
-        body = self.node.body if isinstance(self.node, ast.Module) else [self.node]
-        return Names(()).reach_from(body, set(), ()).names
+        return reads(*self.node.body) if isinstance(self.node, ast.Module) else reads(self.node)
 
     @cached_property
     def binds(self) -> set[str]:
@@ -96,7 +96,7 @@ def is_a_test(node: ast.AST) -> bool:
         isinstance(node, ast.FunctionDef) and node.name.startswith("test") and not node.args.args
     ):
         return False
-    return any(isinstance(part, ast.Assert) for part in walk(node))
+    return has_an_assert(node)
 
 
 def asserts_of(
@@ -148,21 +148,14 @@ def _examples(prose: Prose, asked: Collection[str]) -> Iterator[_Step]:
         size = next((n for n, text in enumerate(below) if _END_OF_EXAMPLE.match(text)), len(below))
         rest = [text.removeprefix(prompt[1]) for text in below[:size]]
         source, number = prompt[2].strip(), prose.cell.line + index
-        while rest and (rest[0].startswith("... ") or _parsed(source) is None):
+        while rest and (rest[0].startswith("... ") or parsed(source) is None):
             source += "\n" + rest.pop(0).removeprefix("... ")
         wanted = textwrap.dedent("\n".join(rest)).replace("<BLANKLINE>", "").strip()
-        if (tree := _parsed(source)) is not None:
+        if (tree := parsed(source)) is not None:
             is_test = bool(wanted) or is_a_test(tree)
             yield _Step(prose.path, number, tree, source, wanted, is_test)
         elif not set(re.findall(r"\w+", source)).isdisjoint(asked):
             raise at(prose.path, number, "document.bad_example")
-
-
-def _parsed(source: str) -> ast.Module | None:
-    try:
-        return ast.parse(source)
-    except (SyntaxError, ValueError):
-        return None
 
 
 def _tests(

@@ -4,7 +4,8 @@ import ast
 from collections.abc import Collection, Iterator
 
 from grader.course.markers import MarkedSource, first_line
-from grader.source.names import DEFINITIONS, IMPORTS, Names, bound_by, changed_by
+from grader.course.syntax import is_a_constant, reads
+from grader.source.names import DEFINITIONS, IMPORTS, bound_by, changed_by
 
 
 def unneeded_lines(
@@ -12,7 +13,7 @@ def unneeded_lines(
 ) -> Iterator[range]:
     """Those of each statement that no wanted name needs. `functions` are questions."""
     body, needed, kept = marked.tree.body, {*wanted, "*"} - {""}, set[ast.stmt]()
-    uses = {node: Names(()).reach_from([node], set(), ()).names for node in body}
+    uses = {node: reads(node) for node in body}
     given = {name for node in body if "given" in marked.of(node) for name in bound_by(node)}
     code = {n for node in body if isinstance(node, DEFINITIONS + IMPORTS) for n in bound_by(node)}
 
@@ -31,6 +32,5 @@ def unneeded_lines(
         needed.update(*(uses[node] for node in more))
     in_use = {line for node in kept for line in (node.lineno, node.end_lineno)}
     for node in body:
-        is_docstring = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
-        if not (node in kept or is_docstring or in_use & {node.lineno, node.end_lineno}):
+        if not (node in kept or is_a_constant(node) or in_use & {node.lineno, node.end_lineno}):
             yield range(marked.of(node).line or first_line(node), (node.end_lineno or 0) + 1)

@@ -18,7 +18,7 @@ from grader.store.edits import Comment
 from grader.store.ledger import Ledger
 
 if TYPE_CHECKING:
-    from grader.authoring.verification import Verification
+    from grader.authoring.verify.verification import Verification
 
 _IDLE_SECONDS = 20
 

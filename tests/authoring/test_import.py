@@ -4,9 +4,9 @@ import pytest
 from documents import code, ipynb, md, sources
 from support import check_json, grader, write_files
 
-from grader.authoring.drafting import Drafter
+from grader.authoring.drafter import Drafter
 from grader.authoring.folder import write_exercise
-from grader.authoring.imports.importer import import_exercise
+from grader.authoring.new import draft_exercise
 from grader.course import Course
 from grader.handout.generate import pupil_files
 from grader.messages import GraderError
@@ -37,7 +37,7 @@ class Imported:
         write_files(folder, files)
         drafter = Drafter("tp", folder / next(iter(files)), "en", 1, "auto", print)
         paths = {option: folder / name for option, name in options.items()}
-        self.files, notices = import_exercise(drafter, **paths)
+        self.files, notices = draft_exercise(drafter, **paths)
         write_exercise(folder / "solutions" / "tp", self.files)
         self.said = "\n".join(notice.render("en") for notice in notices)
         self.folder, self.exercise = folder, Course(folder).exercise("tp")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from grader.authoring.mutants import _variants
+from grader.authoring.verify.mutants import _variants
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,8 @@ import sys
 import pytest
 from support import write_course, write_files
 
-from grader.authoring.their_tests import draft_from_tests
+from grader.authoring.drafter import Drafter
+from grader.authoring.from_tests import draft_from_tests
 from grader.course import Course
 from grader.handout.script import script
 from grader.messages import GraderError
@@ -110,7 +111,8 @@ FORMS = {
 
 def draft(folder, name, corrected, files, code=CORRECTED):
     write_files(folder, {corrected: code, **files})
-    return draft_from_tests(name, folder / corrected, folder / next(iter(files)))[0]
+    drafter = Drafter(name, folder / corrected, "en", 1, "auto", print)
+    return draft_from_tests(drafter, folder / next(iter(files)))[0]
 
 
 @pytest.fixture(scope="module")

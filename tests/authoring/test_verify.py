@@ -3,9 +3,9 @@ import re
 import pytest
 from support import DOUBLE, grader, write_course
 
-from grader.authoring.mutants import mutants_of
-from grader.authoring.report import report
-from grader.authoring.verification import verify
+from grader.authoring.verify.mutants import mutants_of
+from grader.authoring.verify.report import report
+from grader.authoring.verify.verification import verify
 from grader.course import Course
 
 IMPORTS = """

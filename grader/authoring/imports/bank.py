@@ -18,7 +18,7 @@ _NOT_A_SOURCE = ("conftest.py", "__init__.py", "setup.py")
 
 
 @dataclass(frozen=True)
-class Entry:
+class BankItem:
     name: str
     path: Path
     statement: Path | None
@@ -26,7 +26,7 @@ class Entry:
     tests: Path | None
 
 
-def entries(bank: Path, prefix: str, course: Path) -> list[Entry]:
+def entries(bank: Path, prefix: str, course: Path) -> list[BankItem]:
     """Files go together if their names differ only by a word such as `corrige` or `enonce`."""
     groups: dict[tuple[Path, tuple[str, ...]], list[Path]] = {}
     ours = [course / "solutions", course / "exercises"]
@@ -78,12 +78,12 @@ def _is_a_module(path: Path) -> bool:
     return any(not _is(p, _TESTS) and imported.search(p.read_bytes()) for p in others)
 
 
-def _entry(name: str, path: Path, others: list[Path]) -> Entry:
+def _entry(name: str, path: Path, others: list[Path]) -> BankItem:
     others = [other for other in others if not _is(other, _CORRECTED)]
     scripts = [other for other in others if other.suffix.lower() == ".py"]
     tests = next((other for other in scripts if _is(other, _TESTS)), None)
     if path.suffix.lower() == ".ipynb":
-        return Entry(name, path, None, None, tests)
+        return BankItem(name, path, None, None, tests)
     statement = next((other for other in others if other.suffix.lower() == ".md"), None)
     starter = next((other for other in scripts if not _is(other, _TESTS)), None)
-    return Entry(name, path, statement, starter, tests)
+    return BankItem(name, path, statement, starter, tests)

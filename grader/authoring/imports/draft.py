@@ -2,65 +2,59 @@
 
 import ast
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
-from grader.authoring.cases import Case, Cases
-from grader.authoring.checks_writer import ChecksWriter, settings
-from grader.authoring.corrected import Corrected, names_in
-from grader.authoring.drafting import calls_of
-from grader.authoring.extraction import Extraction, file_markers, files_named, with_sound_examples
+from grader.authoring.cases import Case
+from grader.authoring.corrected import Corrected
+from grader.authoring.draft import Draft
+from grader.authoring.drafter import Drafter, Files
+from grader.authoring.extraction import file_markers, files_named, with_sound_examples
 from grader.authoring.imports.material import Code, Material, Piece, Role
-from grader.authoring.imports.sharing import Sharing, reads
+from grader.authoring.imports.sharing import Sharing
 from grader.authoring.imports.starters import is_unfinished, statements_of
-from grader.authoring.imports.writing import Edits, Spot, Written
-from grader.authoring.rehearsal import Seen
+from grader.authoring.imports.writing import Edits, MarkedUp, Spot
 from grader.course.asserts import is_a_test
+from grader.course.syntax import is_a_constant, names_in, reads
 from grader.messages import Message
-from grader.proposals.hints import hinted_calls
 from grader.source.names import DEFINITIONS, IMPORTS, bound_by, is_main_guard, walk
 from grader.source.statements import split
 
+_IN_THE_DOCUMENT = re.compile(r".* \(([\w.]+):(\d+)\)", re.DOTALL)  # As a check is named.
 _SKIP = "  # doctest: +SKIP"
 _CODE = re.compile(r"\s*[^\s#]|[\s#]*(def|class|return|for|while|if|assert|\w+ *\+?=)(\b| )")
 
 
-class Draft:
+class MaterialDraft(Draft):
+    written: MarkedUp  # The last version.
+
     def __init__(
         self,
         material: Material,
         code: Code,
         file: Corrected,
-        seen: Mapping[ast.stmt, Seen],
-        lang: str,
+        drafter: Drafter,
         chosen: Collection[str],
-        theirs: Mapping[str, bytes],
+        theirs: Files,
     ) -> None:
         """`theirs` are the files made from the teacher's own test file, if there is one."""
-        self.material, self.code, self.file, self._seen = material, code, file, seen
-        self._lang, self._theirs = lang, theirs
-        self._extraction = extraction = Extraction(file, seen, material.path)
-        self.sharing = Sharing(material, code, file, extraction)
-        cases = Cases(file, seen)
-        self.cases = [case for case in cases.all if not self._shows_another_version(case)]
-        self.unsound = cases.unsound
-        self.left_out: dict[str, Message] = {}
-        self.moved: set[ast.stmt] = set()  # Tests that only work from `checks.py`.
+        seen = drafter.rehearsed(file) if file.statements else {}
+        super().__init__(file, seen, material.path, drafter.lang)
+        self.material, self.code, self._theirs = material, code, theirs
+        self.sharing = Sharing(material, code, file, self._extraction)
+        self.cases = [case for case in self.cases if not self._shows_another_version(case)]
+        self.moved: dict[ast.stmt, str] = {}  # Tests that fail outside `checks.py`, and why.
         self.secret: set[ast.stmt] = set()  # Public tests that would tell too much.
         self.skipped: dict[Spot, object] = {}  # Examples that the correction fails, and why.
-        self.given: list[ast.stmt] = []
         self.blocks: dict[ast.stmt, bool] = {}  # The document's tests, and whether each is public.
         self.questions = list(chosen or self.sharing.candidates(self.cases))
         for name in [*self.questions]:
-            node = file.definitions.get(name)
-            if node and (obstacle := extraction.obstacle(name)):
+            if name in file.definitions and (obstacle := self._extraction.obstacle(name)):
                 self.drop(name, obstacle)
-            elif isinstance(node, ast.FunctionDef) and not (
-                self.is_tested(name) or hinted_calls(node) or self._calls_of(name)
-            ):
-                self.drop(name)
+            else:
+                self._drop_if_never_called(name)
 
     def _shows_another_version(self, case: Case) -> bool:
         """A demo of a function that the file goes on to define again."""
@@ -70,16 +64,32 @@ class Draft:
             if isinstance(node, DEFINITIONS) and node.name in case.uses
         )
 
-    def drop(self, name: str, reason: Message | None = None) -> bool:
-        if was_asked := name in self.questions:
-            self.questions.remove(name)
-            self.left_out[name] = reason or Message("authoring.left_out_unclear", name=name)
-        return was_asked
+    def _set_aside(self, check: str, error: str) -> bool:
+        place = _IN_THE_DOCUMENT.fullmatch(check)
+        if not place or check.partition("::")[0] in self.writer.cases:
+            return super()._set_aside(check, error)
+        return self.set_aside_at(self.written.origin(place[1], int(place[2])), error)
+
+    def set_aside_at(self, spot: Spot | None, error: str) -> bool:
+        """An example is skipped. An assert gets a second chance, in `checks.py`."""
+        if spot and spot[0].role is Role.TEXT and spot not in self.skipped:
+            is_unequal = error.startswith("AssertionError")
+            self.skipped[spot] = Message("imports.another_result") if is_unequal else error
+            return True
+        if (test := self.test_at(spot)) is None or test in self.moved:
+            return False
+        self.moved[test] = error
+        return True
+
+    def test_at(self, spot: Spot | None) -> ast.stmt | None:
+        """The first of the document's tests from that line on."""
+        places = ((test, self.code.find(test.end_lineno or 0)) for test in self.blocks)
+        return next((t for t, (p, n) in places if spot and p is spot[0] and n >= spot[1]), None)
 
     def _calls_of(self, name: str) -> list[tuple[Any, ...]]:
         """Of a name with two definitions, they may have been meant for the other."""
         versions = [node for node in self.file.statements if getattr(node, "name", "") == name]
-        return calls_of(name, self.file, self._seen) if len(versions) == 1 else []
+        return super()._calls_of(name) if len(versions) == 1 else []
 
     def asked_by(self, case: Case) -> set[str]:
         names = case.uses.union(*(trial.names for trial in (*case.setup, case.trial)))
@@ -108,7 +118,7 @@ class Draft:
             return False
         return any(map(self.asked_by, cases)) and not any(case.error for case in cases)
 
-    def write(self) -> Written:
+    def write(self) -> Files:
         file, questions, edits = self.file, self.questions, Edits()
         tests = [node for node in file.statements if is_a_test(node) and self._stays(node)]
         setups = {test: self._setup(test) for test in tests}
@@ -119,14 +129,13 @@ class Draft:
         ]
         shown = [n for test in public for n in (test, *setups[test])]
         shown += [t.node for c in self.cases if self._is_a_shown_demo(c) for t in c.setup]
-        wanted = {name for node in shown for name in reads(node)}
+        wanted = reads(*shown)
         usable = filter(self._extraction.is_usable, shown)
         wanted |= {name for node in usable for name in bound_by(node)}
         self.given = [
             n for n in self.sharing.given(questions, self.cases, wanted) if n not in within
         ]
-        asked = [node for node in file.nodes if {*questions} & {*bound_by(node)}]
-        cases = self._for_the_checks(tests)
+        asked, cases = self._answers, self._for_the_checks(tests)
         every = [*cases, *(case for test in tests for case in self._cases_in(test))]
         helpers = {name for case in every if not case.error for name in case.uses}
         kept = self._extraction.needed_by([*asked, *filter(self._is_sound, self.given)], helpers)
@@ -134,7 +143,7 @@ class Draft:
         self._mark_the_rest(
             edits, {*kept, *within, *(n for nodes in setups.values() for n in nodes)}
         )
-        checks = self._checks(cases, self._extraction.needed_by(asked, helpers))
+        checks = self._checks(cases, self._extraction.needed_by(asked, helpers), self._public_names)
         used = [*kept, *self.given, *within, ast.parse(checks)]
         data = files_named(used, self.material.path)
         markers = file_markers(used, data).split("\n")
@@ -142,12 +151,20 @@ class Draft:
         words = [line[10:] for line in markers if line.startswith("# grader: ")]
         words = [word for word in words if word.startswith(("data ", "library ", "module "))]
         edits.header = [f"questions {' '.join(questions)}", *dict.fromkeys(words)]
-        written = Written(self.material, edits)
+        self.written = written = MarkedUp(self.material, edits)
         written.files |= {"checks.py": checks.encode(), **{p.name: p.read_bytes() for p in data}}
         written.files |= {
             name: text for name, text in self._theirs.items() if name != "solution.py"
         }
-        return written
+        return written.files
+
+    @property
+    def _public_names(self) -> set[str]:
+        return {*self.questions, *(name for node in self.given for name in bound_by(node))}
+
+    @property
+    def _answers(self) -> list[ast.stmt]:
+        return [node for node in self.file.nodes if {*self.questions} & {*bound_by(node)}]
 
     def _is_a_shown_demo(self, case: Case) -> bool:
         return case.is_a_demo and self.material.is_notebook and bool(self.asked_by(case))
@@ -164,8 +181,7 @@ class Draft:
 
     def _runs(self, setups: dict[ast.stmt, list[ast.stmt]]) -> Iterator[list[ast.stmt]]:
         """Each test, with the statements just above it that only tests need."""
-        asked = [node for node in self.file.nodes if {*self.questions} & {*bound_by(node)}]
-        needed = self._extraction.needed_by(asked, self.sharing.in_examples)
+        needed = self._extraction.needed_by(self._answers, self.sharing.in_examples)
         for _, group in groupby(self.file.statements, self.sharing.piece_of):
             run: list[ast.stmt] = []
             for node in group:
@@ -193,10 +209,10 @@ class Draft:
     ) -> None:
         """A test is secret if pupils lack something to run it."""
         have, self.blocks = set(self.given), {}
-        names = {*self.questions, *(name for node in self.given for name in bound_by(node))}
+        names = self._public_names
         last: ast.stmt | None = None
         for *above, test in runs:
-            hidden = reads(test).union(*map(reads, above)) & self.file.definitions.keys() - names
+            hidden = reads(test, *above) & self.file.definitions.keys() - names
             is_public = test in public and not hidden and {*setups[test]} <= have.union(above)
             have.update([*above, test] if is_public else ())
             first = [*above, test][0]
@@ -267,8 +283,7 @@ class Draft:
     def _is_in_the_way(self, node: ast.stmt) -> bool:
         """A notebook keeps its trials, unless they would spoil the reference."""
         if not self.material.is_notebook:
-            is_a_docstring = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
-            return not is_a_docstring or bool(self.material.texts)  # It may tell the answer.
+            return not is_a_constant(node) or bool(self.material.texts)  # It may tell the answer.
         if "get_ipython" in names_in(node):
             return False
         if isinstance(node, IMPORTS):
@@ -294,19 +309,8 @@ class Draft:
         cases = [c for c in self.cases if self.asked_by(c) and not (c.error and c.is_a_demo)]
         cases = [c for c in cases if c.is_a_demo or self.holder_of(c.trial.line) not in tests]
         # What a demo shows of another answer, or of hidden code, is not asked of pupils.
-        names = {*self.questions, *(name for node in self.given for name in bound_by(node))}
-        cases = [case for case in cases if not case.is_a_demo or case.uses <= names]
+        cases = [case for case in cases if not case.is_a_demo or case.uses <= self._public_names]
         return [] if self._theirs else sorted(cases, key=lambda case: case.trial.line)
-
-    def _checks(self, cases: list[Case], kept: list[ast.stmt]) -> str:
-        public = {*self.questions, *(name for node in self.given for name in bound_by(node))}
-        self.writer = ChecksWriter(self.file, kept, public, self.questions, self._lang)
-        untested = [name for name in self.questions if not self.is_tested(name)]
-        tests = [*self.writer.tests(cases), *map(self.writer.exists, untested)]
-        nodes = dict.fromkeys(trial.node for case in cases for trial in (*case.setup, case.trial))
-        imports = [n for n in nodes if isinstance(n, IMPORTS) and self._extraction.is_usable(n)]
-        calls = {n: found for n in untested if (found := self._calls_of(n))}
-        return self.writer.source(tests, imports, settings(calls, self._lang))
 
     def replace_by_starter(self, name: str) -> Material:
         """The material in which the starter's own version of `name` is the corrected one."""

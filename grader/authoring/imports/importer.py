@@ -6,57 +6,27 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from grader.authoring.corrected import Corrected
-from grader.authoring.drafting import Drafter, Trial, problem_in, skip
-from grader.authoring.imports.draft import Draft
-from grader.authoring.imports.material import Material, Role
-from grader.authoring.imports.reading import read_material
+from grader.authoring.draft import refuse_unknown
+from grader.authoring.drafter import Drafted, Drafter, DraftGrading, Files, problem_in
+from grader.authoring.imports.draft import MaterialDraft
+from grader.authoring.imports.material import Material
 from grader.authoring.imports.starters import is_unfinished, statements_of
-from grader.authoring.imports.writing import Spot, Written
-from grader.authoring.their_tests import draft_from_tests
-from grader.authoring.verification import both_directions
+from grader.authoring.imports.writing import MarkedUp, Spot
+from grader.authoring.verify.verification import both_directions, working_starters
 from grader.course import Exercise
 from grader.course.asserts import is_a_test
 from grader.handout.generate import pupil_files
-from grader.judge.kinds.starters import fails_no_test
-from grader.judge.pool import Pool
 from grader.messages import GraderError, Message
-from grader.source.names import DEFINITIONS, IMPORTS, bound_by
+from grader.source.names import DEFINITIONS, bound_by
 
-Files = dict[str, bytes]
-_IN_THE_DOCUMENT = re.compile(r".* \(([\w.]+):(\d+)\)", re.DOTALL)
 _LISTED = re.compile(r"^\s*#\s*grader\s*:\s*questions +(.*)", re.IGNORECASE | re.MULTILINE)
 _UNTESTED = ("untested_question", "no_test")
-_ROUTINE = """given question_made read_demos no_docstring question starters by_hand asserts
-read_the_handout questions_are pupils_get""".split()
 
 
-def needs_the_teacher(notice: Message) -> bool:
-    return notice.key.partition(".")[2] not in _ROUTINE
-
-
-def import_exercise(
-    drafter: Drafter,
-    chosen: Sequence[str] = (),
-    *,
-    tests: Path | None = None,
-    statement: Path | None = None,
-    starter: Path | None = None,
-) -> tuple[Files, list[Message]]:
-    """The exercise's files, and what the teacher should know about them."""
-    material, theirs = read_material(drafter.path, statement, starter), Files()
-    if tests:
-        theirs, notices = draft_from_tests(
-            drafter.name,
-            drafter.path,
-            tests,
-            jobs=drafter.jobs,
-            sandbox=drafter.sandbox,
-            tell=drafter.tell,
-        )
-        if not material:
-            return theirs, notices
-    if not material:
-        return drafter.draft(chosen)
+def draft_from_material(
+    drafter: Drafter, material: Material, chosen: Sequence[str], theirs: Files
+) -> Drafted:
+    """`theirs` are the files made from the teacher's own test file, if there is one."""
     listed = _LISTED.findall(theirs.get("solution.py", b"").decode() or material.code().text)
     chosen = chosen or " ".join(listed).replace(",", " ").split()
     return _Importer(drafter, material, chosen, theirs).settle()
@@ -67,19 +37,15 @@ class _Importer:
         self, drafter: Drafter, material: Material, chosen: Sequence[str], theirs: Files
     ) -> None:
         self._drafter, self._theirs, self._chosen = drafter, theirs, chosen
-        self._errors: dict[ast.stmt, str] = {}
         self._start(material)
 
     def _start(self, material: Material) -> None:
         file = Corrected(code := material.code())
         bound = {name for node in file.nodes for name in bound_by(node)}
-        for name in (name for name in self._chosen if name not in bound):
-            details = {"file": material.path, "name": name, "known": ", ".join(file.definitions)}
-            raise GraderError(Message("authoring.unknown_question", **details))
+        refuse_unknown(self._chosen, bound, material.path, offer=", ".join(file.definitions))
         self._refuse_unanswered(material, bound, file)
-        seen = self._drafter.rehearsed(file) if file.statements else {}
-        lang = self._drafter.lang
-        self._draft = draft = Draft(material, code, file, seen, lang, self._chosen, self._theirs)
+        draft = MaterialDraft(material, code, file, self._drafter, self._chosen, self._theirs)
+        self._draft = draft
         for name in [*draft.questions] if self._theirs else ():
             if name in file.definitions and draft.sharing.is_offered(file.definitions[name]):
                 draft.questions.remove(name)
@@ -98,13 +64,14 @@ class _Importer:
                     )
                     raise piece.error(s.first - 1, problem)
 
-    def settle(self) -> tuple[Files, list[Message]]:
+    def settle(self) -> Drafted:
         while self._draft.questions:
-            written = self._draft.write()
+            files = self._draft.write()
+            written = self._draft.written
             try:
-                with self._drafter.tried(written.files) as (pool, trial):
-                    if not (self._learn(trial, written) or self._check(pool, trial)):
-                        return written.files, [*self._notices(), *self._summary(trial)]
+                with self._drafter.tried(files) as grading:
+                    if not (self._draft.learn_from(grading) or self._check(grading)):
+                        return files, [*self._notices(), *self._summary(grading)]
             except GraderError as error:
                 self._recover(error, written)
         for notice in self._notices():
@@ -118,53 +85,12 @@ class _Importer:
             map(draft.sharing.is_offered, draft.file.definitions.values())
         )
 
-    def _learn(self, trial: Trial, written: Written) -> bool:
-        """Whether the next draft will differ."""
-        draft, learnt = self._draft, False
-        for name, error in trial.failures.items():
-            title, _, method = name.partition("::")
-            if case := draft.writer.cases.get(title):
-                learnt |= skip(case, method, error)
-            elif place := _IN_THE_DOCUMENT.fullmatch(name):
-                learnt |= self._set_aside(written.origin(place[1], int(place[2])), error)
-            else:  # The examples of a docstring.
-                more = [t for t in draft.file.trials if t.example and t not in draft.unsound]
-                draft.unsound, learnt = [*draft.unsound, *more], learnt or bool(more)
-        if trial.failures and not learnt:
-            problem = Message("common.verbatim", text=next(iter(trial.failures.values())))
-            raise self._stop(problem)
-        unclear = [n for n, count in trial.counts.items() if not count and not draft.is_tested(n)]
-        return any([learnt, *(draft.drop(name) for name in unclear)])
-
-    def _set_aside(self, spot: Spot | None, error: str) -> bool:
-        """An example is skipped. An assert gets a second chance, in `checks.py`."""
-        draft = self._draft
-        if spot and spot[0].role is Role.TEXT and spot not in draft.skipped:
-            is_unequal = error.startswith("AssertionError")
-            draft.skipped[spot] = Message("imports.another_result") if is_unequal else error
-            return True
-        if (test := self._test_at(spot)) is None or test in draft.moved:
-            return False
-        draft.moved.add(test)
-        self._errors[test] = error
-        return True
-
-    def _test_at(self, spot: Spot | None) -> ast.stmt | None:
-        """The first of the document's tests from that line on."""
-        places = (
-            (test, self._draft.code.find(test.end_lineno or 0)) for test in self._draft.blocks
-        )
-        return next((t for t, (p, n) in places if spot and p is spot[0] and n >= spot[1]), None)
-
-    def _check(self, pool: Pool, trial: Trial) -> bool:
+    def _check(self, grading: DraftGrading) -> bool:
         """Both directions, as `grader verify` has them. Says whether the next draft will differ."""
-        draft, exercise = self._draft, trial.exercise
-        started = [question.name for question in exercise.questions if question.starter]
-        tasks = [(exercise.name, fails_no_test, name) for name in started]
-        for name, works in zip(started, list(pool.share("apply", tasks)), strict=True):
-            if works and draft.is_tested(name):
-                return self._give_the_starter(name)
-        for problem in both_directions(trial, exercise, pupil_files([exercise])):
+        for question in working_starters(grading):
+            if self._draft.is_tested(question.name):
+                return self._give_the_starter(question.name)
+        for problem in both_directions(grading, pupil_files([grading.exercise])):
             raise self._stop(problem)
         return False
 
@@ -180,17 +106,17 @@ class _Importer:
         self._start(material)
         return True
 
-    def _recover(self, error: GraderError, written: Written) -> None:
+    def _recover(self, error: GraderError, written: MarkedUp) -> None:
         """Changes the draft, or raises the error at its place in the teacher's own files."""
         draft, problem = self._draft, problem_in(error)
         if error.message.key != "course.at" or not problem:
             raise error
         spot, key = _origin(error.message, written), problem.key.partition(".")[2]
         name = str(dict(problem.params).get("name"))
-        if key in ("bad_example", "idle_assert") and self._set_aside(spot, "SyntaxError"):
+        if key in ("bad_example", "idle_assert") and draft.set_aside_at(spot, "SyntaxError"):
             return
         if key == "code_quotes_answer" and draft.blocks.get(
-            test := self._test_at(spot) or ast.Pass()
+            test := draft.test_at(spot) or ast.Pass()
         ):
             draft.secret.add(test)
             return
@@ -215,7 +141,7 @@ class _Importer:
                 if case.uses.isdisjoint(draft.left_out):
                     yield Message("imports.idle_test", place=place)
             elif self._theirs and holder and is_a_test(holder) and holder not in draft.blocks:
-                error = case.error or self._errors.get(holder, "…")
+                error = case.error or draft.moved.get(holder, "…")
                 yield Message("imports.dropped_test", place=place, error=error)
             elif case.error:
                 yield Message("authoring.skipped_test", place=place, error=case.error)
@@ -225,15 +151,15 @@ class _Importer:
                 place = draft.code.place(node.lineno)
                 yield Message("imports.other_version", place=place, name=name)
 
-    def _summary(self, trial: Trial) -> Iterator[Message]:
-        draft, exercise = self._draft, trial.exercise
+    def _summary(self, grading: DraftGrading) -> Iterator[Message]:
+        draft, exercise = self._draft, grading.exercise
         cases = [case for case in draft.writer.cases.values() if not case.error]
         for question in exercise.questions:
             name, own = question.name, [c for c in cases if question.name in draft.asked_by(c)]
             demos = sum(case.is_a_demo for case in own)
             shown = (test for test in exercise.tests if not test.is_silent)
             tests = len(own) - demos + sum(name in test.questions for test in shown)
-            counts = {"tests": tests, "demos": demos, "proposals": trial.counts.get(name, 0)}
+            counts = {"tests": tests, "demos": demos, "proposals": grading.counts.get(name, 0)}
             if self._theirs:
                 yield Message("imports.question", name=name)
             else:
@@ -245,9 +171,8 @@ class _Importer:
         yield from _what_pupils_get(draft, exercise)
 
 
-def _what_pupils_get(draft: Draft, exercise: Exercise) -> Iterator[Message]:
-    code = (node for node in draft.given if not isinstance(node, IMPORTS))
-    given = [name for node in code for name in bound_by(node)]
+def _what_pupils_get(draft: MaterialDraft, exercise: Exercise) -> Iterator[Message]:
+    given = draft.given_names
     known = {*draft.questions, *given, *draft.left_out}
     lists: Mapping[str, list[str]] = {
         "authoring.given": given,
@@ -264,7 +189,7 @@ def _what_pupils_get(draft: Draft, exercise: Exercise) -> Iterator[Message]:
     yield Message("imports.read_the_handout", source=exercise.solution_path.name)
 
 
-def _origin(message: Message, written: Written) -> Spot | None:
+def _origin(message: Message, written: MarkedUp) -> Spot | None:
     params = dict(message.params)
     path, cell = params["path"], 0
     if isinstance(path, Message):

@@ -15,6 +15,7 @@ from grader.authoring.imports.markdown import SECRET
 from grader.authoring.imports.material import Material, Piece, Role, starter
 from grader.course.cells import read_cells, read_text
 from grader.course.names import module_name
+from grader.course.syntax import has_an_assert, parsed
 from grader.messages import Message
 from grader.text import parse_number
 
@@ -251,10 +252,9 @@ def _points(config: str) -> float:
 
 def _as_asserts(code: str, cell: dict[str, Any], number: int) -> str | None:
     """Otter's test is a function of the names to check, or else a cell with its saved output."""
-    try:
-        body = ast.parse(textwrap.dedent(code)).body
-    except (SyntaxError, ValueError):
+    if not (tree := parsed(textwrap.dedent(code))):
         return None
+    body = tree.body
     tests = {n.name: n for n in body if isinstance(n, ast.FunctionDef) and "test" in n.name}
     for test in tests.values():
         test.name, test.args.args = f"test_{number}_{test.lineno}", []
@@ -270,5 +270,4 @@ def _as_asserts(code: str, cell: dict[str, Any], number: int) -> str | None:
             check = f"({value}) == {ast.literal_eval(shown)!r}"
         is_a_claim = shown in ("True", "np.True_") and isinstance(last.value, ast.Compare)
         body[-1:] = ast.parse(f"assert ({value})" if is_a_claim else f"assert {check}").body
-    is_a_test = any(isinstance(part, ast.Assert) for node in body for part in ast.walk(node))
-    return "\n".join(map(ast.unparse, body)) if is_a_test else None
+    return "\n".join(map(ast.unparse, body)) if any(map(has_an_assert, body)) else None

@@ -5,8 +5,8 @@ import re
 from collections.abc import Collection, Iterator
 
 from grader.authoring.cases import Case
-from grader.authoring.corrected import Corrected, names_in
-from grader.authoring.drafting import is_worth_asking
+from grader.authoring.corrected import Corrected
+from grader.authoring.draft import is_worth_asking
 from grader.authoring.extraction import Extraction
 from grader.authoring.imports.markdown import blocks_in, shown_part
 from grader.authoring.imports.material import Code, Material, Piece, Role
@@ -19,6 +19,7 @@ from grader.authoring.imports.starters import (
 )
 from grader.course.asserts import is_a_test
 from grader.course.markers import MARKER
+from grader.course.syntax import names_in, reads
 from grader.source.names import DEFINITIONS, IMPORTS, Names, bound_by, changed_by, walk
 
 _SECRET = re.compile(
@@ -33,11 +34,6 @@ _TO_WRITE = re.compile(
     re.IGNORECASE,
 )
 _WORK = (ast.BinOp, ast.Compare, ast.comprehension)
-
-
-def reads(node: ast.stmt) -> set[str]:
-    """The top-level names that it uses."""
-    return Names(()).reach_from([ast.fix_missing_locations(node)], set(), ()).names
 
 
 class Sharing:
@@ -204,7 +200,7 @@ class Sharing:
             or (node in needed and self._may_give(node) and self._is_apart(node, own))
         }
         while True:
-            wanted |= {name for node in found for name in reads(node)}
+            wanted |= reads(*found)
             has_stars = any(n not in self._bindings for n in wanted)
             more = {
                 node

@@ -6,9 +6,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from grader.authoring.corrected import has_holes, names_in
+from grader.authoring.corrected import has_holes
 from grader.authoring.imports.markdown import blocks_in, demos_in, shown_part
 from grader.authoring.imports.material import Material, Piece, Role, starter
+from grader.course.syntax import names_in
 from grader.messages import Message
 from grader.source.names import DEFINITIONS, IMPORTS, walk
 from grader.source.statements import GIVEN, Statement, split

@@ -25,7 +25,7 @@ class Edits:
     starters: dict[Piece, str] = field(default_factory=dict)  # Those that pupils get.
 
 
-class Written:
+class MarkedUp:
     def __init__(self, material: Material, edits: Edits) -> None:
         self._material, self._edits = material, edits
         self.files = dict(material.figures)

@@ -28,7 +28,7 @@ from grader.records import Difference, Source
 from grader.text import words
 
 if TYPE_CHECKING:
-    from grader.authoring.verification import Verification
+    from grader.authoring.verify.verification import Verification
 
 routes = Blueprint("exercises", __name__, url_prefix="/exercises")
 _EXTRAS = ("statement", "starter", "tests")
@@ -164,7 +164,7 @@ def _verification(exercise: Exercise) -> "Verification | None":
 
 def _details(name: str, verification: "Verification") -> str:
     """The terminal's report, less its title and its lines to paste, which are not indented."""
-    from grader.authoring.report import report
+    from grader.authoring.verify.report import report
 
     lines = report(name, verification, desk().lang).splitlines()[1:]
     return dedent("\n".join(takewhile(lambda line: not line[:1].strip(), lines))).rstrip()

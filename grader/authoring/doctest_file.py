@@ -6,7 +6,8 @@ import textwrap
 from collections.abc import Collection, Iterator, Sequence
 
 from grader.course.examples import answering, callee_of
-from grader.source.names import DEFINITIONS, IMPORTS, bound_by, walk
+from grader.course.syntax import names_in
+from grader.source.names import DEFINITIONS, IMPORTS, bound_by
 
 
 def checks_from(text: str, module: str, defined: Collection[str], is_one_story: bool) -> str:
@@ -57,14 +58,13 @@ def _needed_by(
 ) -> Iterator[doctest.Example]:
     """From the latest: those that touch its variables, or are only there for their effect."""
 
-    def names_in(example: doctest.Example) -> set[str]:
-        nodes = walk(tree := ast.parse(example.source))
-        return {*bound_by(tree), *(node.id for node in nodes if isinstance(node, ast.Name))}
+    def touched(example: doctest.Example) -> set[str]:
+        return names_in(tree := ast.parse(example.source)).union(bound_by(tree)) & variables
 
     variables = {name for step in steps for name in bound_by(ast.parse(step.source))}
-    wanted = names_in(last) & variables
+    wanted = touched(last)
     for step in reversed(steps):
-        own = names_in(step) & variables
+        own = touched(step)
         if own & wanted or not (own or step.want or step.source.startswith("assert")):
             wanted |= own
             yield step

@@ -1,30 +1,21 @@
-"""Makes an exercise from a corrected file and the teacher's own pytest, unittest or doctest file.
-
-For `--tests FILE`, `grader new` calls this in place of its own drafting:
-
-    files, notices = draft_from_tests(name, corrected, tests, jobs=jobs, sandbox=sandbox, tell=tell)
-
-`files` is the whole content of `solutions/NAME`, already tried on the reference in a sandbox. A
-`GraderError` says what stands in the way, at its place in the teacher's own file.
-"""
+"""Makes an exercise from a corrected file and the teacher's pytest, unittest or doctest file."""
 
 import ast
 import contextlib
 import re
-import tempfile
-from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from grader.authoring.their_doctests import checks_from
-from grader.course import Course
+from grader.authoring.doctest_file import checks_from
+from grader.authoring.drafter import Drafted, Drafter, Files, problem_in
+from grader.authoring.extraction import LIBRARIES
 from grader.course.markers import MARKER, at, parse, read_markers
 from grader.course.names import SECRET_FILES, is_a_library, module_name
 from grader.course.reader import read_text
+from grader.course.syntax import modules_in, names_in
 from grader.grading import Grading
-from grader.handout.generate import pupil_files
 from grader.intake import read_source
-from grader.judge.pool import Pool
 from grader.messages import GraderError, Message
 from grader.source.names import (
     DEFINITIONS,
@@ -32,55 +23,39 @@ from grader.source.names import (
     Names,
     bound_by,
     changed_by,
-    origins,
-    roots,
     walk,
 )
 from grader.source.statements import split
 
-_LIBRARIES = ("numpy", "pandas")
 # pytest would load a `conftest.py` before there is any copy to import.
 _FIXTURES = "their_fixtures"
 _NAMING = ("id", "attr", "name")
 _PYTHON_TEST = re.compile(r"(?m)^\s*(def test|assert\b|class .*TestCase)")
 
 
-def draft_from_tests(
-    name: str,
-    corrected: Path,
-    tests: Path,
-    *,
-    jobs: int | None = None,
-    sandbox: str = "auto",
-    tell: Callable[[Message], None] = lambda message: None,
-) -> tuple[dict[str, bytes], list[Message]]:
-    """The exercise's files by name, and what the teacher should know about them."""
-    for path in (corrected, tests):
-        if not path.is_file():
-            raise GraderError(Message("course.no_such_file", path=path))
-    draft = _Draft(name, _Corrected(corrected), tests)
+def draft_from_tests(drafter: Drafter, tests: Path) -> Drafted:
+    """A `GraderError` says what stands in the way, at its place in the teacher's own file."""
+    if not tests.is_file():
+        raise GraderError(Message("imports.no_such_file", path=tests))
+    draft = _TestsDraft(drafter.name, _Answers(drafter.path), tests)
+    drafter = replace(drafter, jobs=drafter.jobs or 1)
     while True:
         files, notices = draft.files(), list[Message]()
 
         def hear(message: Message, kept: list[Message] = notices) -> None:
-            (kept.append if message.key == "course.at" else tell)(message)
+            (kept.append if message.key == "course.at" else drafter.tell)(message)
 
-        with tempfile.TemporaryDirectory() as temporary:
-            (folder := Path(temporary, "solutions", name).resolve()).mkdir(parents=True)
-            for file, content in files.items():
-                (folder / file).write_bytes(content)
-            try:
-                pupil_files(exercises := Course(folder.parents[1]).exercises(name))
-                with Pool(jobs or 1) as pool:
-                    Grading(pool, exercises, copies=1, sandbox=sandbox, tell=hear)
-            except GraderError as error:
-                if not draft.learn_from(error.message):
-                    raise GraderError(draft.placed(error.message)) from None
-            else:
-                return files, [*draft.notices(), *map(draft.placed, notices)]
+        try:
+            with drafter.staged(files) as (pool, exercises):
+                Grading(pool, exercises, copies=1, sandbox=drafter.sandbox, tell=hear)
+        except GraderError as error:
+            if not ((problem := problem_in(error)) and draft.learn_from(problem)):
+                raise GraderError(draft.placed(error.message)) from None
+        else:
+            return files, [*draft.notices(), *map(draft.placed, notices)]
 
 
-class _Corrected:
+class _Answers:
     """The corrected file's top-level statements, less its `__main__` block and what is broken."""
 
     def __init__(self, path: Path) -> None:
@@ -108,18 +83,12 @@ class _Corrected:
     def needed_by(self, names: Iterable[str]) -> list[ast.stmt]:
         """What binds or fills these names, and so on. Trials and demos fall away."""
         reached, needed = {*names, "*", "annotations"}, list[ast.stmt]()
+        imports_and_classes = (n for n in self.texts if isinstance(n, (*IMPORTS, ast.ClassDef)))
+        kept_for_hints = {name for node in imports_and_classes for name in bound_by(node)}
         while more := [n for n in self.texts if n not in needed and self._serves(n, reached)]:
             needed += more
-            reached |= {n.id for node in more for n in walk(node) if isinstance(n, ast.Name)} & {
-                *self._names.reach_from(more, set(), ()).names,
-                *(
-                    name
-                    for node in self.texts
-                    if isinstance(node, IMPORTS)
-                    for name in origins(node)
-                ),
-                *(node.name for node in self.texts if isinstance(node, ast.ClassDef)),
-            }
+            used = kept_for_hints.union(self._names.reach_from(more, set(), ()).names)
+            reached |= used & {name for node in more for name in names_in(node)}
         return [node for node in self.texts if node in needed]
 
     def _serves(self, node: ast.stmt, names: set[str]) -> bool:
@@ -132,11 +101,11 @@ class _Corrected:
 
 
 @dataclass
-class _Draft:
+class _TestsDraft:
     """It starts from the names that the tests spell, and each trial shows which ones they use."""
 
     name: str
-    corrected: _Corrected
+    corrected: _Answers
     tests: Path
     _given: set[str] = field(default_factory=set)
     _unused: set[str] = field(default_factory=set)
@@ -160,7 +129,7 @@ class _Draft:
                     trees.append(parse(read_text(path), path))
         self._modules |= {m for tree in trees for m in self._names_of_the_copy(tree, False)}
         self._data = [p for p in self._beside(self.tests, trees) if p.suffix != ".py"]
-        self._libraries = _imported(trees)
+        self._libraries = modules_in(trees)
         words = (getattr(n, f, "") for tree in trees for n in walk(tree) for f in _NAMING)
         spelt = {*words, *re.findall(r"\w+", self._text if self._is_doctest else "")}
         self._used = spelt.intersection(self.corrected.defined)
@@ -204,7 +173,7 @@ class _Draft:
         texts = (n.value for node in nodes for n in walk(node) if isinstance(n, ast.Constant))
         named = {w for t in texts if isinstance(t, str) for w in re.findall(r"[\w-]+\.\w+", t)}
         named = {name for name in named if not name.endswith(".py")}
-        named |= {f"{module}.py" for module in _imported(nodes) - self._modules}
+        named |= {f"{module}.py" for module in modules_in(nodes) - self._modules}
         own = (self.tests.resolve(), self.corrected.path.resolve())
         return [
             file
@@ -213,7 +182,7 @@ class _Draft:
             if file.name.lower() not in SECRET_FILES
         ]
 
-    def files(self) -> dict[str, bytes]:
+    def files(self) -> Files:
         corrected = self.corrected
         nodes = corrected.needed_by(self._used | self._given | self._unused)
         data = [*self._data, *self._beside(corrected.path, nodes)]
@@ -232,7 +201,7 @@ class _Draft:
             f"questions {' '.join(self._questions)}",
             *(f"module {module}" for module in sorted(self._modules)),
             *dict.fromkeys(f"data {path.name}" for path in data),
-            *(f"library {n}" for n in _LIBRARIES if n in _imported(nodes) | self._libraries),
+            *(f"library {n}" for n in LIBRARIES if n in modules_in(nodes) | self._libraries),
         ]
         first = [*corrected.texts][:1]
         title = [corrected.texts[n] for n in first if ast.get_docstring(ast.Module([n], []))]
@@ -252,11 +221,8 @@ class _Draft:
         is_given = self._given.intersection(bound_by(node)) and not MARKER.match(text)
         return f"# grader: given\n{text}" if is_given else text
 
-    def learn_from(self, error: Message) -> bool:
+    def learn_from(self, problem: Message) -> bool:
         """Whether the next trial will differ."""
-        problem = dict(error.params).get("problem")
-        if not isinstance(problem, Message):
-            return False
         name, key = str(dict(problem.params).get("name")), problem.key.partition(".")[2]
         if key == "untested_question":
             self._used.discard(name)
@@ -294,8 +260,3 @@ class _Draft:
         if self._shown:
             found.append(Message("course.pupils_get", names=", ".join(self._shown)))
         return found
-
-
-def _imported(nodes: Iterable[ast.AST]) -> set[str]:
-    imports = (part for node in nodes for part in walk(node) if isinstance(part, IMPORTS))
-    return roots(origin for node in imports for origin in origins(node).values())

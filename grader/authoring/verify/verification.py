@@ -1,19 +1,20 @@
 """Answers "can I trust these checks?" for one exercise."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from typing import Any
+from itertools import compress
 
-from grader.authoring import probes
-from grader.authoring.mutants import Mutant, mutants_of, with_a_trap
-from grader.course import Course, Exercise
+from grader.authoring.verify import probes
+from grader.authoring.verify.mutants import Mutant, mutants_of, with_a_trap
+from grader.course import Course, Exercise, Question
 from grader.course.markers import at
 from grader.gradebook.marks import TO_MARK
 from grader.grading import Grading
 from grader.handout.generate import MANIFEST, outdated, pupil_files
 from grader.intake import read_source
+from grader.judge.kinds.starters import fails_no_test
 from grader.judge.pool import Pool
 from grader.messages import GraderError, Message
 from grader.proposals.cover import fewest
@@ -68,24 +69,30 @@ def verify(
             exercise = course.exercise(name)
             files, mutants = pupil_files([exercise]), mutants_of(exercise)
             grading = Grading(pool, [exercise], copies=len(mutants), sandbox=sandbox, tell=tell)
-            lab = _Lab(pool, exercise)
+            prober = _Prober(grading)
             problems = (
-                *both_directions(grading, exercise, files),
+                *both_directions(grading, files),
                 *_stale_files(course, files),
-                *lab.missed_mistakes(),
-                *lab.working_starters(),
+                *prober.missed_mistakes(),
+                *prober.passing_starters(),
             )
-            return Verification(problems, exercise, len(mutants), tuple(lab.survivors(mutants)))
+            survivors = tuple(prober.survivors(mutants))
+            return Verification(problems, exercise, len(mutants), survivors)
     except GraderError as error:
         if error.message.key not in _BROKEN_EXERCISE:
             raise
         return Verification((error.message,))
 
 
-def both_directions(
-    grading: Grading, exercise: Exercise, files: dict[str, bytes]
-) -> Iterator[Message]:
-    name = exercise.name
+def working_starters(grading: Grading) -> list[Question]:
+    """The questions whose starter fails no test."""
+    started = [question for question in grading.exercise.questions if question.starter]
+    return list(compress(started, grading.each(fails_no_test, [(q.name,) for q in started])))
+
+
+def both_directions(grading: Grading, files: dict[str, bytes]) -> Iterator[Message]:
+    """The reference must have every point, and the handout, among `files`, none."""
+    exercise, name = grading.exercise, grading.exercise.name
     sources = [Source("solution.py", (exercise.source,))]
     sources += [read_source(f, files[f"{name}/{f}"]) for f in (f"{name}.py", f"{name}.ipynb")]
     reference, *stubs = grading.grade([Submission(s.name, name, s) for s in sources])
@@ -111,27 +118,16 @@ def _stale_files(course: Course, files: dict[str, bytes]) -> Iterator[Message]:
             yield Message("authoring.outdated", file=f"exercises/{name}")
 
 
-class _Lab:
+class _Prober:
     """Shares the probes out among the judges, and reads their results."""
 
-    def __init__(self, pool: Pool, exercise: Exercise) -> None:
-        self._pool, self._exercise = pool, exercise
+    def __init__(self, grading: Grading) -> None:
+        self._grading, self._exercise, self._each = grading, grading.exercise, grading.each
 
-    def _each(self, probe: Callable[..., Any], tasks: Iterable[Sequence[Any]]) -> list[Any]:
-        return list(self._pool.share("apply", [(self._exercise.name, probe, *t) for t in tasks]))
-
-    def working_starters(self) -> Iterator[Message]:
-        from grader.judge.kinds.starters import fails_no_test
-
-        path, asked = (
-            self._exercise.solution_path,
-            [q for q in self._exercise.questions if q.starter],
-        )
-        for q, works in zip(
-            asked, self._each(fails_no_test, [(q.name,) for q in asked]), strict=True
-        ):
-            if works:
-                yield at(path, q.line, "document.starter_passes", name=q.name).message
+    def passing_starters(self) -> Iterator[Message]:
+        path = self._exercise.solution_path
+        for question in working_starters(self._grading):
+            yield at(path, question.line, "document.starter_passes", name=question.name).message
 
     def missed_mistakes(self) -> Iterator[Message]:
         asked = {question.name for question in self._exercise.questions}

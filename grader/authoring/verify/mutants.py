@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import zip_longest
 
-from grader.authoring.operators import Operators, is_technical, letters_in
+from grader.authoring.verify.operators import Operators, is_technical, letters_in
 from grader.course import Exercise, Kind
 from grader.course.markers import read_markers
+from grader.course.syntax import parsed
 from grader.source.names import IMPORTS, Names, bound_by
 
 _TRAP = "__import__('os')._exit(1)"
@@ -72,7 +73,7 @@ def _variants(statement: str, given_methods: set[str]) -> Iterator[str]:
     operators = Operators(statement)
     for node in _walk(ast.parse(statement), given_methods, operators):
         for edit in operators.edits(node):
-            if _parsed(text := operators.applied(edit)):
+            if parsed(text := operators.applied(edit)):
                 yield text
 
 
@@ -93,7 +94,7 @@ def _parts_to_change(node: ast.AST, operators: Operators) -> Iterator[ast.AST]:
         # Before Python 3.12, the place given for what an f-string holds may be wrong.
         for part in node.values:
             if isinstance(part, ast.FormattedValue):
-                found = _parsed(f"({operators.text(part.value)})")
+                found = parsed(f"({operators.text(part.value)})")
                 if found and ast.unparse(found) == ast.unparse(part.value):
                     yield part.value
     elif not isinstance(node, ast.Raise):  # The wording of an error is not graded.
@@ -104,10 +105,3 @@ def _parts_to_change(node: ast.AST, operators: Operators) -> Iterator[ast.AST]:
                 yield from (
                     c for c in children if isinstance(c, ast.AST) and c is not letters_in(node)
                 )
-
-
-def _parsed(text: str) -> ast.Module | None:
-    try:
-        return ast.parse(text)
-    except SyntaxError:
-        return None

@@ -4,7 +4,7 @@ import difflib
 import textwrap
 from collections.abc import Iterator
 
-from grader.authoring.verification import Fate, Survivor, Verification
+from grader.authoring.verify.verification import Fate, Survivor, Verification
 from grader.course import Exercise
 from grader.course.cells import place_in
 from grader.messages import say

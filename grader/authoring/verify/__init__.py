@@ -1,0 +1,1 @@
+"""`grader verify`: can an exercise's checks be trusted?"""
