@@ -13,7 +13,7 @@ PACKAGE = ROOT / "grader"
 AREAS = sorted(path.stem for path in (PACKAGE / "messages" / "en").glob("*.toml"))
 # A package may import only those on earlier lines.
 LAYERS = """
-    cache compare messages source text workbooks processes wire
+    cache compare messages source text processes wire
     agreement moodle_names records tables worker
     course gradebook sandbox
     doctests feedback

@@ -10,9 +10,9 @@ from pathlib import Path
 from grader.authoring.doctest_file import checks_from
 from grader.authoring.drafter import Drafted, Drafter, Files, problem_in
 from grader.authoring.extraction import LIBRARIES
+from grader.course.cells import read_text
 from grader.course.markers import MARKER, at, parse, read_markers
 from grader.course.names import SECRET_FILES, is_a_library, module_name
-from grader.course.reader import read_text
 from grader.course.syntax import modules_in, names_in
 from grader.grading import Grading
 from grader.intake import read_source

@@ -24,10 +24,15 @@ def examples_of(exercise: Exercise, question: Question) -> list[Example]:
         raise at(exercise.solution_path, question.line, "course.bad_example", error=error) from None
     start = "…\n" if question.kind is Kind.PROGRAM else ""  # A program may print a title first.
     return [
-        Example(example.source.strip(), start + example.want.replace("<BLANKLINE>", "").strip())
+        Example(example.source.strip(), start + as_shown(example.want))
         for example in found
         if not example.options.get(doctest.SKIP)
     ]
+
+
+def as_shown(want: str) -> str:
+    """An example's result, without doctest's spelling of a blank line."""
+    return want.replace("<BLANKLINE>", "").strip()
 
 
 def are_in_the_checks(exercise: Exercise, examples: list[Example]) -> bool:

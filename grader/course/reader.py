@@ -18,7 +18,7 @@ from grader.course.asserts import (
     refuse_unmarked_asserts,
 )
 from grader.course.by_hand import criteria_on, written_questions
-from grader.course.cells import read_text as read_text
+from grader.course.cells import read_text
 from grader.course.document import Document, read_document
 from grader.course.exercise import (
     NOTEBOOK,

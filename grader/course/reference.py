@@ -9,8 +9,8 @@ from functools import partial
 from pathlib import Path
 from types import CodeType, ModuleType
 
+from grader.course.cells import read_text
 from grader.course.exercise import Exercise, Kind
-from grader.course.reader import read_text
 from grader.source.names import DEFINITIONS, IMPORTS
 from grader.wire.errors import SOLUTION_MODULE
 from grader.worker.console import run_here

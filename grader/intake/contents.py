@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from grader.intake import filenames, limits
-from grader.intake.outline import Outline, outline
 from grader.intake.recognise import Recognised, Recogniser
+from grader.intake.skim import Skim, skim
 from grader.intake.sources import defines_something, read_with_prose
 from grader.intake.tree import LINK, Node
 from grader.messages import GraderError, Message
@@ -18,27 +18,27 @@ class OverLimit(GraderError):
 
 
 @dataclass(frozen=True, eq=False)
-class Script:
+class CodeFile:
     """A script or a notebook."""
 
     folders: tuple[str, ...]  # From the top of the copy.
     stem: str
     origin: str
     source: Source
-    code: Outline
-    prose: dict[int, Outline]  # The text cells that hold something like an answer.
+    code: Skim
+    prose: dict[int, Skim]  # The text cells that hold something like an answer.
     recognised: Recognised
     handout_lines: frozenset[str]  # Those that tell which version of a test it began as.
 
 
 @dataclass
 class Contents:
-    scripts: list[Script] = field(default_factory=list)
+    scripts: list[CodeFile] = field(default_factory=list)
     damaged: list[tuple[Node, Message]] = field(default_factory=list)  # These may hold the answer.
     unusable: list[tuple[Node, Message]] = field(default_factory=list)  # Documents and links.
     others: list[Node] = field(default_factory=list)
     # These bear the name of a module that an exercise supplies, so they are never the answer.
-    supplied: list[Script] = field(default_factory=list)
+    supplied: list[CodeFile] = field(default_factory=list)
     data: list[tuple[tuple[str, ...], Node]] = field(default_factory=list)  # All that isn't code.
 
 
@@ -126,7 +126,7 @@ def read_contents(nodes: Iterable[Node], recogniser: Recogniser, *, bare: bool =
 
 def _renamed_script(
     folders: tuple[str, ...], node: Node, walk: Walk, recogniser: Recogniser
-) -> Script | None:
+) -> CodeFile | None:
     """A `.txt` file, or one with no suffix, counts if it answers a question."""
     if not filenames.may_be_code(node) or node.size > limits.CODE_BYTES:
         return None
@@ -149,23 +149,23 @@ def _script(
     source: Source,
     prose: dict[int, str],
     recogniser: Recogniser,
-) -> Script:
+) -> CodeFile:
     stem, folder = filenames.stem(node), folders[-1] if folders else ""
-    code = outline(source.cells)
+    code = skim(source.cells)
     pasted = {n: _pasted_code(text, recogniser) for n, text in prose.items() if "def " in text}
     lines = recogniser.handout_lines([*source.cells, *prose.values()])
     recognised = recogniser.recognise(stem, folder, code, lines)
     if not recognised.possible and pasted:
         names = {name for cell in pasted.values() for name in cell.definitions}
-        recognised = Recognised(recogniser.recognise(stem, folder, Outline(names), lines).exercises)
+        recognised = Recognised(recogniser.recognise(stem, folder, Skim(names), lines).exercises)
     if not recognised.possible:
         recognised = recogniser.by_title([*source.cells[:1], prose.get(1, "")])
     if not recognised.possible and code.has_code:
         recognised = recogniser.any_program(code, lines)
-    return Script(folders, stem, node.origin, source, code, pasted, recognised, lines)
+    return CodeFile(folders, stem, node.origin, source, code, pasted, recognised, lines)
 
 
-def _pasted_code(text: str, recogniser: Recogniser) -> Outline:
+def _pasted_code(text: str, recogniser: Recogniser) -> Skim:
     """The code in a text cell, less what the teacher's own statement shows."""
     statements = [profile.statement_lines for profile in recogniser.profiles.values()]
     lines = (
@@ -173,4 +173,4 @@ def _pasted_code(text: str, recogniser: Recogniser) -> Outline:
         for line in text.split("\n")
         if line.lstrip().startswith("def ") or not any(line.strip() in s for s in statements)
     )
-    return outline(["\n".join(lines)])
+    return skim(["\n".join(lines)])

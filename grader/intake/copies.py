@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from grader.course.slots import labelled_answers
-from grader.intake.contents import Contents, OverLimit, Script, read_contents
+from grader.intake.contents import CodeFile, Contents, OverLimit, read_contents
 from grader.intake.filenames import sounds_like_teachers
-from grader.intake.outline import essence
 from grader.intake.own_files import own_files
 from grader.intake.recognise import Recognised, Recogniser
+from grader.intake.skim import essence
 from grader.intake.tree import Node
 from grader.messages import Message
 from grader.records import Ignored, Submission
@@ -58,7 +58,7 @@ def _choose_answers(blank: Submission, contents: Contents, recogniser: Recognise
     contents.scripts = [_as_settled(script, blank, recogniser) for script in contents.scripts]
     copy, scripts = Copy([], blank.origin), contents.scripts
     modules = {script: own_modules(script, scripts + contents.supplied) for script in scripts}
-    used: set[Script] = set()
+    used: set[CodeFile] = set()
     for exercise, candidates in _candidates(scripts, recogniser).items():
         ranked = _ranked(exercise, candidates, modules, recogniser)
         script, done = ranked[0]
@@ -104,7 +104,7 @@ def _choose_answers(blank: Submission, contents: Contents, recogniser: Recognise
     return copy.flagged(*doubts[:_MOST_LISTED])
 
 
-def _as_settled(script: Script, blank: Submission, recogniser: Recogniser) -> Script:
+def _as_settled(script: CodeFile, blank: Submission, recogniser: Recogniser) -> CodeFile:
     """The teacher's word is about the file that was graded, or the copy in which none was."""
     found = script.recognised.exercises
     name = recogniser.settled.get(script.origin)
@@ -120,7 +120,7 @@ def _as_settled(script: Script, blank: Submission, recogniser: Recogniser) -> Sc
 
 
 def _with_rivals(
-    answer: Submission, exercise: str, script: Script, done: set[str], recogniser: Recogniser
+    answer: Submission, exercise: str, script: CodeFile, done: set[str], recogniser: Recogniser
 ) -> Submission:
     if script.recognised.settled == exercise:
         return replace(answer, is_settled=True)
@@ -132,7 +132,7 @@ def _with_rivals(
 
 
 def _leftovers(
-    contents: Contents, used: set[Script], recogniser: Recogniser, *, answered: bool
+    contents: Contents, used: set[CodeFile], recogniser: Recogniser, *, answered: bool
 ) -> tuple[list[Message], list[Ignored]]:
     """The files that were not graded: those that may hide an answer, and those to pass over."""
     doubts = [_about(node.name, cause) for node, cause in contents.damaged]
@@ -180,7 +180,7 @@ def _written_elsewhere(copy: Copy, contents: Contents, recogniser: Recogniser) -
 
 
 def _hidden_programs(
-    lacking: list[str], used: set[Script], recogniser: Recogniser
+    lacking: list[str], used: set[CodeFile], recogniser: Recogniser
 ) -> list[Message]:
     """A program defines no name, so it may lie unseen in the file of another exercise."""
     return [
@@ -191,10 +191,10 @@ def _hidden_programs(
     ]
 
 
-def own_modules(script: Script, scripts: Iterable[Script]) -> dict[str, Script]:
+def own_modules(script: CodeFile, scripts: Iterable[CodeFile]) -> dict[str, CodeFile]:
     """The modules of the script's folder that it imports, directly or not, by dotted name."""
     depth = len(script.folders)
-    packages: dict[str, dict[str, Script]] = {}
+    packages: dict[str, dict[str, CodeFile]] = {}
     for other in scripts:
         is_module = other.source.name.lower() == f"{other.stem.lower()}.py"
         if is_module and other is not script and other.folders[:depth] == script.folders:
@@ -202,7 +202,7 @@ def own_modules(script: Script, scripts: Iterable[Script]) -> dict[str, Script]:
             if all(part.isidentifier() for part in parts):
                 name = ".".join(parts).removesuffix(".__init__")
                 packages.setdefault(parts[0], {})[name] = other
-    found: dict[str, Script] = {}
+    found: dict[str, CodeFile] = {}
     wanted = sorted(script.code.imports)
     while wanted:
         for name, module in packages.pop(wanted.pop(), {}).items():
@@ -211,7 +211,7 @@ def own_modules(script: Script, scripts: Iterable[Script]) -> dict[str, Script]:
     return found
 
 
-def _candidates(scripts: list[Script], recogniser: Recogniser) -> dict[str, list[Script]]:
+def _candidates(scripts: list[CodeFile], recogniser: Recogniser) -> dict[str, list[CodeFile]]:
     forced = recogniser.forced
     settled = {script.recognised.settled for script in scripts} - {""}
     if forced is None or settled:
@@ -227,10 +227,10 @@ def _candidates(scripts: list[Script], recogniser: Recogniser) -> dict[str, list
 
 def _ranked(
     exercise: str,
-    candidates: list[Script],
-    modules: dict[Script, dict[str, Script]],
+    candidates: list[CodeFile],
+    modules: dict[CodeFile, dict[str, CodeFile]],
     recogniser: Recogniser,
-) -> list[tuple[Script, set[str]]]:
+) -> list[tuple[CodeFile, set[str]]]:
     """The candidates with the questions that they answer, the likeliest first."""
     own = {script: recogniser.answered(exercise, script.code) for script in candidates}
     for script in candidates:
@@ -239,14 +239,14 @@ def _ranked(
     named = {script for script in candidates if recogniser.own_name(script.stem) == exercise}
     done = dict(own)
     # A module that another candidate imports is part of that answer, not a rival to it.
-    helpers: set[Script] = set()
+    helpers: set[CodeFile] = set()
     for script in sorted(candidates, key=lambda script: script not in named):
         if script not in helpers and (own[script] or script in named):
             imported = set(modules[script].values()) - named
             helpers |= imported
             done[script] = own[script].union(*(own.get(module, ()) for module in imported))
 
-    def likelihood(script: Script) -> tuple[int, bool, bool, int]:
+    def likelihood(script: CodeFile) -> tuple[int, bool, bool, int]:
         is_script = not script.source.cell_numbers
         return len(done[script]), script in named, is_script, len(script.source.text)
 
@@ -254,7 +254,7 @@ def _ranked(
     return [(script, done[script]) for script in mains]
 
 
-def _rivals(ranked: list[tuple[Script, set[str]]], written: list[str]) -> Iterator[Message]:
+def _rivals(ranked: list[tuple[CodeFile, set[str]]], written: list[str]) -> Iterator[Message]:
     chosen = ranked[0][0]
     others = [script for script, done in ranked[1:] if done]
     code = essence(chosen.source.text) if others else []
@@ -269,7 +269,7 @@ def _rivals(ranked: list[tuple[Script, set[str]]], written: list[str]) -> Iterat
 
 
 def _in_prose(
-    exercise: str, candidates: list[Script], done: set[str], recogniser: Recogniser
+    exercise: str, candidates: list[CodeFile], done: set[str], recogniser: Recogniser
 ) -> Iterator[Message]:
     seen = set(done)
     for script in candidates:
@@ -281,7 +281,7 @@ def _in_prose(
                 yield _about(script.source.name, cause)
 
 
-def _wrong_exercise(exercise: str, script: Script, recogniser: Recogniser) -> Iterator[Message]:
+def _wrong_exercise(exercise: str, script: CodeFile, recogniser: Recogniser) -> Iterator[Message]:
     doubt = script.recognised.doubt
     if exercise not in script.recognised.exercises:  # It was forced on this file.
         doubt = recogniser.doubt(exercise, script.code, script.handout_lines)
@@ -289,7 +289,7 @@ def _wrong_exercise(exercise: str, script: Script, recogniser: Recogniser) -> It
         yield _about(script.source.name, doubt)
 
 
-def _why_unplaced(script: Script) -> Message:
+def _why_unplaced(script: CodeFile) -> Message:
     if script.recognised.tied:
         return Message("intake.fits_several", names=", ".join(script.recognised.tied))
     return Message("intake.fits_none")

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from pathlib import PurePosixPath
 
 from grader.intake import filenames, limits
-from grader.intake.contents import Contents, Script
-from grader.intake.outline import short_strings
+from grader.intake.contents import CodeFile, Contents
 from grader.intake.recognise import Recogniser
+from grader.intake.skim import short_strings
 from grader.intake.tree import Node
 from grader.messages import GraderError, Message
 
@@ -20,8 +20,8 @@ _UNPORTABLE = re.compile(
 
 def own_files(
     exercise: str,
-    script: Script,
-    modules: Iterable[Script],
+    script: CodeFile,
+    modules: Iterable[CodeFile],
     contents: Contents,
     recogniser: Recogniser,
 ) -> tuple[dict[str, bytes], list[Message]]:
@@ -67,7 +67,7 @@ def own_files(
     return dict(sorted(files.items())), doubts[:1]
 
 
-def _beside_or_below(script: Script, contents: Contents) -> dict[str, Node]:
+def _beside_or_below(script: CodeFile, contents: Contents) -> dict[str, Node]:
     depth = len(script.folders)
     home = script.origin.rpartition("/")[0] + "/"
     found: dict[str, Node] = {}

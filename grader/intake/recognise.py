@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from grader.course import Course, Exercise, Kind, Question
-from grader.intake.outline import Outline, essence, outline
+from grader.intake.skim import Skim, essence, skim
 from grader.intake.versions import are_alternatives, prose_lines, statement_lines
 from grader.messages import GraderError, Message
 from grader.records import Assignment
@@ -51,8 +51,8 @@ class Profile:
         self.questions = {squash(name): q for q in named for name in (*q.aliases, q.name)}
         self.named_questions = len(named)
         self.title = self.program.docstrings[0].partition("\n")[0] if self.program else ""
-        given = outline(statement.text for statement in exercise.given)
-        tests = outline(test.text for test in exercise.public_tests).statements
+        given = skim(statement.text for statement in exercise.given)
+        tests = skim(test.text for test in exercise.public_tests).statements
         self.given_functions, self.given_lines = given.definitions, given.statements | tests
         statement = "\n".join(_DOCSTRING.findall(exercise.source))
         self.prose = prose_lines(_DOCSTRING.findall(exercise.source))
@@ -111,7 +111,7 @@ class Recogniser:
         """Those of the texts' lines that come from the statement of a twin."""
         return statement_lines(texts) & self._prose if self._prose else frozenset()
 
-    def rivals(self, name: str, code: Outline, lines: frozenset[str]) -> tuple[str, ...]:
+    def rivals(self, name: str, code: Skim, lines: frozenset[str]) -> tuple[str, ...]:
         """The twins that the code may answer as well, going by its names and its statement."""
         if not self.twins.get(name):
             return ()
@@ -141,7 +141,7 @@ class Recogniser:
         """The exercise that the file is named after, with nothing added."""
         return self._by_own_name.get(squash(stem))
 
-    def recognise(self, stem: str, folder: str, code: Outline, lines: frozenset[str]) -> Recognised:
+    def recognise(self, stem: str, folder: str, code: Skim, lines: frozenset[str]) -> Recognised:
         named = self.own_name(stem)
         if self._broken and not (self.forced or self.wanted) and named not in self.profiles:
             raise self._broken.get(named or "") or next(iter(self._broken.values()))
@@ -174,7 +174,7 @@ class Recogniser:
                 doubt = self._coincidence(self.profiles[first], code)
         return Recognised(found, self._undecided(set(found) - {named}, code, lines), doubt)
 
-    def any_program(self, code: Outline, lines: frozenset[str]) -> Recognised:
+    def any_program(self, code: Skim, lines: frozenset[str]) -> Recognised:
         """Where every version is one program, any script answers one of them."""
         versions = self.assignment.versions if self.assignment else ()
         if len(versions) < 2 or not all(
@@ -184,7 +184,7 @@ class Recogniser:
         name = self._likeliest(self.wanted[0], code, lines)
         return Recognised((name,), self._undecided([name], code, lines))
 
-    def _likeliest(self, name: str, code: Outline, lines: frozenset[str]) -> str:
+    def _likeliest(self, name: str, code: Skim, lines: frozenset[str]) -> str:
         """That exercise, or one of its twins."""
 
         def evidence(twin: str) -> tuple[object, ...]:
@@ -194,7 +194,7 @@ class Recogniser:
         return max((name, *self.twins[name]), key=evidence)
 
     def _undecided(
-        self, names: Iterable[str], code: Outline, lines: frozenset[str]
+        self, names: Iterable[str], code: Skim, lines: frozenset[str]
     ) -> tuple[str, ...]:
         """The twins that nothing rules out: neither the code nor the teacher's choice."""
         return tuple(
@@ -210,7 +210,7 @@ class Recogniser:
         names = [name for name, p in self.profiles.items() if p.title and p.title in lines]
         return Recognised(tuple(names)) if len(names) == 1 else Recognised()
 
-    def doubt(self, name: str, code: Outline, lines: frozenset[str]) -> Message | None:
+    def doubt(self, name: str, code: Skim, lines: frozenset[str]) -> Message | None:
         """Why this code may not be meant for that exercise."""
         for twin in self.rivals(name, code, lines):
             if self._shows(lines, twin, name):
@@ -221,7 +221,7 @@ class Recogniser:
             return Message("intake.fits_another", exercise=name, other=better)
         return None
 
-    def answered(self, name: str, code: Outline) -> set[str]:
+    def answered(self, name: str, code: Skim) -> set[str]:
         """The questions for which the code holds more than the handout."""
         profile = self.profiles.get(name)
         if profile is None:
@@ -240,7 +240,7 @@ class Recogniser:
     def written(self, name: str) -> list[str]:
         return self.profiles[name].exercise.written if name in self.profiles else []
 
-    def _coincidence(self, profile: Profile, code: Outline) -> Message | None:
+    def _coincidence(self, profile: Profile, code: Skim) -> Message | None:
         """Any script may define `knn`: a name alone doesn't show that it answers the exercise."""
         matches = self._matches(profile, code)
         if profile.given_functions & code.definitions:
@@ -273,12 +273,12 @@ class Recogniser:
         names = (name for name in self.profiles if f" {' '.join(words(name))} " in spaced)
         return max(names, key=len, default=None)
 
-    def _best_fits(self, code: Outline) -> list[str]:
+    def _best_fits(self, code: Skim) -> list[str]:
         fits = {name: self._fit(profile, code) for name, profile in self.profiles.items()}
         best = max(fits.values(), default=(0, 0))
         return [name for name, fit in fits.items() if fit == best] if any(best) else []
 
-    def _fit(self, profile: Profile, code: Outline) -> tuple[int, int]:
+    def _fit(self, profile: Profile, code: Skim) -> tuple[int, int]:
         """How many of the exercise's names are there, and how many are spelt right."""
         matches = self._matches(profile, code)
         if not matches:
@@ -287,7 +287,7 @@ class Recogniser:
         right = {question.name for _, question, exact in matches if exact}
         return len({question.name for _, question, _ in matches}) + given, len(right)
 
-    def _also_answers(self, name: str, first: str, code: Outline) -> bool:
+    def _also_answers(self, name: str, first: str, code: Skim) -> bool:
         """Most of its questions are there, under names that the first exercise doesn't explain."""
         profile, explained = self.profiles[name], self.profiles[first]
         # In one mark, what isn't graded counts for 0: there, any question is enough.
@@ -304,7 +304,7 @@ class Recogniser:
         is_enough = is_joint or 2 * len(own) > profile.named_questions
         return is_enough and bool(own & self.answered(name, code))
 
-    def _matches(self, profile: Profile, code: Outline) -> list[_Match]:
+    def _matches(self, profile: Profile, code: Skim) -> list[_Match]:
         meanings = self._meanings(frozenset(code.definitions))
         matches = []
         for key, question in profile.questions.items():

@@ -14,8 +14,8 @@ from typing import TypeVar
 from grader.intake.copies import Copy, read_copy
 from grader.intake.deadline import Deadline
 from grader.intake.git import Commit, Repository, find_git, without_secrets
-from grader.intake.outline import essence
 from grader.intake.recognise import Recogniser
+from grader.intake.skim import essence
 from grader.intake.tree import Node
 from grader.messages import GraderError, Message
 from grader.records import Submission

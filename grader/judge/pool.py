@@ -24,7 +24,7 @@ _MOST_JUDGES = 64
 _FORKS = sys.platform == "linux"
 
 
-class _Judge:
+class _JudgePipes:
     def __init__(self, requests: IO[bytes], replies: IO[bytes]) -> None:
         self.requests, self.replies = requests, replies
 
@@ -52,7 +52,7 @@ def judges_environment() -> dict[str, str]:
     } | SAME_EVERYWHERE
 
 
-def _start(folder: Path, forks: int) -> tuple[subprocess.Popen[bytes], list[_Judge]]:
+def _start(folder: Path, forks: int) -> tuple[subprocess.Popen[bytes], list[_JudgePipes]]:
     """A process, with the pipes to its own judge and to those that it may fork."""
     pipes = [(os.pipe(), os.pipe()) for _ in range(forks)]
     theirs = [end for requests, replies in pipes for end in (requests[0], replies[1])]
@@ -69,8 +69,8 @@ def _start(folder: Path, forks: int) -> tuple[subprocess.Popen[bytes], list[_Jud
     for end in theirs:
         os.close(end)
     assert process.stdin and process.stdout
-    forked = (_Judge(open(out[1], "wb"), open(back[0], "rb")) for out, back in pipes)  # noqa: SIM115
-    return process, [_Judge(process.stdin, process.stdout), *forked]
+    forked = (_JudgePipes(open(out[1], "wb"), open(back[0], "rb")) for out, back in pipes)  # noqa: SIM115
+    return process, [_JudgePipes(process.stdin, process.stdout), *forked]
 
 
 def _kill_with_descendants(pid: int) -> None:
@@ -98,9 +98,9 @@ class Pool:
     def __init__(self, jobs: int | None) -> None:
         self._jobs = min(jobs or _cores(), _MOST_JUDGES)
         self._processes: list[subprocess.Popen[bytes]] = []
-        self._started: list[_Judge] = []
-        self._judges: list[_Judge] = []  # Those at work.
-        self._idle: SimpleQueue[_Judge] = SimpleQueue()
+        self._started: list[_JudgePipes] = []
+        self._judges: list[_JudgePipes] = []  # Those at work.
+        self._idle: SimpleQueue[_JudgePipes] = SimpleQueue()
         self._threads = ThreadPoolExecutor(self._jobs)
 
     def __enter__(self) -> "Pool":

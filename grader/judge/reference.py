@@ -9,9 +9,9 @@ from functools import cached_property, partial
 from typing import Any
 
 from grader.course import Exercise, Kind
+from grader.course.cells import read_text
 from grader.course.exercise import Mistake
 from grader.course.markers import at
-from grader.course.reader import read_text
 from grader.feedback.findings import Failure
 from grader.judge.copy import READ_SECONDS, RunningCopy
 from grader.records import Work

@@ -23,12 +23,12 @@ class Native(Sandbox):
         self._command = python_command(
             "grader.sandbox.fork_server", scratch_root, course, *libraries
         )
-        self._server: _Server | None = _Server(self._command, scratch_root)
+        self._server: _ForkServer | None = _ForkServer(self._command, scratch_root)
 
     def start(self, scratch: Path) -> Worker:
         if self._server is None or self._server.process.poll() is not None:
             self.close()
-            self._server = _Server(self._command, self._root)
+            self._server = _ForkServer(self._command, self._root)
         their_input, our_output = os.pipe()
         our_input, their_output = os.pipe()
         answer = self._server.ask(f"start {scratch}", their_input, their_output)
@@ -49,7 +49,7 @@ class Native(Sandbox):
             self._server = None
 
 
-class _Server:
+class _ForkServer:
     def __init__(self, command: list[str], folder: Path) -> None:
         self.socket, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with theirs:
@@ -71,7 +71,7 @@ class _Server:
 
 
 class _Forked(Worker):
-    def __init__(self, server: _Server, pid: str, reader: int, writer: int) -> None:
+    def __init__(self, server: _ForkServer, pid: str, reader: int, writer: int) -> None:
         super().__init__(int(pid) if pid.isdigit() else 0, open(reader, "rb"), open(writer, "wb"))  # noqa: SIM115
         self._server = server
 

@@ -6,9 +6,9 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from grader.course import Exercise
+from grader.course.cells import read_text
 from grader.course.exercise import Excerpt, HandQuestion, Mistake
 from grader.course.names import SECRET_FILES, helpers_of_the_checks
-from grader.course.reader import read_text
 from grader.handout.script import script
 from grader.site.runtime.records import COURSE
 from grader.site.runtime.script import DATA

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 RUN = "grader-run.json"
 
 
-class Encoder:
+class RecordWriter:
     """Writes records as JSON. A file that many pupils handed in is stored once, in the ending."""
 
     def __init__(self) -> None:
@@ -49,14 +49,14 @@ class Encoder:
 
 def encode(run: Run, settings: Settings) -> Iterator[bytes]:
     """One line a copy."""
-    encoder = Encoder()
-    dump = encoder.dump
+    writer = RecordWriter()
+    dump = writer.dump
     bare = replace(run, intake=replace(run.intake, submissions=()), results=())
     yield f'{{"format": 1, "settings": {dump(settings)}, "run": {dump(bare)}, "results": ['.encode()
     for index, result in enumerate(run.results):
         yield f"{',' if index else ''}\n{dump(result)}".encode()
     yield b"\n]"
-    yield from encoder.ending()
+    yield from writer.ending()
 
 
 def read_run(folder: Path) -> tuple[Run, Settings]:
@@ -74,8 +74,8 @@ def read_run(folder: Path) -> tuple[Run, Settings]:
     raise GraderError(Message("outputs.bad_run", path=path))
 
 
-def decoder(stored: dict[str, Any]) -> "Converter":
-    """For the records of a file that an `Encoder` ended."""
+def record_reader(stored: dict[str, Any]) -> "Converter":
+    """For the records of a file that a `RecordWriter` ended."""
     from cattrs import Converter
 
     files = {name: b64decode(text) for name, text in stored["files"].items()}
@@ -96,7 +96,7 @@ def decoder(stored: dict[str, Any]) -> "Converter":
 
 
 def _decode(stored: dict[str, Any]) -> tuple[Run, Settings]:
-    converter = decoder(stored)
+    converter = record_reader(stored)
     run = converter.structure({**stored["run"], "results": stored["results"]}, Run)
     intake = replace(run.intake, submissions=tuple(result.submission for result in run.results))
     return replace(run, intake=intake), converter.structure(stored["settings"], Settings)

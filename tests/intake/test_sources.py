@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from intake_support import RIGHT, causes, markdown, notebook, zipped
 
 from grader.intake import read_source
-from grader.intake.outline import outline
+from grader.intake.skim import skim
 from grader.messages import GraderError
 from grader.text import decode, fold
 
@@ -140,11 +140,11 @@ def test_any_bytes_give_a_source_or_a_named_cause(name, data):
     ],
 )
 def test_work_is_told_from_a_stub(code, is_work):
-    found = outline([code])
+    found = skim([code])
     assert "f" in found.definitions
     assert ("f" in found.work) == is_work
 
 
 @pytest.mark.parametrize("piece", ["def f(", "def f(\n", '"', '"""\\', "\n", " ", "import a,", ":"])
 def test_long_runs_of_odd_text_come_to_an_end(piece):
-    assert "last" in outline([piece * 50_000, "def last(): pass"]).definitions
+    assert "last" in skim([piece * 50_000, "def last(): pass"]).definitions

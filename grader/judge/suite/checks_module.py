@@ -20,8 +20,8 @@ from types import CodeType, GeneratorType, ModuleType
 from typing import Any, TypeGuard
 
 from grader.course import Exercise
+from grader.course.cells import read_text
 from grader.course.names import helpers_of_the_checks, is_a_library, names_of_the_copy
-from grader.course.reader import read_text
 from grader.judge.copy import RunningCopy
 from grader.judge.suite.fixtures import Student
 from grader.judge.suite.mirror import Mirror, words_of
@@ -51,7 +51,7 @@ class ChecksModule:
         self._helpers = helpers_of_the_checks(exercise)
         self._words = words_of(exercise)
         self.student: Student | None = None  # None while the reference answers.
-        self._copy = _Copy(self._read)
+        self._copy = _CopyAsModule(self._read)
         self.module = ModuleType(CHECKS_MODULE)
         self.uses = Uses()
         self._statements: list[ast.stmt] = []
@@ -245,7 +245,7 @@ def _read_by(statement: ast.stmt, test: str) -> set[str]:
     return {n.id for part in parts for n in walk(part) if isinstance(n, ast.Name)}
 
 
-class _Copy(ModuleType):
+class _CopyAsModule(ModuleType):
     """What `import NAME` gives."""
 
     def __init__(self, read: Callable[[str], Any]) -> None:

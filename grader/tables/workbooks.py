@@ -16,7 +16,7 @@ _XLSX_BOOK = "xl/workbook.xml"
 _PERCENT_FORMATS = {"9", "10"}  # The built-in ones.
 
 
-class TooBigError(Exception):
+class TooManyCellsError(Exception):
     pass
 
 
@@ -31,7 +31,7 @@ def read_sheets(data: bytes) -> Iterator[list[list[str]]]:
     """
     archive = zipfile.ZipFile(io.BytesIO(data)) if data.startswith(b"PK") else None
     if archive and sum(part.file_size for part in archive.infolist()) > MAX_UNZIPPED_BYTES:
-        raise TooBigError
+        raise TooManyCellsError
     book = CalamineWorkbook.from_filelike(io.BytesIO(data))
     xlsx = archive if archive and _XLSX_BOOK in archive.namelist() else None
     active = _active_sheet(archive, book.sheet_names) if archive else None
@@ -62,7 +62,7 @@ def _rows(book: CalamineWorkbook, name: str, xlsx: zipfile.ZipFile | None) -> li
     percentages = set(_percentages(xlsx, name)) if xlsx else set()
     sheet = book.get_sheet_by_name(name, load_merged_cells=False)
     if sheet.end and (sheet.end[0] + 1) * (sheet.end[1] + 1) > MAX_CELLS:
-        raise TooBigError
+        raise TooManyCellsError
     rows: Sequence[Sequence[object]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     return [
         [_shown(value, (y, x) in percentages) for x, value in enumerate(row, 1)]
@@ -92,7 +92,7 @@ def _percentages(xlsx: zipfile.ZipFile, name: str) -> Iterator[tuple[int, int]]:
             if len(cell):
                 width = max(width, column)
                 if height * width > MAX_CELLS:
-                    raise TooBigError
+                    raise TooManyCellsError
                 if int(cell.get("s", 0)) in styles:
                     yield height, column
         row.clear()

@@ -49,7 +49,7 @@ _SELF_CHECK = re.compile(rf"\n(?=def {SELF_CHECK}\()")
 
 
 @dataclass
-class Outline:
+class Skim:
     definitions: set[str] = field(default_factory=set)  # Functions and classes, stubs included.
     variables: set[str] = field(default_factory=set)
     parameters: dict[str, tuple[str, ...]] = field(default_factory=dict)  # Of each function.
@@ -64,9 +64,9 @@ class Outline:
         return bool(self.work or self.statements)
 
 
-def outline(cells: Iterable[str]) -> Outline:
-    found = Outline(cells=(cells := tuple(cells)))
-    for part in (_cell_outline(piece) for cell in cells for piece in _SELF_CHECK.split(cell, 1)):
+def skim(cells: Iterable[str]) -> Skim:
+    found = Skim(cells=(cells := tuple(cells)))
+    for part in (_cell_skim(piece) for cell in cells for piece in _SELF_CHECK.split(cell, 1)):
         found.definitions |= part.definitions
         found.variables |= part.variables
         found.statements |= part.statements
@@ -78,14 +78,14 @@ def outline(cells: Iterable[str]) -> Outline:
 
 
 @lru_cache(maxsize=64)  # The self-check and most of a notebook's cells are in every copy.
-def _cell_outline(cell: str) -> Outline:
+def _cell_skim(cell: str) -> Skim:
     text = _unwrapped(cell)
     code = _blanked(text)
     if re.search(r"(?m)^ *+>>> ", code):  # Pasted from a console.
         text = _PROMPT.sub(r"\1", text)
         code = _blanked(text)
     written = set(_DEFINITION.findall(text))
-    found = Outline(set(written))
+    found = Skim(set(written))
     # A quote left open hides what follows. Take that for work, so that it is never dropped.
     for name in written - _read_lines(code, found):
         found.work.setdefault(name, set()).add("")
@@ -124,7 +124,7 @@ def essence(text: str) -> list[str]:
     return [line.rstrip() for line in code.split("\n") if line.strip()]
 
 
-def _read_lines(code: str, found: Outline) -> set[str]:
+def _read_lines(code: str, found: Skim) -> set[str]:
     """Adds each line to `found`, and returns the names that the code defines."""
     names = set()
     inside: list[tuple[int, str]] = []  # The open definitions, with their indentation.

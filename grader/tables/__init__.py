@@ -95,12 +95,12 @@ def _rows_split(text: str, delimiter: str) -> tuple[int, bool]:
 
 
 def _read_workbook(path: Path, data: bytes, whole: bool) -> Table:
-    from grader import workbooks
+    from grader.tables import workbooks
 
     try:
         sheets = workbooks.read_sheets(data)
         return Table(next(sheets), ",", tuple(sheets) if whole else ())
-    except workbooks.TooBigError:
+    except workbooks.TooManyCellsError:
         raise _too_big(path) from None
     except workbooks.SeveralSheetsError:
         raise GraderError(Message("tables.several_sheets", path=path)) from None
