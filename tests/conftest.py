@@ -5,7 +5,7 @@ from functools import cache
 
 import pytest
 from hypothesis import settings
-from support import DOUBLE, ROOT, write_course
+from support import DOUBLE, ROOT, divide_time_limits, write_course
 
 from grader.course import Course
 from grader.grading import Grading
@@ -34,6 +34,11 @@ class Judge:
         submission = Submission("sample", exercise, source, helpers or {}, files or {})
         return self.grading.grade([submission])[0]
 
+    def hurried(self):
+        """With a tenth of the time limits, for a test that would only wait for them to run out."""
+        self.grading.each(divide_time_limits, [(10,)])
+        return self
+
 
 @pytest.fixture(scope="session")
 def start_judge():
@@ -41,6 +46,20 @@ def start_judge():
         yield lambda root, names, sandbox: Judge(
             stack.enter_context(Pool(1)), Course(root), names, sandbox
         )
+
+
+@pytest.fixture(scope="session")
+def judge_of(start_judge, tmp_path_factory):
+    """A judge for some exercises, each given as its files. Equal ones share it."""
+    judges = {}
+
+    def judge(sandbox, **exercises):
+        if (key := repr((sandbox, exercises))) not in judges:
+            course = write_course(tmp_path_factory.mktemp("course"), **exercises)
+            judges[key] = start_judge(course, (), sandbox)
+        return judges[key]
+
+    return judge
 
 
 @pytest.fixture(scope="session", params=SANDBOXES)

@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 from textwrap import dedent
 
@@ -43,6 +44,21 @@ def write_course(folder, **exercises):
     for name, files in exercises.items():
         write_files(folder / "solutions" / name, files)
     return folder
+
+
+def with_edits(code, *edits):
+    """The edits are in turn an old text, which must be there, and its replacement."""
+    code = dedent(code)
+    for old, new in zip(edits[::2], edits[1::2], strict=True):
+        assert old in code
+        code = code.replace(old, new)
+    return code
+
+
+def divide_time_limits(examiner, divisor):
+    """Runs in a judge."""
+    for name, recording in examiner.recordings.items():
+        examiner.recordings[name] = replace(recording, seconds=recording.seconds / divisor)
 
 
 def grader(*args, cwd=ROOT, env=None, **options):

@@ -115,7 +115,7 @@ def draft(folder, name, corrected, files, code=CORRECTED):
     return draft_from_tests(drafter, folder / next(iter(files)))[0]
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")  # A module's would be made again for each back end.
 def course(tmp_path_factory):
     made = {name: draft(tmp_path_factory.mktemp("own"), name, *FORMS[name]) for name in FORMS}
     return write_course(tmp_path_factory.mktemp("course"), **made)

@@ -8,6 +8,7 @@ import zipfile
 
 import pytest
 from desk.teacher import Refused, Teacher, alike, hand_in, marks
+from intake_support import zipped
 from reports.samples import missing, to_review
 from support import grader as command
 from support import write_course, write_files
@@ -30,14 +31,6 @@ def ran(monkeypatch):
 
     monkeypatch.setattr(Grading, "_verdicts", spy)
     return sent
-
-
-def zipped(files):
-    data = io.BytesIO()
-    with zipfile.ZipFile(data, "w") as archive:
-        for name, text in files.items():
-            archive.writestr(name, text)
-    return data.getvalue()
 
 
 def test_a_late_copy_runs_alone_and_replaces_nobody_unasked(course, teacher, ran):

@@ -263,7 +263,7 @@ def test_a_strange_result_fails_cleanly(doubles, body):
 
 
 def test_the_line_of_an_endless_calculation_is_named(start_judge, double_course):
-    judge = start_judge(double_course, (), "auto")
+    judge = start_judge(double_course, (), "auto").hurried()
     result = judge.grade("double", "def double(x):\n    y = 9\n    return y**y**y")
     assert (result.score, line_shown(result, "double")) == (0, "return y**y**y")
 

@@ -1,7 +1,6 @@
 """What tests take for granted when the code runs in their own process."""
 
 import pytest
-from support import write_course
 
 # For each: a solution, its checks, then edits that keep it right, and edits that make it wrong.
 CASES = {
@@ -160,12 +159,8 @@ def exercise(name, solution, checks):
 
 
 @pytest.fixture(scope="module")
-def start(start_judge, sandbox, tmp_path_factory):
-    def started(name, solution, checks):
-        files = {name: exercise(name, solution, checks)}
-        return start_judge(write_course(tmp_path_factory.mktemp("course"), **files), (), sandbox)
-
-    return started
+def start(judge_of, sandbox):
+    return lambda name, *texts: judge_of(sandbox, **{name: exercise(name, *texts)})
 
 
 @pytest.mark.parametrize("name", CASES)

@@ -2,10 +2,9 @@
 
 import subprocess
 import sys
-from textwrap import dedent
 
 import pytest
-from support import lost, question, write_course
+from support import lost, question, with_edits, write_course
 
 SOLUTION = """
     # grader: data a.txt
@@ -100,12 +99,7 @@ def course(tmp_path_factory):
 @pytest.fixture(scope="module")
 def grade(start_judge, sandbox, course):
     judge = start_judge(course, (), sandbox)
-
-    def edited(old="", new="", after=""):
-        assert old in dedent(SOLUTION)
-        return judge.grade("tp", dedent(SOLUTION).replace(old, new) + after)
-
-    return edited
+    return lambda *edits, after="": judge.grade("tp", with_edits(SOLUTION, *edits) + after)
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,7 @@
 """Rules, objects, exceptions and costs are judged by what ran, not by how it is written."""
 
-from textwrap import dedent
-
 import pytest
-from support import keys, lost, question, write_course
+from support import keys, lost, question, with_edits
 
 SOLUTION = """
     # grader: given
@@ -99,18 +97,9 @@ EQUAL = "return self.items == autre.items"
 
 
 @pytest.fixture(scope="module")
-def grade(start_judge, sandbox, tmp_path_factory):
-    files = {"solution.py": SOLUTION, "checks.py": CHECKS}
-    judge = start_judge(write_course(tmp_path_factory.mktemp("course"), tp=files), (), sandbox)
-
-    def edited(*edits):
-        code = dedent(SOLUTION)
-        for old, new in zip(edits[::2], edits[1::2], strict=True):
-            assert old in code
-            code = code.replace(old, new)
-        return judge.grade("tp", code)
-
-    return edited
+def grade(judge_of, sandbox):
+    judge = judge_of(sandbox, tp={"solution.py": SOLUTION, "checks.py": CHECKS})
+    return lambda *edits: judge.grade("tp", with_edits(SOLUTION, *edits))
 
 
 @pytest.mark.parametrize(
@@ -195,12 +184,10 @@ def test_a_given_class_that_the_pupil_keeps_otherwise_leads_to_review(grade):
     assert keys(grade(*edits).review) == ["doubt_replaced"]
 
 
-def test_rules_follow_the_pupils_own_modules(start_judge, sandbox, tmp_path):
+def test_rules_follow_the_pupils_own_modules(judge_of, sandbox):
     solution = "# grader: require while\n# grader: ban for\ndef f(n):\n    while n > 1:\n        n -= 2\n    return n"
     checks = "def test_f(student):\n    assert [student.f(4), student.f(5)] == [0, 1]"
-    judge = start_judge(
-        write_course(tmp_path, tp={"solution.py": solution, "checks.py": checks}), (), sandbox
-    )
+    judge = judge_of(sandbox, tp={"solution.py": solution, "checks.py": checks})
     with_for = solution.replace("    return", "    for _ in 'a':\n        pass\n    return")
     results = [
         judge.grade("tp", "import mien\ndef f(n):\n    return mien.f(n)", helpers={"mien": text})

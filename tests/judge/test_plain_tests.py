@@ -1,7 +1,7 @@
 """Checks as pytest users write them, without Hypothesis."""
 
 import pytest
-from support import question, write_course
+from support import question
 
 SOLUTION = """
     def miroir(l):
@@ -72,11 +72,14 @@ CHECKS = """
     """
 
 
-@pytest.fixture(scope="module")
-def score(start_judge, sandbox, tmp_path_factory):
-    files = {"solution.py": SOLUTION, "checks.py": CHECKS}
-    judge = start_judge(write_course(tmp_path_factory.mktemp("course"), mixed=files), (), sandbox)
-    return lambda name, code: question(judge.grade("mixed", code), name).score
+MIXED = {"solution.py": SOLUTION, "checks.py": CHECKS}
+
+
+@pytest.fixture
+def score(judge_of, sandbox):
+    return lambda name, code: (
+        question(judge_of(sandbox, mixed=MIXED).grade("mixed", code), name).score
+    )
 
 
 def test_the_checks_data_is_fresh_for_each_copy(score):
@@ -86,8 +89,9 @@ def test_the_checks_data_is_fresh_for_each_copy(score):
         assert score("miroir", f"def miroir(l):\n    print('{word}')\n    l.reverse()") == 5
 
 
-def test_a_timeout_does_not_fail_a_later_test_that_is_only_slow(score):
-    assert score("fib", "def fib(n):\n    return n if n < 2 else fib(n - 1) + fib(n - 2)") == 2.5
+def test_a_timeout_does_not_fail_a_later_test_that_is_only_slow(judge_of):
+    slow = "def fib(n):\n    return n if n < 2 else fib(n - 1) + fib(n - 2)"
+    assert question(judge_of("auto", mixed=MIXED).grade("mixed", slow), "fib").score == 2.5
 
 
 def test_one_right_value_and_one_crash_is_not_a_constant_answer(score):

@@ -10,14 +10,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from judge.whole_copies import ANSWERS, CHECKS, GIVEN, REFERENCES, choices, edited, plain
-from support import question, write_course
+from support import question
 
 several = settings(max_examples=int(os.environ.get("GRADER_TEST_COPIES", "25")))
 
 
 @pytest.fixture(scope="module")
-def judge(start_judge, sandbox, tmp_path_factory):
-    return start_judge(write_course(tmp_path_factory.mktemp("course"), **REFERENCES), (), sandbox)
+def judge(judge_of, sandbox):
+    return judge_of(sandbox, **REFERENCES)
 
 
 def marks(result):

@@ -3,7 +3,7 @@
 import unicodedata
 
 import pytest
-from support import ROOT, keys, lost, question, write_course
+from support import ROOT, keys, lost, question
 
 SOLUTION = """
     # grader: data notes.csv
@@ -47,11 +47,11 @@ while True:
 
 
 @pytest.fixture(scope="module")
-def outcome(start_judge, sandbox, tmp_path_factory):
+def outcome(judge_of, sandbox):
     """Of one question: its status, or why the copy goes to review."""
     files = {"notes.csv": "Zoé 12".encode("cp1252"), "outils.py": "SEUIL = 10"}
     files |= {"solution.py": SOLUTION, "checks.py": CHECKS}
-    judge = start_judge(write_course(tmp_path_factory.mktemp("course"), tp=files), (), sandbox)
+    judge = judge_of(sandbox, tp=files)
 
     def graded(name, *cells, **options):
         result = judge.grade("tp", *cells, **options)

@@ -1,9 +1,7 @@
 """Recursion that is required or banned, and what else is read from a copy before it runs."""
 
-from textwrap import dedent
-
 import pytest
-from support import lost, write_course
+from support import lost, with_edits
 
 SOLUTION = """
     # grader: program
@@ -46,15 +44,9 @@ RECURSIVE = "return t[0] + somme(t[1:])"
 
 
 @pytest.fixture(scope="module")
-def grade(start_judge, sandbox, tmp_path_factory):
-    files = {"solution.py": SOLUTION, "checks.py": CHECKS}
-    judge = start_judge(write_course(tmp_path_factory.mktemp("course"), tp=files), (), sandbox)
-
-    def edited(old, new):
-        assert old in dedent(SOLUTION)
-        return judge.grade("tp", dedent(SOLUTION).replace(old, new))
-
-    return edited
+def grade(judge_of, sandbox):
+    judge = judge_of(sandbox, tp={"solution.py": SOLUTION, "checks.py": CHECKS})
+    return lambda *edits: judge.grade("tp", with_edits(SOLUTION, *edits))
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 from textwrap import dedent
 
 import pytest
-from support import keys, lost, question, write_course
+from support import keys, lost, question, with_edits, write_course
 
 SOLUTION = """
     # grader: given
@@ -70,10 +70,9 @@ CHECKS = """
 
 
 @pytest.fixture(scope="module")
-def grade(start_judge, sandbox, tmp_path_factory):
-    files = {"solution.py": SOLUTION, "checks.py": CHECKS}
-    judge = start_judge(write_course(tmp_path_factory.mktemp("course"), tp=files), (), sandbox)
-    return lambda old, new: judge.grade("tp", dedent(SOLUTION).replace(old, new))
+def grade(judge_of, sandbox):
+    judge = judge_of(sandbox, tp={"solution.py": SOLUTION, "checks.py": CHECKS})
+    return lambda *edits: judge.grade("tp", with_edits(SOLUTION, *edits))
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,10 @@
 """One mistake costs once, even where the failed question does more than return a value."""
 
+from itertools import chain
 from textwrap import dedent
 
 import pytest
-from support import keys, line_shown, lost, question, write_course
+from support import keys, line_shown, lost, question, with_edits
 
 EFFECTS = """
     # grader: data mots.txt
@@ -151,24 +152,15 @@ SOLUTIONS = {"effects": EFFECTS, "state": STATE, "objects": OBJECTS}
 
 
 @pytest.fixture(scope="module")
-def grade(start_judge, sandbox, tmp_path_factory):
+def grade(judge_of, sandbox):
     """Grades the solution with some edits, each an old and a new text."""
-    course = write_course(
-        tmp_path_factory.mktemp("course"),
+    judge = judge_of(
+        sandbox,
         effects={"solution.py": EFFECTS, "checks.py": EFFECTS_CHECKS, "mots.txt": "un deux"},
         state={"solution.py": STATE, "checks.py": STATE_CHECKS},
         objects={"solution.py": OBJECTS, "checks.py": OBJECTS_CHECKS},
     )
-    judge = start_judge(course, (), sandbox)
-
-    def edited(exercise, *edits):
-        code = dedent(SOLUTIONS[exercise])
-        for old, new in edits:
-            assert old in code
-            code = code.replace(old, new)
-        return judge.grade(exercise, code)
-
-    return edited
+    return lambda name, *edits: judge.grade(name, with_edits(SOLUTIONS[name], *chain(*edits)))
 
 
 @pytest.mark.parametrize(

@@ -31,10 +31,12 @@ CHECKS = """
     """
 
 
-@pytest.fixture(scope="module")
-def judge(start_judge, tmp_path_factory):
-    files = {"solution.py": SOLUTION, "checks.py": CHECKS}
-    return start_judge(write_course(tmp_path_factory.mktemp("course"), tp=files), (), "auto")
+TP = {"solution.py": SOLUTION, "checks.py": CHECKS}
+
+
+@pytest.fixture
+def judge(judge_of):
+    return judge_of("auto", tp=TP)
 
 
 def test_a_loop_on_a_call_that_the_check_never_makes_costs_nothing(judge):
@@ -43,9 +45,10 @@ def test_a_loop_on_a_call_that_the_check_never_makes_costs_nothing(judge):
     assert lost(judge.grade("tp", code)) == {}
 
 
-def test_call_backs_that_take_too_long_lead_to_review(judge):
+def test_call_backs_that_take_too_long_lead_to_review(start_judge, tmp_path):
+    judge = start_judge(write_course(tmp_path, tp=TP), (), "auto").hurried()
     code = dedent(SOLUTION).replace("return n + 1", "return n")
-    many = "[suivant([i] * 999 and i) for i in range(10**6)] and suivant(total)"
+    many = "[suivant(i) for i in range(200_000)] and suivant(total)"
     result = judge.grade("tp", code.replace("suivant(total)", many))
     assert (result.status, keys(result.review)) == ("review", ["doubt_stand_in"])
 
