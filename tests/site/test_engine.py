@@ -42,6 +42,11 @@ def test_a_check_leaves_nothing_for_the_next(double):
         ("return [0] * 10**8", "failed", "memory"),
         ("import posix; posix._exit(0)", "failed", "Call"),
         ("import turtle; return turtle.forward(x)", "undecided", "turtle"),
+        (
+            "import asyncio; return asyncio.run(asyncio.sleep(0, 2 * x))",
+            "undecided",
+            "could not run",
+        ),
         ("import threading; threading.Thread().start()", "undecided", "could not run"),
     ],
 )

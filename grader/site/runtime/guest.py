@@ -29,7 +29,8 @@ def prepare(libraries: list[str]) -> None:
                 import_module(".".join(parts))
     for name in [name for name in sys.modules if name.partition(".")[0] in ("js", "pyodide_js")]:
         del sys.modules[name]
-    sys.meta_path[:] = [finder for finder in sys.meta_path if "Js" not in type(finder).__name__]
+    finders = (finder for finder in sys.meta_path if "Js" not in type(finder).__name__)
+    sys.meta_path[:] = [_NoJavaScript(), *finders]
     # The other side ends the worker as it reads, if its time is up.
     signal.signal(signal.SIGINT, lambda *_: read(_PIPE, 1))
     os.makedirs(FOLDER)
@@ -44,6 +45,14 @@ def serve() -> None:
 
 def run() -> None:
     run_script(_send, _receive)
+
+
+class _NoJavaScript:
+    """Its objects would not survive the memory being put back. Pyodide's `asyncio` needs them."""
+
+    def find_spec(self, name: str, *_: object) -> None:
+        if name == "pyodide_js":
+            raise ImportError("not available in the browser")
 
 
 class _Server(Server):
