@@ -5,7 +5,11 @@ from textwrap import dedent
 VARIED = {
     "solution.py": '''
         # grader: library numpy
+        # grader: data outils.py
         from math import isqrt
+
+        # grader: given
+        from outils import moitie
 
         # grader: given
         class Point:
@@ -34,7 +38,7 @@ VARIED = {
 
         def milieu(a, b):
             """Renvoie le Point au milieu de a et b."""
-            return Point((a.x + b.x) / 2, (a.y + b.y) / 2)
+            return Point(moitie(a.x + b.x), (a.y + b.y) / 2)
 
         def ticket():
             """Renvoie 1, puis 2, puis 3..."""
@@ -81,6 +85,9 @@ VARIED = {
         # grader: question
         proverbe = "tout vient à point à qui sait attendre"
         ''',
+    "outils.py": "def moitie(x):\n    return x / 2\n",
+    "oracles.py": "def divides(d, n):\n    return n % d == 0\n",
+    "old_solution.py": "PRIVATE_TABLE = []\n",
     "mistakes.py": '''
         def racine_rounded_secret_name(n):
             """Il faut tronquer, pas arrondir."""
@@ -94,6 +101,7 @@ VARIED = {
         import numpy as np
         import pytest
         from hypothesis import given, strategies as st
+        from oracles import divides
         from solution import Point
 
         from grader import agree, run
@@ -128,7 +136,7 @@ VARIED = {
 
         @pytest.mark.parametrize("n", [12, 35])
         def test_diviseur(student, solution, n):
-            assert n % (own := student.diviseur(n)) == 0
+            assert divides(own := student.diviseur(n), n)
             assert own % solution.diviseur(own) == 0
 
         def test_centrer(student, solution):

@@ -117,7 +117,7 @@ class Reference:
         return is_quiet and question not in self.changing and not self.surroundings_of(question)
 
     @cached_property
-    def _repeatable(self) -> set[str]:
+    def repeatable(self) -> set[str]:
         functions = (q.name for q in self.exercise.questions if q.kind is Kind.FUNCTION)
         return set(filter(self._is_repeatable, functions))
 
@@ -146,12 +146,12 @@ class Reference:
     # As a stand-in.
 
     def start_loan(self, replaced: frozenset[str]) -> Loan:
-        if not self._repeatable.issuperset(replaced):
+        if not self.repeatable.issuperset(replaced):
             self.copy.close()  # It may bear another copy's traces.
         self.prepare_loan(READ_SECONDS)
         names = sorted(replaced)
         return Loan(
-            {name: name in self._repeatable for name in names},
+            {name: name in self.repeatable for name in names},
             sorted({part for name in names for part in self.surroundings_of(name)}),
             sorted({variable for name in names for variable in self._variables_of(name)}),
             {name: self._answers.get(name, {}) for name in names},
@@ -170,7 +170,7 @@ class Reference:
         if not link_in(frame):
             self.copy.unlink()
         is_call = call.operation == "call" and call.target in replaced
-        if not (is_call and call.target in self._repeatable and call.is_plain) or link_in(frame):
+        if not (is_call and call.target in self.repeatable and call.is_plain) or link_in(frame):
             return None
         if (reply := self._replies.get(frame)) is None:
             call = Exchange(frame, reply := self._ask(partial(self.copy.exchange, frame)))

@@ -18,7 +18,9 @@ from grader.site import vendor
 NUMPY = "2.6.0"
 Files = Mapping[str, bytes]
 # They hold no compiled part that is needed, so the very ones that grade are copied.
-_PURE = "pytest pluggy iniconfig packaging pygments jinja2 markupsafe platformdirs".split()
+_PURE = (
+    "pytest pluggy iniconfig packaging pygments jinja2 markupsafe platformdirs charset-normalizer"
+).split()
 _LEXERS = ("__init__", "_mapping", "diff", "python")  # pytest imports these, out of hundreds.
 _OURS = (
     "*.py",

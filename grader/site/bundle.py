@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from grader.course import Exercise
+from grader.handout.script import script
 from grader.judge.pool import judges_environment
 from grader.messages import GraderError, Message
 from grader.processes import python_command
@@ -32,6 +33,7 @@ def write_engine(exercises: Sequence[Exercise], out: Path, language: str) -> Non
     """Raises a `GraderError` before it has written anything."""
     for exercise in exercises:
         _refuse_libraries(exercise)
+        script(exercise)  # One that has no handout gets that error, and no other.
     work = Path(tempfile.mkdtemp(prefix="grader-")).resolve()
     try:
         (engine := work / "engine").mkdir()

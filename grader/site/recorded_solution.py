@@ -4,7 +4,7 @@ import contextlib
 import io
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -28,6 +28,7 @@ class RecordingSuite(PracticeSuite):
 
     def __init__(self, exercise: Exercise, folder: Path) -> None:
         self.texts: dict[str, str] = {}  # The answers that are a text.
+        self.on_input: Callable[[], None] = lambda: None
         super().__init__(Records(exercise), folder)
 
     def reference_module(self) -> ModuleType:
@@ -44,9 +45,6 @@ class RecordingSuite(PracticeSuite):
     def before_input(self, check: Check, position: int) -> None:
         super().before_input(check, position)
         self.on_input()
-
-    def on_input(self) -> None:
-        pass
 
 
 def _names(exercise: Exercise, real: ModuleType) -> Iterator[Name]:

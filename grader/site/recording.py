@@ -168,9 +168,9 @@ class _Session:
         reference.reload()
         examiner.prepare(copy, check, None, FAR * FAR)
         copy.forget(0)
-        vars(self._suite)["on_input"] = lambda: starts.append(len(copy.log))
+        self._suite.on_input = lambda: starts.append(len(copy.log))
         CheckRun(self._suite, check, copy).run(replay=recording.inputs)
-        del vars(self._suite)["on_input"]
+        self._suite.on_input = lambda: None
         log, exported = copy.log, tuple(copy.exported)
         for position, (start, end) in enumerate(pairwise([*starts, len(log)]), -1):
             one = Failure(position, AssertionError(), tuple(log[start:end]), exported)
@@ -207,7 +207,7 @@ class _Session:
         return True
 
     def _keep(self, check: Check, series: Failure) -> None:
-        replies, repeatable = self._records.replies, self._reference._repeatable
+        replies, repeatable = self._records.replies, self._reference.repeatable
         all_keys = keys_of((check.name, series.position), series.log, self._records.observers)
         for exchange, keys in zip(series.log, all_keys, strict=True):
             in_its_place, alone = keys

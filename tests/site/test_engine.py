@@ -99,5 +99,8 @@ def test_stop_ends_any_call_and_the_engine_goes_on(double):
     assert double.states(RIGHT) == ["passed"]
 
 
-def test_run_has_the_data_files(tab):
+def test_run_has_the_data_files_the_modules_and_the_libraries(tab):
+    code = "import numpy, outils\nprint(outils.moitie(numpy.arange(2)))\noutils.moitie('')"
+    printed, errors, _ = tab.open("varied").run(code)
+    assert printed == "[0.  0.5]\n" and 'File "outils.py", line 2' in errors
     assert tab.open("knn_pokemon").run("print(open('pokemon.csv').read(3))")[0] == "nom\n"
