@@ -28,9 +28,10 @@ def drawn(examiner: Examiner, name: str, more: Sequence[list[Any]]) -> bytes:
 def install(examiner: Examiner, modes: Mapping[str, str], pickled: Mapping[str, bytes]) -> None:
     for name, mode in modes.items():
         proposals = pickle.loads(pickled[name])
-        if proposals and mode == FIRM:
-            _make_firm(examiner, name, proposals)
-        elif proposals:
+        if proposals and mode == FIRM:  # A stray may not be allowed, so it can only ever ask.
+            _make_firm(examiner, name, [p for p in proposals if not p.is_a_stray])
+            proposals = [p for p in proposals if p.is_a_stray]
+        if proposals:
             examiner.proposals[name] = Comparer(examiner, name, proposals, mode).differences
 
 
@@ -60,6 +61,7 @@ class Comparer:
         self._ruled_on = {p.input.shown for p in proposals if p.is_tested and mode == LENIENT}
         ruled = {check.name.partition(" ")[0] for check in examiner.checks[name]}
         self._proposals = [p for p in proposals if p.input.test_name not in ruled]
+        self._strays = {p.input.shown for p in proposals if p.is_a_stray}
         self._known: dict[tuple[int, tuple[str, ...]], Difference | None] = {}
 
     @cached_property
@@ -95,6 +97,9 @@ class Comparer:
         found = [one for one in found if self._uses[one.call].isdisjoint(failed)]
         if any(one.call in self._ruled_on for one in found):  # The tests accept several answers.
             return []
+        # To rule a stray out must not excuse a fault on an input like the teacher's own.
+        usual = [one for one in found if one.call not in self._strays and one.gap is not Gap.ORDER]
+        found = usual or found
         gravest = min((one.gap for one in found), key=[*Gap].index, default=None)
         return [one for one in found if one.gap is gravest]
 

@@ -180,7 +180,7 @@ class Sequences(Shape):
 
     def __init__(self, samples: Sequence[Any], clues: Clues) -> None:
         unlike = [_items(sample) for sample in distinct(samples)]
-        self._item = infer([item for items in unlike for item in items], clues)
+        self.item = infer([item for items in unlike for item in items], clues)
         self._lengths = {*map(len, unlike)}
         self.longest = max(self._lengths) + 4 if any(unlike) else 0
         full = [items for items in unlike if len(items) > 1]
@@ -201,10 +201,10 @@ class Sequences(Shape):
         return len(value) <= self.longest and super().keeps(value)
 
     def parts(self, value: Any) -> Iterable[tuple[Shape, Any]]:
-        return ((self._item, item) for item in _items(value))
+        return ((self.item, item) for item in _items(value))
 
     def _columns(self, items: list[Any]) -> list[list[Any]]:
-        return _members(items) if isinstance(self._item, Records) else [items]
+        return _members(items) if isinstance(self.item, Records) else [items]
 
     def facts(self, value: Any) -> Facts:
         items = _items(value)
@@ -220,7 +220,7 @@ class Sequences(Shape):
             facts["permutation"] = sorted(items) in ([*range(n, n + len(items))] for n in (0, 1))
             if len(self.samples) < 3:  # `[3, 1, 2]` is what anyone would write.
                 del facts["permutation"]
-        if isinstance(self._item, Sequences) and items:
+        if isinstance(self.item, Sequences) and items:
             facts |= _table_facts(items)
         return facts
 
@@ -230,9 +230,9 @@ class Sequences(Shape):
             items = self._resized(items, rng)
         elif items and len(items) <= self.longest and rng.random() < 0.35:
             index = rng.randrange(len(items))
-            items[index] = self._item.varied(items[index], rng)
+            items[index] = self.item.varied(items[index], rng)
         else:
-            items = edited(items, self._item.fresh(rng), rng)
+            items = edited(items, self.item.fresh(rng), rng)
         if "symmetric" in self.kept and _table_facts(items)["square"]:
             size = range(len(items))
             items = [type(items[i])(items[min(i, j)][max(i, j)] for j in size) for i in size]
@@ -309,7 +309,7 @@ class Trees(Shape):
             isinstance(end, _CONTAINERS) and end for end in ends
         )
         if self.is_sound:
-            self._nodes, self._ends = nodes, infer(ends, clues)
+            self._nodes, self._ends, self.blanks = nodes, infer(ends, clues), blank[:1]
             self._values = {
                 n: infer(c, clues) for n, c in enumerate(columns) if n not in self._links
             }
@@ -398,7 +398,7 @@ class Objects(Shape):
     """What is made by one call, then put through steps."""
 
     def __init__(self, samples: Sequence[Made], clues: Clues) -> None:
-        self._start = Arguments([*map(_fields, samples)], clues)
+        self.start = Arguments([*map(_fields, samples)], clues)
         steps = [step for sample in samples for step in sample.history]
         self._steps = list({step.form: step for step in steps}.values())
         self._shapes = {
@@ -417,7 +417,7 @@ class Objects(Shape):
 
     def parts(self, value: Any) -> Iterable[tuple[Shape, Any]]:
         later = ((self._shapes[step.form], step.args) for step in value.history)
-        return [(self._start, _fields(value)), *later]
+        return [(self.start, _fields(value)), *later]
 
     def step(self, rng: Random, must_answer: bool = False) -> Step:
         step = rng.choice([step for step in self._steps if step.answers or not must_answer])
@@ -426,7 +426,7 @@ class Objects(Shape):
 
     def varied(self, value: Any, rng: Random) -> Any:
         if not self._steps or (_fields(value) and rng.random() < 0.3):
-            return _with_fields(value, self._start.varied(_fields(value), rng))
+            return _with_fields(value, self.start.varied(_fields(value), rng))
         history = [*value.history]
         if history and rng.random() < 0.35:
             old = history[index := rng.randrange(len(history))]

@@ -20,11 +20,13 @@ from grader.judge.copy import FAR
 from grader.judge.examiner import CHECK_SECONDS, Examiner
 from grader.judge.run_check import CheckRun
 from grader.judge.suite import Check
+from grader.proposals.branches import Branches
 from grader.proposals.containers import Objects, Sequences
 from grader.proposals.hints import hinted_calls
 from grader.proposals.proposal import Answer, Input, Looks, Proposal
 from grader.proposals.seeds import SeedReader
 from grader.proposals.shape import Clues, distinct
+from grader.proposals.strays import Needs, strays
 from grader.proposals.terms import Made, Step, call_form, made, written
 from grader.proposals.variations import variations
 from grader.sandbox.channel import Stopped
@@ -35,11 +37,13 @@ from grader.wire.frames import BOOKKEEPING, Exchange
 PROPOSALS, FIRM_TEST = 300, "proposals"
 _MOST_SEEDS, _LONGEST_ANSWER, _LONGEST_SEED = 60, 2000, 100_000
 _SECONDS_EACH, _SECONDS_IN_ALL, _MOST_STALLS = 0.25, 2.0, 6
+_MOST_PARENTS, _LONGEST_PARENT = 8, 300
+_Answered = list[tuple[Made, Proposal]]
 _UNORDERED = re.compile(r"\b(sorted|set|Counter|assertCountEqual)\(")
 
 
 def draw(examiner: Examiner, name: str, more: Sequence[list[Any]] = ()) -> list[Proposal]:
-    """Smallest first. `more` are arguments to start from, besides those of the checks."""
+    """Smallest first, strays last. `more` are arguments to start from, besides the checks'."""
     return _Drawing(examiner, examiner.exercise.question(name)).proposals(more)
 
 
@@ -73,9 +77,11 @@ class _Drawing:
         for kind in kinds if first else ():
             alike = [seed for seed in seeds if (seed.step.form, bool(seed.history)) == kind]
             with contextlib.suppress(RecursionError):  # A chain too long to vary is still a seed.
-                for proposal in self._near(alike, clues, PROPOSALS // len(kinds)):
+                for proposal in self._near(alike, clues, PROPOSALS // len(kinds), first):
                     found.setdefault(proposal.input.shown, proposal)
-        proposals = sorted(found.values(), key=lambda p: (len(p.input.shown), p.input.shown))
+        proposals = sorted(
+            found.values(), key=lambda p: (p.is_a_stray, len(p.input.shown), p.input.shown)
+        )
         return proposals if self._are_steady(proposals) else []
 
     def _bears_on_it(self, seed: Made) -> bool:
@@ -183,7 +189,9 @@ class _Drawing:
         with mock.patch.object(self._reference, "request", tampered):
             return self._run(check)[1]
 
-    def _near(self, seeds: list[Made], clues: Clues, wanted: int) -> list[Proposal]:
+    def _near(
+        self, seeds: list[Made], clues: Clues, wanted: int, first: _Answered
+    ) -> list[Proposal]:
         shape = Objects(seeds, clues)
         terms = variations(shape, Random(self._examiner.suite.seed + self._question.name))
         found = self._answered([*islice(filter(self._bears_on_it, terms), wanted)])
@@ -196,9 +204,37 @@ class _Drawing:
         for part, values in accepted.items():
             part.settle(values)
         found = [pair for pair in found if shape.holds(pair[0])]
-        return [proposal for _, proposal in _without_reversals(seeds, found)][:wanted]
+        found = _without_reversals(seeds, found)[:wanted]
+        known = [pair for pair in first if pair[0] in seeds] + found
+        further = self._further(shape, known, clues) if known and not seeds[0].history else []
+        return [*(proposal for _, proposal in found), *further]
 
-    def _answered(self, terms: list[Made], is_seed: bool = False) -> list[tuple[Made, Proposal]]:
+    def _further(self, shape: Objects, known: _Answered, clues: Clues) -> list[Proposal]:
+        """The strays that the reference gives some reason to try."""
+        small = [pair for pair in known if len(pair[1].input.shown) <= _LONGEST_PARENT]
+        parents = small[:: len(small) // _MOST_PARENTS + 1]
+        before = {id(term): proposal for term, proposal in parents}
+        further: list[Proposal] = []
+        with contextlib.closing(Branches(self._examiner, [p for _, p in known])) as branches:
+            for needs, group in strays(shape, [term for term, _ in parents], clues):
+                found = self._until_a_stall([stray.term for stray in group])
+                old = {id(stray.term): before[id(stray.parent)] for stray in group}
+                pairs = [(old[id(term)], proposal) for term, proposal in found]
+                if _is_shown(needs, pairs) or any(branches.is_new(new) for _, new in pairs):
+                    branches.add(kept := [replace(new, is_a_stray=True) for _, new in pairs])
+                    further += kept
+        return further
+
+    def _until_a_stall(self, terms: list[Made]) -> _Answered:
+        """None of them if the reference loops on one: the pattern that they break was meant."""
+        found, stalls = [], self._stalls
+        for term in terms:
+            found += self._answered([term])
+            if self._stalls > stalls:
+                return []
+        return found
+
+    def _answered(self, terms: list[Made], is_seed: bool = False) -> _Answered:
         """Less those that the reference refuses, or is slow on."""
         found = []
         for term in sorted(terms, key=lambda term: len(str(written(term)))):
@@ -238,9 +274,17 @@ class _Drawing:
         return all(a is not None and not p.gap(a) for p, a in zip(again, answers, strict=True))
 
 
-def _without_reversals(
-    seeds: list[Made], found: list[tuple[Made, Proposal]]
-) -> list[tuple[Made, Proposal]]:
+def _is_shown(needs: Needs, pairs: list[tuple[Proposal, Proposal]]) -> bool:
+    """By the reference's answers alone, to each stray's parent and to the stray."""
+    if needs is Needs.THE_SAME_ANSWER:
+        return not any(old.gap(new.expected) for old, new in pairs)
+    if needs is Needs.A_FULL_ANSWER:
+        answers = (new.expected for _, new in pairs)
+        return all(one.value not in ("", [], None) or one.printed for one in answers)
+    return needs is Needs.AN_ANSWER
+
+
+def _without_reversals(seeds: list[Made], found: _Answered) -> _Answered:
     """One or two examples do not show that a number must stay below another, unless the reference
     has nothing to say otherwise: no change is due to one who pays less than the price."""
     for pair in permutations(range(len(seeds[0].step.args)), 2):

@@ -95,6 +95,7 @@ class Proposal:
     expected: Answer
     log: tuple[Exchange, ...]  # With the reference.
     is_tested: bool = False  # One of the teacher's tests has this very input.
+    is_a_stray: bool = False  # It lacks something that all of the teacher's inputs have.
 
     def gap(self, got: Answer) -> Gap | None:
         right = self.expected

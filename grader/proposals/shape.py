@@ -5,13 +5,14 @@ import re
 import string
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import combinations
 from random import Random
 from typing import Any
 
 from grader.proposals.terms import written
 
 Facts = dict[object, bool | None]  # None where a value is too small to tell.
-_SMALL, _WIDE = 20, 130
+_SMALL, _WIDE, _LARGEST_UNIT = 20, 130, 100_000
 _ALPHABETS = (string.ascii_lowercase, string.ascii_uppercase, string.digits)
 
 
@@ -23,15 +24,21 @@ class Clues:
     divisors: tuple[int, ...] = ()
     labels: tuple[str, ...] = ()  # The texts that it compares or looks up.
     is_a_sieve: bool = False  # It says yes or no to one integer, so that few show a mistake.
+    units: tuple[int, ...] = ()  # It counts how many of them a number holds, as hours in seconds.
 
     @classmethod
     def within(cls, nodes: Iterable[ast.AST], is_a_sieve: bool) -> "Clues":
         compared: list[Any] = []
         divisors: list[Any] = []
+        units: list[int] = []
         for node in nodes:
             match node:
                 case ast.BinOp(_, ast.Mod(), ast.Constant(int(divisor))) if divisor > 1:
                     divisors.append(divisor)
+                case ast.BinOp(_, ast.FloorDiv(), ast.Constant(int(unit))) | ast.Call(
+                    ast.Name("divmod"), [_, ast.Constant(int(unit))]
+                ):
+                    units.append(unit)
                 case ast.Compare(left, _, right):
                     compared += [left, *right]
                 case ast.Dict(items) | ast.List(items) | ast.Tuple(items) | ast.Set(items):
@@ -39,7 +46,9 @@ class Clues:
         values = dict.fromkeys(part.value for part in compared if isinstance(part, ast.Constant))
         numbers = tuple(value for value in values if type(value) in (int, float))
         texts = tuple(value for value in values if isinstance(value, str))
-        return cls(numbers, tuple(divisors), texts, is_a_sieve)  # type: ignore[arg-type]
+        units += [a * b for a, b in combinations(units, 2)]  # Minutes first, then hours.
+        usual = tuple(sorted({unit for unit in units if 1 < unit <= _LARGEST_UNIT}))
+        return cls(numbers, tuple(divisors), texts, is_a_sieve, usual)  # type: ignore[arg-type]
 
 
 def distinct(values: Iterable[Any]) -> list[Any]:
@@ -109,8 +118,11 @@ class Numbers(Shape):
             "positive": value > 0,
             "natural": value >= 0,
             "negative": value < 0,
-            "near": abs(value) <= self._reach,
+            "near": not self.is_far(value),
         }
+
+    def is_far(self, value: float) -> bool:
+        return abs(value) > self._reach
 
     def varied(self, value: Any, rng: Random) -> Any:
         small, sign = int(self._small), 1 if "natural" in self.kept else rng.choice((1, -1))

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from grader.proposals.containers import Objects
 from grader.proposals.hints import hinted_calls
 from grader.proposals.shape import Clues
+from grader.proposals.strays import strays
 from grader.proposals.terms import Step, made, written
 from grader.proposals.variations import variations
 
@@ -126,6 +127,10 @@ def test_any_seeds_give_the_same_valid_python_each_time(calls):
     before = written(calls)
     texts = [written(made("f", args)) for args in proposed(*calls, count=15)]
     assert texts == [written(made("f", args)) for args in proposed(*calls, count=15)]
+    seeds = [made("f", list(args)) for args in calls]
+    parents = seeds + [made("f", args) for args in proposed(*calls, count=5)]
+    groups = strays(Objects(seeds, Clues()), parents, Clues(thresholds=(99,), units=(60,)))
+    texts += [written(stray.term) for _, group in groups for stray in group]
     assert written(calls) == before
     student = SimpleNamespace(f=lambda *args: len(args), C=lambda *args: args)
     assert all(eval(text, {"student": student}) == 2 for text in texts)

@@ -1,0 +1,154 @@
+"""Inputs that each break one pattern of the teacher's, which may have held by accident."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from enum import Enum, auto
+from itertools import pairwise
+from math import factorial, prod
+from random import Random
+from typing import Any, NamedTuple
+
+from grader.proposals.containers import Arguments, Objects, Sequences, Trees
+from grader.proposals.shape import Clues, Numbers, Texts, distinct
+from grader.proposals.terms import Made, written
+
+_FEW_CALLS, _FEW_ITEMS, _FEW_ORDERS, _MOST_EACH = 3, 20, 10, 24
+
+
+class Needs(Enum):
+    """What the reference must show, for such an input to be worth a question."""
+
+    AN_ANSWER = auto()
+    A_FULL_ANSWER = auto()  # Not the empty text that a loop leaves when it never turns.
+    THE_SAME_ANSWER = auto()  # As before the change, every time.
+    A_BRANCH = auto()  # Code that no other input runs. That is enough in the other cases too.
+
+
+class Stray(NamedTuple):
+    term: Made
+    parent: Made
+
+
+_Change = Callable[[Any, list[Any]], list[Any]]  # From an argument, among all of them, to others.
+_Breaches = Iterator[tuple[Needs, _Change]]
+
+
+def strays(
+    shape: Objects, parents: Sequence[Made], clues: Clues
+) -> Iterator[tuple[Needs, list[Stray]]]:
+    """Pattern by pattern. Those likeliest to be meant come last, so others take a branch first."""
+    start = shape.start
+    for breaches in (_of_membership, _of_numbers, _of_sizes, _of_texts, _of_items):
+        for index in range(len(shape.samples[0].step.args)):
+            for needs, change in breaches(start, index, clues):
+                group = [
+                    Stray(_with_argument(parent, index, new), parent)
+                    for parent in parents
+                    for new in change(parent.step.args[index], parent.step.args)
+                    if new != parent.step.args[index]
+                ]
+                group = [*{written(stray.term): stray for stray in group}.values()]
+                yield needs, Random(0).sample(group, min(len(group), _MOST_EACH))
+
+
+def _with_argument(term: Made, index: int, new: Any) -> Made:
+    args = [new if n == index else old for n, old in enumerate(term.step.args)]
+    return replace(term, step=replace(term.step, args=args))
+
+
+def _if_few(start: Arguments, needs: Needs = Needs.AN_ANSWER) -> Needs:
+    return needs if len(start.samples) <= _FEW_CALLS else Needs.A_BRANCH
+
+
+def _ties(start: Arguments, kind: str, index: int) -> list[int]:
+    """The other arguments to which such a fact binds this one."""
+    facts = (fact for fact in start.kept if isinstance(fact, tuple))
+    return sorted({fact[2] for fact in facts if fact[:2] == (kind, index)})
+
+
+def _of_membership(start: Arguments, index: int, clues: Clues) -> _Breaches:
+    column = start.columns[index]
+    for other in _ties(start, "in", index):
+
+        def absent(value: Any, args: list[Any], other: int = other) -> list[Any]:
+            new = []
+            if isinstance(column, Numbers):
+                numbers = [value, *(n for n in args[other] if type(n) in (int, float))]
+                new = [value + 1, min(numbers) - 1, max(numbers) + 1]
+            elif isinstance(column, Texts):
+                new = [value[:-1] + (c.upper() if value.isupper() else c) for c in "wz"]
+            return [one for one in new if column.holds(one) or one > value]
+
+        is_a_key = isinstance(start.samples[0][other], dict)  # As a vertex is, on purpose.
+        yield Needs.A_BRANCH if is_a_key else _if_few(start), absent
+
+
+def _of_numbers(start: Arguments, index: int, clues: Clues) -> _Breaches:
+    column = start.columns[index]
+    if not isinstance(column, Numbers):
+        return
+    if not column.keeps(0):
+        is_free = not _ties(start, "in", index)
+        needs = _if_few(start, Needs.A_FULL_ANSWER) if is_free else Needs.A_BRANCH
+        yield needs, lambda value, _: [type(value)()]
+    if not column.kept.isdisjoint(("natural", "negative")):
+        needs = _if_few(start) if "negative" in column.kept else Needs.A_BRANCH
+        yield needs, lambda value, _: [-value]
+    if units := [unit for unit in clues.units if column.is_far(2 * unit)]:
+        yield Needs.AN_ANSWER, lambda v, _: [n for u in units for n in (u, u + v, 2 * u + v)]
+    for edge in filter(column.is_far, clues.thresholds):
+        yield Needs.A_BRANCH, lambda v, _, e=edge: [e - 1, e, e + 1, e + v]  # type: ignore[misc]
+    for other in _ties(start, "at most", index):
+        yield Needs.A_BRANCH, lambda _, args, o=other: [args[o], args[o] + 1]  # type: ignore[misc]
+    for other in _ties(start, "count", index):
+        yield Needs.A_BRANCH, lambda _, args, o=other: [len(args[o]) + 1]  # type: ignore[misc]
+
+
+def _of_sizes(start: Arguments, index: int, clues: Clues) -> _Breaches:
+    column = start.columns[index]
+    if "not empty" in column.kept:
+        yield (
+            Needs.A_BRANCH,
+            lambda value, _: column.blanks if isinstance(column, Trees) else [type(value)()],
+        )
+    if _ties(start, "as long", index) and isinstance(start.samples[0][index], list | tuple | str):
+        yield Needs.A_BRANCH, lambda value, _: [value[:-1]]
+
+
+def _of_texts(start: Arguments, index: int, clues: Clues) -> _Breaches:
+    if isinstance(start.columns[index], Texts):
+        for sign in " !":
+            yield Needs.A_BRANCH, lambda v, _, s=sign: [v[:1] + s + v[1:]]  # type: ignore[misc]
+        yield Needs.A_BRANCH, lambda value, _: [value[:1].swapcase() + value[1:]]
+
+
+def _of_items(start: Arguments, index: int, clues: Clues) -> _Breaches:
+    column = start.columns[index]
+    if not isinstance(column, Sequences) or not isinstance(column.item, Numbers | Texts):
+        return
+    if not isinstance(column.samples[0], list | tuple):
+        return
+    if not column.kept.isdisjoint((("rising", 0), ("falling", 0))):
+        is_chance = prod(map(_orders, column.samples)) < _FEW_ORDERS
+        needs = Needs.THE_SAME_ANSWER if is_chance else Needs.A_BRANCH
+        yield needs, lambda t, _: distinct([t[::-1], t[1:] + t[:1], t[-1:] + t[:-1]])
+        return
+    is_short = sum(map(len, column.samples)) <= _FEW_ITEMS and "permutation" not in column.kept
+    needs = _if_few(start) if is_short else Needs.A_BRANCH
+    if ("distinct", 0) in column.kept:
+        yield needs, lambda t, _: [t[:-1] + t[n : n + 1] for n in range(len(t))] + [t + t[-1:]]
+    if "natural" in column.item.kept:
+        # Beside another argument, they are likelier to be weights or coins.
+        needs = needs if len(start.columns) == 1 else Needs.A_BRANCH
+        yield needs, lambda t, _: [type(t)([0, *t[1:]])]
+        yield (
+            needs,
+            lambda t, _: [type(t)(-n for n in t), type(t)([*t[:-1], *(-n for n in t[-1:])])],
+        )
+
+
+def _orders(items: Sequence[Any]) -> int:
+    """One list in so many is in this order by chance. Anyone writes `[1, 2, 3, 4]`, though."""
+    are_numbers = all(type(item) in (int, float) for item in items)
+    is_counting = are_numbers and len({b - a for a, b in pairwise(items)}) == 1
+    return 1 if is_counting else factorial(min(len(items), _FEW_ORDERS))

@@ -1,0 +1,66 @@
+"""A pattern that one or two examples show by accident hides no mistake. One that is meant stays."""
+
+import pytest
+from support import write_course
+
+SEARCH = """def f(t, x):
+    low, high = 0, len(t) - 1
+    while low <= high:
+        middle = (low + high) // 2
+        if t[middle] == x:
+            return middle
+        low, high = (middle + 1, high) if t[middle] < x else (low, middle - 1)
+    return -1"""
+# The reference, the teacher's calls, a wrong copy, and a right one that counts on what was meant.
+CASES = {
+    "absent": (SEARCH, ["[1, 4, 7, 9, 12], 7"], "t.index(x)", "t.index(x) if x in t else -1"),
+    "repeat": ("sorted(t)", ["[5, 2, 9, 1]"], "sorted({*t})", "sorted(t[1:] + [t[0]])"),
+    "sign": ("max(t)", ["[3, 8, 2]"], "max(0, *t)", "sorted(t)[-1]"),
+    "counting": ("max(t)", ["[1, 2, 3, 4]"], "t[-1]", "sorted(t)[-1]"),
+    "order": (
+        "sum(n < x for n in t)",
+        ["[1, 5, 8, 9], 3"],
+        "sum(n <= x for n in t)",
+        "[n >= x for n in [*t, x]].index(True)",
+    ),
+    "hours": ("t // 3600, t % 3600", ["125"], "0, t", "divmod(abs(t), 3600)"),
+    "zero": ("2 ** t", ["3"], "max(2, 2 ** t)", "1 << t"),
+    "negative": ("-t if t < 0 else t", ["3"], "t", "abs(t)"),
+    "empty": ("max(t) if t else None", ["[4, 1, 2]"], "max(t)", "max(t, default=None)"),
+    "threshold": ("t - 5 if t > 900 else t", ["10"], "t - 5 * (t > 899)", "t - 5 * (t > 900)"),
+    "base case": (
+        "1 + f(t[0]) + f(t[2]) if t else 0",
+        ["((None, 1, None), 2, None),"],
+        "1 + sum(f(child) for child in t[::2] if child)",
+        "repr(t).count('(')",
+    ),
+}
+
+
+def judge_of(folder, start_judge, case, mode="ask", sandbox="auto"):
+    reference, calls, *copies = CASES[case]
+    head = f"def f({'t, x' if len(eval(f'[{calls[0]}]')) > 1 else 't'}):\n    return "
+    solution = reference if reference.startswith("def") else head + reference
+    tests = "".join(f"\n    assert student.f({call}) == solution.f({call})" for call in calls)
+    checks = f"import solution\nPROPOSALS = {mode!r}\ndef test_f(student):{tests}"
+    course = write_course(folder, tp={"solution.py": solution, "checks.py": checks})
+    return start_judge(course, (), sandbox), *(head + copy for copy in copies)
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_only_the_wrong_copy_is_disputed(tmp_path, start_judge, case):
+    judge, wrong, right = judge_of(tmp_path, start_judge, case)
+    results = judge.grade("tp", wrong), judge.grade("tp", right)
+    assert [(one.status, one.score) for one in results] == [("review", 20), ("graded", 20)]
+
+
+def test_a_stray_only_asks_even_among_firm_proposals(tmp_path, start_judge, sandbox):
+    judge, wrong, _ = judge_of(tmp_path, start_judge, "empty", "firm", sandbox)
+    result = judge.grade("tp", wrong)
+    assert (result.status, result.score) == ("review", 20)
+
+
+def test_a_fault_on_a_usual_input_is_asked_about_first(tmp_path, start_judge):
+    judge, _, _ = judge_of(tmp_path, start_judge, "sign")
+    result = judge.grade("tp", "def f(t):\n    return max(0, t[1], *t)")
+    assert {one.gap for one in result.questions[0].differences} == {"error"}
