@@ -7,6 +7,7 @@ from types import ModuleType
 from typing import Any
 
 from grader.source.names import roots
+from grader.worker.pytest_in_a_copy import Pytest
 from grader.worker.withheld import INERT_MODULES, Absent, touch
 
 _SECRET = ("solution", "solutions", "checks", "mistakes", "grader", "exercises")
@@ -54,6 +55,8 @@ class Importer:
                     raise
         if root in INERT_MODULES:
             return Absent(root)
+        if name == "pytest":
+            return Pytest(name)
         self.missing.append(root)
         if root not in _SECRET:
             if not self._is_ready_for_failure():
