@@ -8,7 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from grader.course import Exercise
 from grader.course.exercise import HandQuestion
@@ -18,17 +18,21 @@ from grader.handout.notebook import notebook_cells
 from grader.handout.script import script
 from grader.messages import LANGUAGES, Message, catalogue
 from grader.records import ByHand, Finding, QuestionResult, Result, Source, Status
+from grader.source.starters import remarks
 from grader.text import fold
 
 _LONGEST = 20_000  # Characters.
 # How many words in a row may be an answer: anywhere when the label is gone;
-# and far from a label that is still there, where a name or a remark on the code is likelier.
+# and at the head of a file or in a line of code, where a name or a message is likelier.
 _A_PHRASE, _A_SENTENCE = 3, 5
 _UNREAD = ("judge.lost", "judge.unloadable")  # Then the code is not known to be missing.
 _QUOTES = ('"""', "'''", '"', "'")
 _WORD = re.compile(r"[^\W_]++|[=(\[{]")
 _DEFINES = re.compile(r"(?:def|class) ++(\w++)|(\w++) *+(?::[^=]*+)?=(?!=)")
 _IMPORT = re.compile(r"import \w|from [\w.]++ import ")
+_SET_ASIDE = re.compile(
+    r"[#\s]*+(print\(|(assert|return|import|def) |pass\s*$)"
+)  # Code, not words.
 _CHOICE = re.compile(r"\s*(?:[-*+]|\w[.)]) ")
 _IDENTITY = re.compile(r"\W*(nom|pr[ée]nom|classe|name|class)\b[^:]{0,20}:", re.I)
 
@@ -39,12 +43,13 @@ class HandMarking:
         cells = "\n".join(str(cell["source"]) for cell in notebook_cells(exercise))
         as_script, as_notebook = (map(_key, t.split("\n")) for t in (script(exercise), cells))
         self._handed = Counter(as_script) | Counter(as_notebook)
+        self._remarks = {_key(remark) for _, remark in remarks(script(exercise))}
 
     def added_to(self, result: Result) -> Result:
         if (source := result.submission.source) is None:
             return result
         exercise = self._exercise
-        copy = _Copy(source, exercise, self._handed)
+        copy = _Copy(source, exercise, self._handed, self._remarks)
         found = [
             _criterion(question, result, source)
             if question.about
@@ -63,7 +68,9 @@ class HandMarking:
 
 
 class _Copy:
-    def __init__(self, source: Source, exercise: Exercise, handed: Counter[str]) -> None:
+    def __init__(
+        self, source: Source, exercise: Exercise, handed: Counter[str], handed_remarks: set[str]
+    ) -> None:
         self._rows = rows_of(source)
         # A line of the handout's that is there once more may be a choice, copied as the answer.
         seen = Counter(_key(row.text) for row in self._rows)
@@ -74,6 +81,7 @@ class _Copy:
         self._code = _code_of(self._rows, self._asked)
         self._code_cells = {r.cell for r in self._rows if r.text.strip() and not r.is_comment}
         self._asides = {*_asides_of(self._rows)}
+        self._remarked = {*_remarked(self._rows, handed_remarks)}
         self._near = {slot.start: list(self._after(slot.stop)) for slot in self._slots}
 
     def answer(self, question: HandQuestion) -> tuple[str, bool]:
@@ -152,13 +160,15 @@ class _Copy:
         row = self._rows[index]
         if not row.words.strip() or _key(row.text) in self._handed:
             return False
+        if index in self._remarked:
+            return True
         if not has_a_label:
             is_remarked = "#" in row.text and index not in self._code
             is_prose = not row.is_code or _words_in_a_row(row) >= _A_PHRASE
             return is_prose or is_remarked
         is_among_code = row.is_code and row.cell in self._code_cells
         if is_among_code and index not in self._asides:
-            return not row.text[0].isspace() and _words_in_a_row(row) >= _A_SENTENCE
+            return _words_in_a_row(row) >= _A_SENTENCE
         return not _IDENTITY.match(row.text)
 
     def _text(self, indices: list[int]) -> str:
@@ -184,6 +194,18 @@ def _code_of(rows: list[Row], asked: set[str]) -> dict[int, str]:
             code[index] = name
             pending += re.findall(r"\w+", rows[index].text.partition("#")[0])
     return code
+
+
+def _remarked(rows: list[Row], handed: set[str]) -> Iterator[int]:
+    """The rows with a comment or a docstring of the pupil's, below those that head the file."""
+    head = len([*takewhile(lambda row: row.is_comment and _key(row.text) not in handed, rows)])
+    for _, cell in groupby(enumerate(rows), lambda pair: pair[1].cell):
+        code = [(index, row.text) for index, row in cell if row.is_code]
+        for line, remark in remarks("\n".join(text for _, text in code)):
+            is_words = re.search(r"\w", remark) and not _SET_ASIDE.match(remark)
+            is_own = _key(remark) not in handed and not _IDENTITY.match(remark)
+            if is_words and is_own and code[line][0] >= head:
+                yield code[line][0]
 
 
 def _asides_of(rows: list[Row]) -> Iterator[int]:

@@ -238,6 +238,7 @@ def _briefing(exercise: Exercise) -> Briefing:
                 q.requires,
                 q.starter,
                 q.tests_of,
+                q.docstrings[0] if q.tests_of else "",
             )
             for q in exercise.questions
         ],

@@ -70,21 +70,37 @@ def outline_of(script: Script) -> Outline:
 
 
 def _stray_test(script: Script, question: Asked) -> int:
-    """An assert that the question never runs, or that looks for the function in the file."""
+    """A test that the question never runs, or not on the function that it is given."""
     own = script.reach(script.definitions(question))
     answers = script.reach(s for q in script.asked for s in script.definitions(q))
     tested = {q.tests_of for q in script.asked}
     for s in script.statements:
-        if ast.Assert not in map(type, s.nodes) or s in script.handed or tested & {*s.names}:
+        is_handed = {*s.names} & {*script.given, *script.question_named} - {*question.names}
+        if not is_handed and _has_a_doctest(s, question):
+            return s.first
+        if not any(map(_asserts, s.nodes)) or s in script.handed or tested & {*s.names}:
             continue
         if s in answers:
-            is_stray = s in own and not tested.isdisjoint(s.uses.all)
+            inner = {node.name for node in s.nodes if isinstance(node, ast.FunctionDef)}
+            is_stray = s in own and not tested.isdisjoint(s.uses.all | inner)
         else:
             takes_it = isinstance(s.node, ast.FunctionDef) and bool(s.node.args.args)
             is_stray = takes_it or question.tests_of in s.uses.all
         if is_stray:
             return s.first
     return 0
+
+
+def _asserts(node: ast.AST) -> bool:
+    """Also as unittest and pytest do."""
+    name = node.attr if isinstance(node, ast.Attribute) else ""
+    return isinstance(node, ast.Assert) or name.startswith("assert") or name == "raises"
+
+
+def _has_a_doctest(statement: Statement, question: Asked) -> bool:
+    texts = (node.value for node in statement.nodes if isinstance(node, ast.Constant))
+    lines = (line.strip() for text in texts if isinstance(text, str) for line in text.split("\n"))
+    return any(line.startswith(">>>") and line not in question.docstring for line in lines)
 
 
 def _own_code(script: Script) -> Iterator[Statement]:

@@ -15,6 +15,13 @@ Block = tuple[Statement, ...]  # A notebook's cell, or a script's paragraph.
 
 def programs(script: Script, order: list[Statement]) -> Iterator[tuple[list[Statement], int, bool]]:
     """Each one's statements, the first line that it leaves out, and whether it is a rival."""
+    own = [s for s in order if s not in script.left_over or s.is_definition]
+    if own != order:
+        yield from _among(script, own)
+    yield from _among(script, order)
+
+
+def _among(script: Script, order: list[Statement]) -> Iterator[tuple[list[Statement], int, bool]]:
     code = [s for s in order if _is_code(s)]
     blocks = _blocks(script, code)
     variables = KEYBOARD.union(*(s.names for s in code))

@@ -6,7 +6,7 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from grader.source.names import BUILTINS, IMPORTS, roots
-from grader.source.starters import mark_the_handout
+from grader.source.starters import mark_the_handout, untouched_program
 from grader.source.statements import COPY, Statement, split
 
 
@@ -22,6 +22,7 @@ class Asked(NamedTuple):
     requires: Sequence[str] = ()
     starter: str = ""
     tests_of: str = ""
+    docstring: str = ""  # As handed out, if pupils write the tests.
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -47,9 +48,13 @@ class Script:
         found = split(cells, COPY, self.question_named, watch_for)
         starters = {q.name: (q.kind, q.starter) for q in asked if q.starter}
         self.handed: set[Statement] = set()  # They came with the handout.
+        self.left_over: set[Statement] = set()  # A program's starter, beside the pupil's own.
         if starters or public_tests:
             text, settled = "\n".join(cells), {*given, *self.question_named}
+            for code in (code for kind, code in starters.values() if kind == "program"):
+                self.left_over = untouched_program(found, text, code)
             found, self.handed = mark_the_handout(found, text, starters, public_tests, settled)
+            found = [s for s in found if not (s.error and s in self.left_over)]
         stubs = [statement for statement in found if self.is_stub(statement)]
         real = {name for statement in found if statement not in stubs for name in statement.names}
         real.update(name for statement in found for name in statement.uses.stored)

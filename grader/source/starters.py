@@ -3,7 +3,7 @@
 import ast
 import re
 import unicodedata
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -41,6 +41,16 @@ def code_lines(text: str) -> list[Line]:
             indent = len(whole[: -len(code)].expandtabs(4))
             found.append(Line((indent, tokens), " " * indent + code))
     return found
+
+
+def remarks(text: str) -> Iterator[tuple[int, str]]:
+    """Each line of a comment, or of a string that stands alone, with its place counted from 0."""
+    line, depth, is_first = 0, 0, True
+    for token in _TOKEN.findall(text):
+        if token[0] == "#" or (token[0] in "\"'" and is_first and not depth):
+            yield from enumerate(token.split("\n"), line)
+        line, depth = line + token.count("\n"), max(0, depth + _NESTING.get(token, 0))
+        is_first = token == "\n" or (is_first and token.isspace())
 
 
 def renamed(line: Line, names: Mapping[str, str]) -> Line:
@@ -131,6 +141,14 @@ def mark_the_handout(
                 stubs |= {s: _stub(s, name, kind) for s in parts if name in s.names}
     kept = [stubs.get(s, s) for s in statements if s in stubs or s not in gone]
     return kept, {s for s, keys in copy.keys.items() if keys in handed}
+
+
+def untouched_program(statements: list[Statement], text: str, starter: str) -> set[Statement]:
+    """A program's starter, wherever it stands whole and as it was."""
+    copy, handed = _Code(statements, text), [*_read(starter).keys.values()]
+    own = [*copy.keys]
+    runs = (own[start : start + len(handed)] for start in range(len(own)))
+    return {statement for run in runs if copy.said_by(run) == handed for statement in run}
 
 
 def _versions(

@@ -41,6 +41,8 @@ ASTRAY = {
     "at the end": f"{SCRIPT}\n# {WORDS}",
     "string at the end": f'{SCRIPT}\n"""\n{WORDS}\n"""\n',
     "own file": f"{FUNCTION}\n# {WORDS}",
+    "in a function": SCRIPT + FUNCTION.replace("\n", f"\n    # {WORDS}\n"),
+    "docstring": ipynb(*CELLS, code(FUNCTION.replace("\n", f'\n    """\n    {WORDS}"""\n'))),
 }
 
 
@@ -71,8 +73,9 @@ def test_a_cell_of_comments_is_as_a_text_cell(hand_in):
         (SCRIPT.replace("38 ans |", "38 ans | <--"), "<--"),
         (f"{SCRIPT}\n# B puis C\n", "B puis C"),
         (f"{SCRIPT}\n'B'\n", "B"),
+        (f"{SCRIPT}\n{FUNCTION}  # B", "# B"),
     ],
-    ids=["statement", "comment", "string"],
+    ids=["statement", "comment", "string", "after code"],
 )
 def test_a_few_words_apart_from_the_code_may_be_the_answer(hand_in, copy, seen):
     assert seen in question(hand_in("echelles", copy), "unites").by_hand.text
@@ -96,9 +99,10 @@ def test_a_line_of_the_statement_may_be_the_answer(hand_in):
 
 
 BLANK = {
-    "notebook": ipynb(md("Nom : Exemple Un"), *CELLS, code(f"{FUNCTION}  # Avec min et max.")),
+    "notebook": ipynb(md("Nom : Exemple Un"), *CELLS, code(f"{FUNCTION}  # À compléter.")),
     "cell removed": ipynb(*BEFORE, *AFTER, code(FUNCTION)),
-    "script": SCRIPT.replace("def ramener_entre_0_et_1(valeurs):", f"# Exemple Un\n{FUNCTION}"),
+    "script": SCRIPT.replace("def ramener_entre_0_et_1(valeurs):", f"# print(t)\n{FUNCTION}"),
+    "signed": f"# Exemple Un\n{SCRIPT}\n{FUNCTION}",
 }
 
 
@@ -211,6 +215,6 @@ def test_a_removed_invitation_is_no_firm_blank(cost):
 
 
 def test_what_a_question_of_code_uses_is_no_written_answer(cost):
-    helpers = "import math\nK = 2\ndef aide(n):\n    # Le double.\n    return K * n"
+    helpers = "import math\nK = 2\ndef aide(n):\n    return K * n"
     result = cost(f"# {INVITATION}\n\n{helpers}", body="aide(n)")
     assert (result.status, result.score) == ("graded", 18)

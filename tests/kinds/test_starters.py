@@ -176,3 +176,18 @@ def test_a_name_of_the_exercise_is_no_near_miss(others, rest):
     code = "class Pile:\n    def empiler(self, x):\n        self.x = x\n" + rest
     finding = others.grade("pile", code).questions[0].finding
     assert not {"misspelt", "near_name"} & {*keys([finding.headline, *finding.hints])}
+
+
+@pytest.mark.parametrize("hole", ["n * ...", "n ... 2", "n + 2"])
+def test_a_program_s_untouched_starter_is_no_rival(tmp_path, start_judge, hole):
+    right = "n = int(input())\nprint(n * 2)\n"
+    files = {
+        "solution.py": f"# grader: program programme\n{right}",
+        "statement.md": '>>> programme("4")\n8\n>>> programme("5")\n10',
+        "starter.py": (starter := right.replace("n * 2", hole)),
+    }
+    judge = start_judge(write_course(tmp_path, essai=files), (), "auto")
+    for copy in (starter + right, f"{right}\n{starter}"):
+        result = judge.grade("essai", copy)
+        assert (result.status, result.score) == ("graded", 20)
+    assert judge.grade("essai", starter + right.replace("2", "3")).score == 0

@@ -133,8 +133,12 @@ def test_asserts_outside_the_question_are_for_the_teacher_to_read(short, body):
         "def tester_est_croissant():\n    assert est_croissant([])",
         f"def voir(t):\n    assert est_croissant(t)\n{HEAD}    voir([])",
         f"{HEAD}    assert f([])\ndef tester_2(f):\n    assert f([1, 1])",
+        f"{HEAD}    '>>> f([])\\nTrue'",
+        f"{HEAD}    '>>> f([])\\nTrue'\n    import doctest\n    doctest.testmod()",
+        f"{HEAD}    pass\nclass T:\n    def test(self):\n        self.assertTrue(est_croissant([]))",
+        f"{HEAD}    def est_croissant(t):\n        return True\n    assert est_croissant([])",
     ],
-    ids=["no parameter", "helper", "second function"],
+    ids=["no parameter", "helper", "second function", "doctest", "testmod", "unittest", "own"],
 )
 def test_so_are_asserts_that_never_get_the_function(short, code):
     result = short.grade("jeu_de_tests", code)
@@ -145,6 +149,27 @@ def test_trying_one_s_tests_leaves_the_mark_firm(short):
     code = f"{HEAD}    assert f([])\ndef est_croissant(t):\n    return True\n"
     result = short.grade("jeu_de_tests", code + "tester_est_croissant(est_croissant)")
     assert result.status == "graded"
+
+
+def test_pytest_s_raises_and_approx_count(tmp_path, start_judge, sandbox):
+    head = 'def t(f):\n    """\n    >>> f(2)\n    0.5\n    """\n'
+    body = "    assert f(3) > 0.33\n    try: f(0)\n    except Exception: return\n    assert False"
+    files = {
+        "solution.py": f"def f(n):\n    return 1 / n\n# grader: tests f\n{head}{body}",
+        "mistakes.py": "def f_zero(n):\n    'Zéro.'\n    return n and 1 / n\n"
+        "def f_round(n):\n    'Arrondi.'\n    return round(1 / n, 2)",
+    }
+    judge = start_judge(write_course(tmp_path, essai=files), (), sandbox)
+
+    def grade(*lines):
+        result = judge.grade("essai", f"import pytest\n{head}" + "\n".join(lines))
+        return result.status, result.score
+
+    raises = "    with pytest.raises(ZeroDivisionError): f(0)"
+    assert grade(raises) == ("graded", 10)
+    assert grade(raises, "    assert f(3) == pytest.approx(0.3333333)") == ("graded", 20)
+    assert grade("    with pytest.raises(ValueError): f(0)") == ("graded", 0)
+    assert grade("    pytest.skip()") == ("review", 0)
 
 
 def test_a_call_that_the_right_version_never_ends_is_for_the_teacher(tmp_path, start_judge):
