@@ -5,26 +5,25 @@ import ast
 from dataclasses import replace
 from typing import Any
 
+from grader.judge.copy import FAR
 from grader.judge.examiner import CHECK_SECONDS, Examiner
 from grader.judge.reference import Reference
 from grader.proposals.proposal import Proposal
 from grader.sandbox.channel import Stopped
-from grader.wire.errors import Refusal
+from grader.wire.frames import Exchange, batch
 
-# A part that runs before any has run twice is noted once more, negated: the base case of a
-# recursion is one thing as the whole call, and another at the end of a longer one.
+_AT_ONCE = 60
+# If no part has run twice, each is also noted negated: the base case of a recursion is one thing
+# as the whole call, and another at the end of a longer one.
 _NOTEBOOK = """
 _grader_parts = {}
 
 def _grader_note(part):
-    if part in _grader_parts:
-        _grader_parts[0] = True
-    elif 0 not in _grader_parts:
-        _grader_parts[-part] = True
-    _grader_parts[part] = True
+    _grader_parts[part] = part in _grader_parts
 
 def _grader_taken():
-    parts = [part for part in _grader_parts if part]
+    signs = [1] if True in _grader_parts.values() else [1, -1]
+    parts = [sign * part for part in _grader_parts for sign in signs]
     _grader_parts.clear()
     return parts
 """
@@ -61,28 +60,34 @@ class Branches:
     def __init__(self, examiner: Examiner, known: list[Proposal]) -> None:
         exercise = replace(examiner.exercise, source=_numbered(examiner.exercise.source))
         self._copy = Reference(examiner.reference.copy.channel.lab, exercise).copy
-        self._unread, self._reached = known[::-1], set[object]()
+        self._unread, self._reached = [*known], set[object]()
 
     def close(self) -> None:
         self._copy.close()
 
     def add(self, proposals: list[Proposal]) -> None:
-        self._unread += proposals
+        self._unread[:0] = proposals
 
-    def is_new(self, proposal: Proposal) -> bool:
-        """Whether it runs a part, or gets a yes or a no, that none of the known ones does."""
-        parts = self._parts(proposal) - self._reached
-        while parts and self._unread:
-            self._reached |= self._parts(self._unread.pop())
-            parts -= self._reached
+    def are_new(self, proposals: list[Proposal]) -> bool:
+        """Whether one runs a part, or gets a yes or a no, that none of the known ones does."""
+        try:
+            parts = self._parts(proposals) - self._reached if proposals else set()
+            while parts and self._unread:
+                self._reached |= self._parts(self._unread[:_AT_ONCE])
+                del self._unread[:_AT_ONCE]
+                parts -= self._reached
+        except Stopped:
+            return False
         return bool(parts)
 
-    def _parts(self, proposal: Proposal) -> set[object]:
-        taken, value = self._copy.remote("_grader_taken"), proposal.expected.value
-        try:
-            self._copy.prepare(CHECK_SECONDS)
-            taken()
-            proposal.input.put_to(self._copy)
-            return {*taken(), *([str(value)] if isinstance(value, bool) else [])}
-        except (Stopped, Exception, SystemExit, Refusal):
-            return set()
+    def _parts(self, proposals: list[Proposal]) -> set[object]:
+        copy = self._copy
+        copy.prepare(FAR * CHECK_SECONDS)
+        copy.request("reset", 0)
+        copy.remote("_grader_taken")()
+        reset, take = (exchange.request for exchange in copy.log)
+        requests = [r for p in proposals for r in (*(e.request for e in p.log), reset, take)]
+        exchanges = map(Exchange, requests, copy.fetch(batch(requests), len(requests)))
+        taken = (e.values()[2][0] for e in exchanges if e.request == take and e.returned)
+        answers = (p.expected.value for p in proposals)
+        return set[object](str(one) for one in answers if isinstance(one, bool)).union(*taken)

@@ -206,23 +206,24 @@ class _Drawing:
         found = [pair for pair in found if shape.holds(pair[0])]
         found = _without_reversals(seeds, found)[:wanted]
         known = [pair for pair in first if pair[0] in seeds] + found
-        further = self._further(shape, known, clues) if known and not seeds[0].history else []
-        return [*(proposal for _, proposal in found), *further]
+        if known and not seeds[0].history:
+            found = _without_reversals(seeds, found + self._further(shape, known, clues))
+        return [proposal for _, proposal in found]
 
-    def _further(self, shape: Objects, known: _Answered, clues: Clues) -> list[Proposal]:
+    def _further(self, shape: Objects, known: _Answered, clues: Clues) -> _Answered:
         """The strays that the reference gives some reason to try."""
         small = [pair for pair in known if len(pair[1].input.shown) <= _LONGEST_PARENT]
         parents = small[:: len(small) // _MOST_PARENTS + 1]
         before = {id(term): proposal for term, proposal in parents}
-        further: list[Proposal] = []
+        further: _Answered = []
         with contextlib.closing(Branches(self._examiner, [p for _, p in known])) as branches:
             for needs, group in strays(shape, [term for term, _ in parents], clues):
                 found = self._until_a_stall([stray.term for stray in group])
                 old = {id(stray.term): before[id(stray.parent)] for stray in group}
                 pairs = [(old[id(term)], proposal) for term, proposal in found]
-                if _is_shown(needs, pairs) or any(branches.is_new(new) for _, new in pairs):
-                    branches.add(kept := [replace(new, is_a_stray=True) for _, new in pairs])
-                    further += kept
+                if _is_shown(needs, pairs) or branches.are_new([new for _, new in pairs]):
+                    branches.add([new for _, new in pairs])
+                    further += [(term, replace(new, is_a_stray=True)) for term, new in found]
         return further
 
     def _until_a_stall(self, terms: list[Made]) -> _Answered:

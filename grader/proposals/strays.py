@@ -1,5 +1,6 @@
 """Inputs that each break one pattern of the teacher's, which may have held by accident."""
 
+import contextlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from enum import Enum, auto
@@ -11,6 +12,7 @@ from typing import Any, NamedTuple
 from grader.proposals.containers import Arguments, Objects, Sequences, Trees
 from grader.proposals.shape import Clues, Numbers, Texts, distinct
 from grader.proposals.terms import Made, written
+from grader.proposals.variations import MISFITS
 
 _FEW_CALLS, _FEW_ITEMS, _FEW_ORDERS, _MOST_EACH = 3, 20, 10, 24
 
@@ -41,19 +43,17 @@ def strays(
     for breaches in (_of_membership, _of_numbers, _of_sizes, _of_texts, _of_items):
         for index in range(len(shape.samples[0].step.args)):
             for needs, change in breaches(start, index, clues):
-                group = [
-                    Stray(_with_argument(parent, index, new), parent)
-                    for parent in parents
-                    for new in change(parent.step.args[index], parent.step.args)
-                    if new != parent.step.args[index]
-                ]
+                group = [stray for parent in parents for stray in _changed(parent, index, change)]
                 group = [*{written(stray.term): stray for stray in group}.values()]
                 yield needs, Random(0).sample(group, min(len(group), _MOST_EACH))
 
 
-def _with_argument(term: Made, index: int, new: Any) -> Made:
-    args = [new if n == index else old for n, old in enumerate(term.step.args)]
-    return replace(term, step=replace(term.step, args=args))
+def _changed(parent: Made, index: int, change: _Change) -> Iterator[Stray]:
+    args = parent.step.args
+    with contextlib.suppress(*MISFITS):
+        for new in (new for new in change(args[index], args) if new != args[index]):
+            step = replace(parent.step, args=[*args[:index], new, *args[index + 1 :]])
+            yield Stray(replace(parent, step=step), parent)
 
 
 def _if_few(start: Arguments, needs: Needs = Needs.AN_ANSWER) -> Needs:
@@ -111,7 +111,7 @@ def _of_sizes(start: Arguments, index: int, clues: Clues) -> _Breaches:
             Needs.A_BRANCH,
             lambda value, _: column.blanks if isinstance(column, Trees) else [type(value)()],
         )
-    if _ties(start, "as long", index) and isinstance(start.samples[0][index], list | tuple | str):
+    if _ties(start, "as long", index):
         yield Needs.A_BRANCH, lambda value, _: [value[:-1]]
 
 
@@ -128,6 +128,8 @@ def _of_items(start: Arguments, index: int, clues: Clues) -> _Breaches:
         return
     if not isinstance(column.samples[0], list | tuple):
         return
+    if not column.kept.isdisjoint((("end", 0), ("end", -1))):
+        yield Needs.A_BRANCH, lambda t, _: [part for part in (t[1:], t[:-1]) if part]
     if not column.kept.isdisjoint((("rising", 0), ("falling", 0))):
         is_chance = prod(map(_orders, column.samples)) < _FEW_ORDERS
         needs = Needs.THE_SAME_ANSWER if is_chance else Needs.A_BRANCH
@@ -136,7 +138,7 @@ def _of_items(start: Arguments, index: int, clues: Clues) -> _Breaches:
     is_short = sum(map(len, column.samples)) <= _FEW_ITEMS and "permutation" not in column.kept
     needs = _if_few(start) if is_short else Needs.A_BRANCH
     if ("distinct", 0) in column.kept:
-        yield needs, lambda t, _: [t[:-1] + t[n : n + 1] for n in range(len(t))] + [t + t[-1:]]
+        yield needs, lambda t, _: [(t + t[n : n + 1])[-column.longest :] for n in range(len(t))]
     if "natural" in column.item.kept:
         # Beside another argument, they are likelier to be weights or coins.
         needs = needs if len(start.columns) == 1 else Needs.A_BRANCH

@@ -11,7 +11,7 @@ from grader.proposals.terms import STUDENT, Made, written
 _TRIES, _IDLE_TRIES, _TRIES_TO_SHRINK, _ENOUGH_PARENTS = 6000, 400, 60, 8
 _LONGEST = 300
 # Among values of mixed types, a change may put one where no seed had its kind.
-_MISFITS = (TypeError, ValueError, LookupError, AttributeError)
+MISFITS = (TypeError, ValueError, LookupError, AttributeError)
 
 
 def variations(shape: Objects, rng: Random) -> Iterator[Made]:
@@ -53,11 +53,11 @@ def _shrunk(shape: Objects, seeds: list[tuple[int, Made]], rng: Random) -> list[
 def _changed(shape: Objects, term: Made, rng: Random) -> Made:
     must_answer = bool(term.history)
     for _ in range(rng.choice((1, 1, 2, 3, 5))):
-        with contextlib.suppress(*_MISFITS):
+        with contextlib.suppress(*MISFITS):
             term = shape.varied(term, rng)
     if must_answer and not (term.history and term.history[-1].answers):
         last = rng.choice(shape.samples).history[-1]
-        with contextlib.suppress(*_MISFITS):
+        with contextlib.suppress(*MISFITS):
             last = shape.step(rng, must_answer)
         term = replace(term, history=[*term.history, last])
     acts = [step for step in term.history[:-1] if step.may_change]
@@ -67,7 +67,7 @@ def _changed(shape: Objects, term: Made, rng: Random) -> Made:
 def _holds(shape: Objects, term: Made) -> bool:
     try:
         return shape.holds(term)
-    except _MISFITS:
+    except MISFITS:
         return False
 
 

@@ -23,6 +23,13 @@ CASES = {
         "sum(n <= x for n in t)",
         "[n >= x for n in [*t, x]].index(True)",
     ),
+    "merge": (
+        "[t[0], *f(t[1:], x)] if t and x and t[0] < x[0] else f(x, t) if t and x and t[0] > x[0] "
+        "else t[:1] + f(t[1:], x) if t and x else t + x",
+        ["[1, 5, 8], [2, 3, 9]"],
+        "sorted({*t, *x})",
+        "sorted(t + x)",
+    ),
     "hours": ("t // 3600, t % 3600", ["125"], "0, t", "divmod(abs(t), 3600)"),
     "zero": ("2 ** t", ["3"], "max(2, 2 ** t)", "1 << t"),
     "negative": ("-t if t < 0 else t", ["3"], "t", "abs(t)"),
