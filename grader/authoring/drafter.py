@@ -22,7 +22,7 @@ from grader.handout.generate import pupil_files
 from grader.judge.examiner import Examiner
 from grader.judge.pool import Pool
 from grader.judge.suite import Suite
-from grader.judge.suite.document_tests import is_a_result
+from grader.judge.suite.examples import is_a_result
 from grader.messages import GraderError, Message
 from grader.source.names import IMPORTS, bound_by
 
@@ -123,8 +123,7 @@ def _holds_by_luck(example: Test, suite: Suite) -> bool:
         random.seed(seed)
         state = random.getstate()
         found.add(is_a_result(example, vars(suite.solution)))
-        suite.scratch.restore()
-        suite.data.restore()
+        suite.restore()
         if len(found) > 1 or random.getstate() == state:
             break
     return len(found) > 1

@@ -21,7 +21,8 @@ from grader.judge.explain import Explainer
 from grader.judge.mark import mark
 from grader.judge.reference import Reference
 from grader.judge.stamps import stamp_of
-from grader.judge.suite import Suite, with_suites
+from grader.judge.suite import Suite
+from grader.judge.suite.collection import with_suites
 from grader.messages import GraderError, Message
 from grader.processes import exit_with, private_pipes
 from grader.records import Verdict, Work

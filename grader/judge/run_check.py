@@ -102,8 +102,7 @@ class CheckRun:
                 self._fail(error)
         finally:
             watchdog.own_deadline = math.inf
-            self._suite.scratch.restore()
-            self._suite.data.restore()
+            self._suite.restore()
 
     def _each_input(self, body: Body) -> None:
         copy = self._copy

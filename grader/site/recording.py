@@ -22,7 +22,8 @@ from grader.judge.inputs import Drawn, NotReplayable
 from grader.judge.kinds.starters import starter_passes
 from grader.judge.reference import Reference
 from grader.judge.run_check import CheckRun
-from grader.judge.suite import Check, Suite, with_suites
+from grader.judge.suite import Check, Suite
+from grader.judge.suite.collection import with_suites
 from grader.messages import GraderError, Message
 from grader.processes import exit_with, private_pipes
 from grader.proposals import comparing

@@ -11,7 +11,8 @@ from typing import Any
 
 from grader.judge import inputs
 from grader.judge.mark import mark
-from grader.judge.suite import Suite, with_suites
+from grader.judge.suite import Suite
+from grader.judge.suite.collection import with_suites
 from grader.records import Work
 from grader.site.runtime.feedback import feedback, macros
 from grader.site.runtime.judge import PracticeExaminer, PracticeExplainer, PracticeMarker
