@@ -1,7 +1,6 @@
 """`grader build`."""
 
 import argparse
-from typing import TYPE_CHECKING
 
 from grader.cli.common import (
     add_course_option,
@@ -9,11 +8,9 @@ from grader.cli.common import (
     exercise_names,
     own_course,
     show,
+    show_written,
 )
 from grader.messages import Message
-
-if TYPE_CHECKING:
-    from grader.handout.generate import Written
 
 
 def add_options(parser: argparse.ArgumentParser, lang: str) -> None:
@@ -26,14 +23,8 @@ def run(args: argparse.Namespace) -> int:
 
     course = own_course(args)
     files = pupil_files(course.exercises(*exercise_names(args)))
-    report(write_generated(course.root / "exercises", files), args.lang)
-    return 0
-
-
-def report(result: "Written", lang: str) -> None:
-    for path in result.written:
-        show(Message("cli.written", path=path), lang)
-    for path in result.edited:
-        show(Message("cli.kept", path=path), lang)
+    result = write_generated(course.root / "exercises", files)
+    show_written(result.written, result.edited, args.lang)
     if not result.written and not result.edited:
-        show(Message("cli.up_to_date"), lang)
+        show(Message("cli.up_to_date"), args.lang)
+    return 0

@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
@@ -19,6 +20,12 @@ def show(message: Message, lang: str, stream: TextIO | None = None) -> None:
 
 def tell(message: Message, lang: str) -> None:
     show(message, lang, sys.stderr)
+
+
+def show_written(written: Iterable[Path], kept: Iterable[Path], lang: str) -> None:
+    for key, paths in (("cli.written", written), ("cli.kept", kept)):
+        for path in paths:
+            show(Message(key, path=path), lang)
 
 
 def add_exercise_names(parser: argparse.ArgumentParser, lang: str) -> None:
@@ -54,6 +61,20 @@ def add_judge_options(parser: argparse.ArgumentParser, lang: str) -> None:
         default="auto",
         help=say(lang, "cli.sandbox"),
     )
+
+
+def add_folder_and_forges(parser: argparse.ArgumentParser, lang: str, command: str) -> None:
+    about = say(lang, f"starter.help_{command}_folder")
+    parser.add_argument("folder", type=Path, metavar="DIR", help=about)
+    for forge in ("GitHub", "GitLab"):
+        parser.add_argument(
+            f"--{forge.lower()}",
+            dest="forges",
+            action="append_const",
+            const=forge.lower(),
+            default=[],
+            help=say(lang, f"starter.help_{command}_forge", forge=forge),
+        )
 
 
 def count(text: str) -> int:

@@ -2,9 +2,15 @@
 
 import argparse
 
-from grader.cli.build import report
-from grader.cli.common import add_course_option, add_exercise_names, exercise_names, show, tell
-from grader.cli.init import add_folder_and_forges
+from grader.cli.common import (
+    add_course_option,
+    add_exercise_names,
+    add_folder_and_forges,
+    exercise_names,
+    show,
+    show_written,
+    tell,
+)
 from grader.messages import Message
 
 
@@ -16,7 +22,7 @@ def add_options(parser: argparse.ArgumentParser, lang: str) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from grader.course import find_course
-    from grader.handout.generate import Written, pupil_files
+    from grader.handout.generate import pupil_files
     from grader.handout.publish import foreign_files, publish, some_of
     from grader.starter.pupil_repository import repository_files
 
@@ -24,8 +30,7 @@ def run(args: argparse.Namespace) -> int:
     exercises = course.exercises(*exercise_names(args))
     files = pupil_files(exercises) | repository_files(args.folder, exercises, args.forges)
     result = publish(args.folder, files, course)
-    if result.edited:
-        report(Written(edited=result.edited), args.lang)
+    show_written((), result.edited, args.lang)
     names = ", ".join(exercise.name for exercise in exercises)
     show(Message("starter.handed_out", path=args.folder, names=names), args.lang)
     if foreign := foreign_files(args.folder):

@@ -1,28 +1,13 @@
 """`grader init`."""
 
 import argparse
-from pathlib import Path
 
-from grader.cli.common import show
-from grader.messages import Message, say
+from grader.cli.common import add_folder_and_forges, show
+from grader.messages import Message
 
 
 def add_options(parser: argparse.ArgumentParser, lang: str) -> None:
     add_folder_and_forges(parser, lang, "init")
-
-
-def add_folder_and_forges(parser: argparse.ArgumentParser, lang: str, command: str) -> None:
-    about = say(lang, f"starter.help_{command}_folder")
-    parser.add_argument("folder", type=Path, metavar="DIR", help=about)
-    for forge in ("GitHub", "GitLab"):
-        parser.add_argument(
-            f"--{forge.lower()}",
-            dest="forges",
-            action="append_const",
-            const=forge.lower(),
-            default=[],
-            help=say(lang, f"starter.help_{command}_forge", forge=forge),
-        )
 
 
 def run(args: argparse.Namespace) -> int:

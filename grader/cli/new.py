@@ -5,8 +5,14 @@ from functools import partial
 from pathlib import Path
 
 from grader import api
-from grader.cli.build import report
-from grader.cli.common import add_course_option, add_judge_options, own_course, show, tell
+from grader.cli.common import (
+    add_course_option,
+    add_judge_options,
+    own_course,
+    show,
+    show_written,
+    tell,
+)
 from grader.messages import GraderError, Message, say
 
 
@@ -37,8 +43,6 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _create(args: argparse.Namespace) -> list[Message]:
-    from grader.handout.generate import Written
-
     made = api.create(
         args.name,
         args.file,
@@ -52,7 +56,7 @@ def _create(args: argparse.Namespace) -> list[Message]:
         sandbox=args.sandbox,
         tell=partial(tell, lang=args.lang),
     )
-    report(Written(made.written, made.kept), args.lang)
+    show_written(made.written, made.kept, args.lang)
     for notice in made.notices:
         show(notice, args.lang)
     return made.notices

@@ -68,7 +68,7 @@ def blocks_of(marked: MarkedSource, path: Path) -> list[Block]:
                 break
             nodes.append(node)
         last = max((n for n, node in enumerate(nodes) if is_a_test(node)), default=-1)
-        if last < 0 or any(n.lineno < line <= (n.end_lineno or 0) for n in marked.tree.body):
+        if last < 0 or marked.is_in_a_statement(line):
             raise at(path, line, "document.no_assert", word=word)
         while last + 1 < len(nodes) and isinstance(nodes[last + 1], ast.Expr):
             last += 1

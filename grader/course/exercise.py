@@ -37,6 +37,10 @@ class Question:
     starter: str = ""  # What pupils start from, in place of an empty body.
     tests_of: str = ""  # The function that its asserts are about, if pupils write the tests.
 
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.name, *self.aliases
+
 
 @dataclass(frozen=True)
 class HandQuestion:
@@ -158,10 +162,17 @@ class Exercise:
         return round(points + sum(q.points for q in self.by_hand), 6)
 
     @property
+    def program(self) -> Question | None:
+        return next((q for q in self.questions if q.kind is Kind.PROGRAM), None)
+
+    @property
+    def given_names(self) -> set[str]:
+        return {name for statement in self.given for name in statement.names}
+
+    @property
     def public_names(self) -> set[str]:
         """What a copy is asked to define, or is given."""
-        asked = {name for question in self.questions for name in (question.name, *question.aliases)}
-        return asked.union(*(given.names for given in self.given))
+        return self.given_names.union(*(question.names for question in self.questions))
 
     def question(self, name: str) -> Question:
         return next(question for question in self.questions if question.name == name)

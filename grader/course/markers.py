@@ -52,6 +52,9 @@ class MarkedSource:
     def of(self, node: ast.stmt) -> Markers:
         return self.above.get(node) or Markers()
 
+    def is_in_a_statement(self, line: int) -> bool:
+        return any(node.lineno < line <= (node.end_lineno or 0) for node in self.tree.body)
+
     def given_text(self, node: ast.stmt) -> str:
         """A given statement, with the comments between its marker and itself."""
         if isinstance(node, ast.ClassDef) and not self.above[node].line:  # An unmarked exception.
@@ -153,8 +156,8 @@ def _give_cells(marked: MarkedSource, path: Path) -> None:
     """Each one ends with its cell, or at the next marker."""
     for index, start in enumerate(cell.start for cell in marked.given_cells):
         stops = [line for line in marked.stops if line > start]
-        is_inside = any(n.lineno < start <= (n.end_lineno or 0) for n in marked.tree.body)
-        if is_inside or not any(marked.lines[line - 1].startswith(END_OF_CELL) for line in stops):
+        has_an_end = any(marked.lines[line - 1].startswith(END_OF_CELL) for line in stops)
+        if marked.is_in_a_statement(start) or not has_an_end:
             raise at(path, start, "document.not_a_cell")
         marked.given_cells[index] = range(start, stops[0])
         for node in marked.tree.body:

@@ -143,8 +143,7 @@ def _with_its_document(
         wanted = {*asked, *(q.tests_of for q in questions), *re.findall(r"\w+", " ".join(texts))}
         functions = [q.name for q in questions if q.kind is not Kind.VARIABLE]
         source = marked.without(unneeded_lines(marked, wanted, functions))
-    given = {name for statement in exercise.given for name in statement.names}
-    starters = starters_of(document.starters, questions, given)
+    starters = starters_of(document.starters, exercise)
     return replace(
         exercise,
         source=source,

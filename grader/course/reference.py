@@ -10,7 +10,7 @@ from pathlib import Path
 from types import CodeType, ModuleType
 
 from grader.course.cells import read_text
-from grader.course.exercise import Exercise, Kind
+from grader.course.exercise import Exercise
 from grader.source.names import DEFINITIONS, IMPORTS
 from grader.wire.errors import SOLUTION_MODULE
 from grader.worker.console import run_here
@@ -35,15 +35,14 @@ def load_reference(exercise: Exercise) -> ModuleType:
         if file.suffix == ".py":
             _load_helper(file)
     code = compile(exercise.source, path, "exec")
-    program = next((q.name for q in exercise.questions if q.kind is Kind.PROGRAM), None)
-    if program is None:
+    if exercise.program is None:
         _run_in(module, code)
         return module
     for node in ast.parse(exercise.source).body:
         if isinstance(node, (*DEFINITIONS, *IMPORTS, ast.Assign, ast.AnnAssign)):
             with contextlib.suppress(EOFError, NameError):  # Those wait for the program's input.
                 _run_in(module, compile(ast.Module([node], []), path, "exec"))
-    setattr(module, program, partial(_run_program, code))
+    setattr(module, exercise.program.name, partial(_run_program, code))
     return module
 
 

@@ -1,9 +1,9 @@
 """Shares starter code out among the questions. It need not be valid Python."""
 
 import warnings
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable
 
-from grader.course.exercise import Excerpt, Kind, Question
+from grader.course.exercise import Excerpt, Exercise
 from grader.course.markers import MARKER, at
 from grader.source.statements import GIVEN, split
 
@@ -11,12 +11,10 @@ from grader.source.statements import GIVEN, split
 warnings.filterwarnings("ignore", category=SyntaxWarning, module=GIVEN)
 
 
-def starters_of(
-    excerpts: Iterable[Excerpt], questions: Sequence[Question], given: Collection[str]
-) -> dict[str, str]:
+def starters_of(excerpts: Iterable[Excerpt], exercise: Exercise) -> dict[str, str]:
     """A line that defines no question goes with the program, or else with its neighbour."""
-    names = {name: q.name for q in questions for name in (q.name, *q.aliases)}
-    program = next((q.name for q in questions if q.kind is Kind.PROGRAM), None)
+    names = {name: q.name for q in exercise.questions for name in q.names}
+    program = exercise.program.name if exercise.program else None
     found: dict[str, list[str]] = {}
     for excerpt in excerpts:
         lines = excerpt.text.split("\n")
@@ -34,7 +32,7 @@ def starters_of(
             # A hole may be a comment that ends the body.
             while end < len(lines) and lines[end][:1].isspace() and lines[end].strip()[:1] in "#":
                 end += 1
-            if not (statement.names and set(statement.names) <= {*given}):
+            if not (statement.names and set(statement.names) <= exercise.given_names):
                 found.setdefault(owner, []).extend(lines[start:end])
             start = max(start, end)
         found.setdefault(owner, []).extend(lines[start:])

@@ -225,7 +225,7 @@ def _with_call(
     changed = [i for i, text in enumerate(wanted) if call.returned and call.after[i] != text]
     if changed and right and not difference:
         difference = difference_in_value(call.results[changed[0]], right.results[changed[0]])
-    names = question.parameters if call.target in (question.name, *question.aliases) else ()
+    names = question.parameters if call.target in question.names else ()
     # What is changed in place and then returned can be seen without a name.
     watched = [i for i in changed if (call.after[i], wanted[i]) != (got, expected)]
     text = lines.last(call, names, watched)

@@ -46,7 +46,7 @@ class Profile:
 
     def __init__(self, exercise: Exercise) -> None:
         self.exercise = exercise
-        self.program = next((q for q in exercise.questions if q.kind is Kind.PROGRAM), None)
+        self.program = exercise.program
         named = [question for question in exercise.questions if question is not self.program]
         self.questions = {squash(name): q for q in named for name in (*q.aliases, q.name)}
         self.named_questions = len(named)

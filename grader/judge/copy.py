@@ -79,7 +79,7 @@ class RunningCopy(Peer):
         self.channel = Channel(lab)
         super().__init__(self.channel.send, self.channel.receive)
         self.exercise, self._briefing, self._work, self._lender = exercise, briefing, work, lender
-        self._given = {name for given in exercise.given for name in given.names}
+        self._given = exercise.given_names
         self.opaque_classes = {n for n in self._given if hasattr(self.own_class(n), "_asdict")}
         self.setup = Setup()
         self.swapped: tuple[str, ...] = ()  # Two names that trade places once it is loaded.

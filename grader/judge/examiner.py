@@ -279,7 +279,7 @@ class Examiner:
         asked = [
             question for question in self.exercise.questions if question.name == check.question
         ]
-        names = {name for question in asked for name in (question.name, *question.aliases)}
+        names = {name for question in asked for name in question.names}
         is_class = any(question.kind is Kind.CLASS for question in asked)
         values: dict[str, set[int]] = {}
         errors, ran, touched = set(), set(), ""

@@ -36,7 +36,7 @@ def read_traits(exercise: Exercise, text: str) -> Packed:
 
 def script_of(exercise: Exercise, text: str) -> Script:
     asked = [Asked(q.name, q.kind, q.aliases, q.given_methods) for q in exercise.questions]
-    return Script([text], asked, [name for given in exercise.given for name in given.names])
+    return Script([text], asked, sorted(exercise.given_names))
 
 
 def _pairs(

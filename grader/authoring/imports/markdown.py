@@ -40,6 +40,11 @@ def blocks_in(text: Piece, role: Role) -> Iterator[Piece]:
             yield Piece(role, textwrap.dedent(match[3]).rstrip(), text.path, text.cell, line)
 
 
+def quoted_code(material: Material) -> list[Piece]:
+    """The code that its texts show."""
+    return [block for text in material.texts for block in blocks_in(text, Role.ASIDE)]
+
+
 def shown_part(text: Piece) -> str:
     for marker in _MARKER.finditer(text.text):
         if marker[1].lower() in ("secret", "written", "ignore"):

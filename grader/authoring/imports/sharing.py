@@ -8,7 +8,7 @@ from grader.authoring.cases import Case
 from grader.authoring.corrected import Corrected
 from grader.authoring.draft import is_worth_asking
 from grader.authoring.extraction import Extraction
-from grader.authoring.imports.markdown import blocks_in, shown_part
+from grader.authoring.imports.markdown import quoted_code, shown_part
 from grader.authoring.imports.material import Code, Material, Piece, Role
 from grader.authoring.imports.starters import (
     example_lines,
@@ -47,8 +47,7 @@ class Sharing:
         self.started = {name for s in starts for name in s.names}
         self._holes = {name for s in starts if is_unfinished(s) for name in s.names}
         self._in_starters = finished_in(material.starters) | material.shown
-        blocks = [block for text in material.texts for block in blocks_in(text, Role.ASIDE)]
-        self._in_text = finished_in(blocks)
+        self._in_text = finished_in(quoted_code(material))
         self.in_examples = set(re.findall(r"\w+", " ".join(example_lines(material))))
         self._bindings = Names(file.nodes).bindings
 

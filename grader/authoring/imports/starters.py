@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from grader.authoring.corrected import has_holes
-from grader.authoring.imports.markdown import blocks_in, demos_in, shown_part
+from grader.authoring.imports.markdown import demos_in, quoted_code, shown_part
 from grader.authoring.imports.material import Material, Piece, Role, starter
 from grader.course.syntax import names_in
 from grader.messages import Message
@@ -63,11 +63,10 @@ def find_starters(material: Material) -> None:
         is_alone = not any(s.names and not is_unfinished(s) for s in found)
         if piece.role is Role.OWN and is_alone and _TO_FILL.search(piece.text) and claims(found):
             piece.role, piece.is_starter = Role.ASIDE, True
-    for text in material.texts:
-        for block in blocks_in(text, Role.ASIDE):
-            has_a_body = re.search(r"(?m)^ +[^\s.#]", block.text)
-            if _TO_FILL.search(block.text) and has_a_body and claims(statements_of(block)):
-                material.pieces.append(starter(block.text, block.path, block.cell, block.line))
+    for block in quoted_code(material):
+        has_a_body = re.search(r"(?m)^ +[^\s.#]", block.text)
+        if _TO_FILL.search(block.text) and has_a_body and claims(statements_of(block)):
+            material.pieces.append(starter(block.text, block.path, block.cell, block.line))
 
 
 def lift_shown_code(material: Material) -> None:
@@ -75,7 +74,7 @@ def lift_shown_code(material: Material) -> None:
     code = [piece for piece in material.pieces if piece.is_code]
     statements = [s for piece in code for s in statements_of(piece)]
     known, bound = finished_in(code), {name for s in statements for name in s.names}
-    blocks = [block for text in material.texts for block in blocks_in(text, Role.ASIDE)]
+    blocks = quoted_code(material)
     words = " ".join([*example_lines(material), *(p.text for p in code)])
     words += " ".join(re.findall(r"\bassert .*", "\n".join(block.text for block in blocks)))
     used, answers = set(re.findall(r"\w+", words)), set(bound)

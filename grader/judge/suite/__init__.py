@@ -100,7 +100,7 @@ class Suite:
         for name in sorted(uses - exercise.public_names):
             path = check.path or exercise.checks_path
             raise at(path, check.line, "course.uses_withheld", test=check.name, name=name)
-        return [q.name for q in exercise.questions if not uses.isdisjoint((q.name, *q.aliases))]
+        return [q.name for q in exercise.questions if not uses.isdisjoint(q.names)]
 
     def blame_for(self, check: Check, failure: Failure) -> GraderError:
         """Why a check fails on the reference."""

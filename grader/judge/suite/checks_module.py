@@ -151,7 +151,7 @@ class ChecksModule:
             return [n for n in exercise.public_names if isinstance(vars(solution).get(n), type)]
         if name.startswith("__"):
             raise AttributeError(name)
-        asked = next((q.name for q in exercise.questions if name in (q.name, *q.aliases)), None)
+        asked = next((q.name for q in exercise.questions if name in q.names), None)
         value = getattr(solution, asked or name)
         if not asked and (self._running >= 0 or name not in exercise.defined):
             return value  # Given code, or a library that the solution imports.
