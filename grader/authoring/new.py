@@ -10,6 +10,7 @@ from grader.authoring.imports.importer import draft_from_material
 from grader.authoring.imports.reading import read_material
 from grader.messages import Message
 
+_ON_ONE_TEST = ("course.at", "course.in")  # The material's own notices say all the rest.
 _ROUTINE = """given question_made read_demos no_docstring question starters by_hand asserts
 read_the_handout questions_are pupils_get""".split()
 
@@ -26,7 +27,8 @@ def draft_exercise(
     statement: Path | None = None,
     starter: Path | None = None,
 ) -> Drafted:
-    if material := read_material(drafter.path, statement, starter):
-        theirs = draft_from_tests(drafter, tests)[0] if tests else {}
-        return draft_from_material(drafter, material, chosen, theirs)
-    return draft_from_tests(drafter, tests) if tests else draft_from_code(drafter, chosen)
+    if not (material := read_material(drafter.path, statement, starter)):
+        return draft_from_tests(drafter, tests) if tests else draft_from_code(drafter, chosen)
+    theirs, on_their_tests = draft_from_tests(drafter, tests) if tests else ({}, [])
+    files, notices = draft_from_material(drafter, material, chosen, theirs)
+    return files, [*(notice for notice in on_their_tests if notice.key in _ON_ONE_TEST), *notices]

@@ -236,9 +236,11 @@ def test_code_among_public_asserts_is_not_handed_out(tmp_path):
 
 def test_a_test_file_joins_a_document(tmp_path):
     tests = "from c import compte\ndef test_un():\n    assert compte('a', 'a') == 1\n"
+    tests += "def test_rien():\n    assert True\n"
     files = {"c.py": COUNT, "e.md": EXAMPLES, "t.py": tests}
     made = Imported(tmp_path, files, statement="e.md", tests="t.py")
     assert made.files["checks.py"] == tests.encode() and len(made.exercise.tests) == 2
+    assert "t.py, line 4: “test_rien” uses no question" in made.said
 
 
 def test_nbgrader(tmp_path):
