@@ -11,24 +11,7 @@ from grader.messages import catalogue
 
 PACKAGE = ROOT / "grader"
 AREAS = sorted(path.stem for path in (PACKAGE / "messages" / "en").glob("*.toml"))
-# A package may import only those on earlier lines.
-LAYERS = """
-    cache compare messages source text processes wire
-    agreement moodle_names records tables worker
-    course gradebook sandbox
-    doctests feedback
-    handout intake judge reports
-    proposals
-    similarity
-    by_hand
-    grading store
-    authoring starter plugin
-    site
-    api
-    desk
-    cli
-    __main__
-""".strip().splitlines()
+ARCHITECTURE = (ROOT / "docs" / "architecture.md").read_text("utf-8")
 
 
 def fields(text):
@@ -53,7 +36,8 @@ def test_every_message_used_exists():
 
 
 def test_imports_run_one_way():
-    rank = {name: level for level, line in enumerate(LAYERS) for name in line.split()}
+    rows = re.findall(r"(?m)^\| (`.*?) \|", ARCHITECTURE)
+    rank = {name: level for level, row in enumerate(rows) for name in re.findall(r"\w+", row)}
     upward = []
     for path in PACKAGE.rglob("*.py"):
         own = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
@@ -61,9 +45,15 @@ def test_imports_run_one_way():
             if (
                 isinstance(node, ast.ImportFrom)
                 and node.module.startswith("grader.")
-                and own != "__init__"
+                and not own.startswith("__")
             ):
                 other = node.module.split(".")[1]
                 if other != own and rank[other] >= rank[own]:
                     upward.append((own, other))
     assert upward == []
+
+
+def test_the_architecture_names_real_files():
+    named = re.findall(r"`(\w+/[\w/.]*|\w+\.py)`", ARCHITECTURE)
+    missing = [name for name in named if not ((PACKAGE / name).exists() or (ROOT / name).exists())]
+    assert set(missing) == {"checks.py"}  # The teacher's.
