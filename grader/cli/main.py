@@ -11,7 +11,14 @@ from importlib import import_module
 from typing import NoReturn
 
 from grader.cli.common import tell
-from grader.messages import LANGUAGES, GraderError, Message, catalogue, say, system_language
+from grader.messages import (
+    LANGUAGES,
+    Message,
+    catalogue,
+    explain,
+    say,
+    system_language,
+)
 from grader.processes import GC_THRESHOLD
 
 # Each is a module of this package, with `add_options(parser, lang)` and `run(args)`.
@@ -42,22 +49,15 @@ def main(argv: Sequence[str] | None = None) -> NoReturn:
     args = _parser(lang, argv).parse_args(argv, argparse.Namespace(lang=lang, chosen_lang=chosen))
     try:
         sys.exit(args.run(args))
-    except GraderError as error:
-        problem = error.message
     except KeyboardInterrupt:
         tell(Message("cli.interrupted"), lang)
         sys.exit(130)
     except BrokenPipeError:  # As under `| head`.
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
         sys.exit(2)
-    except OSError as error:
-        problem = Message("cli.system_error", error=error)
-    except Exception:
-        import traceback
-
-        problem = Message("judge.our_fault", trace=traceback.format_exc())
-    tell(problem, lang)
-    sys.exit(2)
+    except Exception as error:
+        tell(explain(error), lang)
+        sys.exit(2)
 
 
 def _chosen_language(argv: Sequence[str]) -> str | None:

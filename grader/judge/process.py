@@ -6,7 +6,6 @@ import os
 import pickle
 import signal
 import sys
-import traceback
 from collections.abc import Callable
 from functools import partial
 from hashlib import blake2b
@@ -23,7 +22,7 @@ from grader.judge.reference import Reference
 from grader.judge.stamps import stamp_of
 from grader.judge.suite import Suite
 from grader.judge.suite.collection import with_suites
-from grader.messages import GraderError, Message
+from grader.messages import GraderError, Message, explain
 from grader.processes import exit_with, private_pipes
 from grader.records import Verdict, Work
 from grader.sandbox.base import Sandbox, UnavailableError
@@ -195,12 +194,8 @@ def _work(folder: Path, requests: IO[bytes], replies: IO[bytes]) -> GraderError 
         pass
     except Lost:
         return GraderError(Message("judge.judge_died"))
-    except GraderError as error:
-        return error
-    except OSError as error:
-        return GraderError(Message("cli.system_error", error=str(error)))
-    except BaseException:
-        return GraderError(Message("judge.our_fault", trace=traceback.format_exc()))
+    except BaseException as error:
+        return GraderError(explain(error))
     return None
 
 

@@ -45,6 +45,17 @@ class GraderError(Exception):
         return self.message.render("en")
 
 
+def explain(error: BaseException) -> Message:
+    """What to tell the teacher of any error. One that we did not foresee is our fault."""
+    if isinstance(error, GraderError):
+        return error.message
+    if isinstance(error, OSError):
+        return Message("cli.system_error", error=str(error))
+    import traceback
+
+    return Message("judge.our_fault", trace="".join(traceback.format_exception(error)))
+
+
 def say(lang: str, key: str, /, **params: object) -> str:
     return Message(key, **params).render(lang)
 
