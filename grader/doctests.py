@@ -4,7 +4,7 @@ import contextlib
 import doctest
 from typing import Any
 
-from grader.course.examples import as_shown, try_example
+from grader.course.examples import try_example, wanted_text
 
 __all__ = ["replay"]
 
@@ -16,7 +16,7 @@ def replay(names: dict[str, Any], session: str) -> None:
     for step in steps:
         with contextlib.suppress(*[Exception] * bool(step.exc_msg)):
             try_example(step.source, "", scope, False)
-    wanted = as_shown(last.want)
+    wanted = wanted_text(last.want)
     shown = try_example(last.source, wanted, scope, True)
     flags = sum(flag for flag, is_on in last.options.items() if is_on)
     if shown is not None and not doctest.OutputChecker().check_output(wanted, shown, flags):

@@ -8,7 +8,7 @@ from typing import Any
 
 from grader.authoring.corrected import Corrected, Trial, looked_at
 from grader.authoring.rehearsal import Effect
-from grader.course.examples import answering, as_shown, callee_of, try_example
+from grader.course.examples import answering, callee_of, try_example, wanted_text
 from grader.course.syntax import names_in
 from grader.feedback.calls import Label
 from grader.proposals.terms import has_floats, written
@@ -107,7 +107,7 @@ class Cases:
             case = self._case(trial, [node], seen.error)
             yield replace(case, ending=[_forgiving_floats(case, self._file)])
         elif trial.example and trial.example.want.strip():
-            yield self._example(trial, as_shown(trial.example.want))
+            yield self._example(trial, wanted_text(trial.example.want))
         elif trial.example and (
             seen.error or (isinstance(node, ast.Expr) and seen.value != [None])
         ):

@@ -29,8 +29,8 @@ from grader.source.names import IMPORTS, bound_by
 _DRAWS = 100
 _CHANCE = {"random", "secrets", "time", "datetime", "numpy"}
 
-Files = dict[str, bytes]  # Those of `solutions/NAME`.
-Drafted = tuple[Files, list[Message]]  # With what the teacher should know about them.
+ExerciseFiles = dict[str, bytes]  # Those of `solutions/NAME`.
+Drafted = tuple[ExerciseFiles, list[Message]]  # With what the teacher should know about them.
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Drafter:
     tell: Callable[[Message], None]
 
     @contextlib.contextmanager
-    def staged(self, files: Files) -> Iterator[tuple[Pool, list[Exercise]]]:
+    def staged(self, files: ExerciseFiles) -> Iterator[tuple[Pool, list[Exercise]]]:
         """In a temporary course. It must make a handout."""
         with tempfile.TemporaryDirectory() as temporary, Pool(self.jobs) as pool:
             course = Course(Path(temporary).resolve())
@@ -52,7 +52,7 @@ class Drafter:
             yield pool, exercises
 
     @contextlib.contextmanager
-    def tried(self, files: Files) -> Iterator["DraftGrading"]:
+    def tried(self, files: ExerciseFiles) -> Iterator["DraftGrading"]:
         def tell(message: Message) -> None:
             if message.key != "course.at":
                 self.tell(message)

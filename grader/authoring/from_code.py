@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from grader.authoring.cases import Case
 from grader.authoring.corrected import Corrected
 from grader.authoring.draft import Draft, has_behaviour, is_worth_asking, refuse_unknown
-from grader.authoring.drafter import Drafted, Drafter, Files, problem_in
+from grader.authoring.drafter import Drafted, Drafter, ExerciseFiles, problem_in
 from grader.authoring.extraction import file_markers, files_named
 from grader.course.syntax import names_in
 from grader.intake import read_source
@@ -71,7 +71,7 @@ class _CodeDraft(Draft):
     def is_tested(self, name: str) -> bool:
         return any(name in case.uses and not case.error for case in self.cases)
 
-    def files(self) -> Files:
+    def files(self) -> ExerciseFiles:
         file, extraction, questions = self.file, self._extraction, self.questions
         cases = [c for c in self.cases if c.uses & {*questions} and not (c.error and c.is_a_demo)]
         helpers = {name for case in cases if not case.error for name in case.uses} - {*questions}

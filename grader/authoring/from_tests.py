@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from grader.authoring.doctest_file import checks_from
-from grader.authoring.drafter import Drafted, Drafter, Files, problem_in
+from grader.authoring.drafter import Drafted, Drafter, ExerciseFiles, problem_in
 from grader.authoring.extraction import LIBRARIES
 from grader.course.cells import read_text
 from grader.course.markers import MARKER, at, parse, read_markers
@@ -182,7 +182,7 @@ class _TestsDraft:
             if file.name.lower() not in SECRET_FILES
         ]
 
-    def files(self) -> Files:
+    def files(self) -> ExerciseFiles:
         corrected = self.corrected
         nodes = corrected.needed_by(self._used | self._given | self._unused)
         data = [*self._data, *self._beside(corrected.path, nodes)]

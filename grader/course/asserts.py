@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from grader.course.examples import answering, as_shown, callee_of
+from grader.course.examples import answering, callee_of, wanted_text
 from grader.course.exercise import Excerpt, Prose, Test
 from grader.course.markers import MarkedSource, at, first_line
 from grader.course.syntax import has_an_assert, parsed, reads
@@ -150,7 +150,7 @@ def _examples(prose: Prose, asked: Collection[str]) -> Iterator[_Step]:
         source, number = prompt[2].strip(), prose.cell.line + index
         while rest and (rest[0].startswith("... ") or parsed(source) is None):
             source += "\n" + rest.pop(0).removeprefix("... ")
-        wanted = as_shown(textwrap.dedent("\n".join(rest)))
+        wanted = wanted_text(textwrap.dedent("\n".join(rest)))
         if (tree := parsed(source)) is not None:
             is_test = bool(wanted) or is_a_test(tree)
             yield _Step(prose.path, number, tree, source, wanted, is_test)

@@ -24,13 +24,13 @@ def examples_of(exercise: Exercise, question: Question) -> list[Example]:
         raise at(exercise.solution_path, question.line, "course.bad_example", error=error) from None
     start = "…\n" if question.kind is Kind.PROGRAM else ""  # A program may print a title first.
     return [
-        Example(example.source.strip(), start + as_shown(example.want))
+        Example(example.source.strip(), start + wanted_text(example.want))
         for example in found
         if not example.options.get(doctest.SKIP)
     ]
 
 
-def as_shown(want: str) -> str:
+def wanted_text(want: str) -> str:
     """An example's result, without doctest's spelling of a blank line."""
     return want.replace("<BLANKLINE>", "").strip()
 

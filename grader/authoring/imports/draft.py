@@ -10,7 +10,7 @@ from typing import Any
 from grader.authoring.cases import Case
 from grader.authoring.corrected import Corrected
 from grader.authoring.draft import Draft
-from grader.authoring.drafter import Drafter, Files
+from grader.authoring.drafter import Drafter, ExerciseFiles
 from grader.authoring.extraction import file_markers, files_named, with_sound_examples
 from grader.authoring.imports.material import Code, Material, Piece, Role
 from grader.authoring.imports.sharing import Sharing
@@ -37,7 +37,7 @@ class MaterialDraft(Draft):
         file: Corrected,
         drafter: Drafter,
         chosen: Collection[str],
-        theirs: Files,
+        theirs: ExerciseFiles,
     ) -> None:
         """`theirs` are the files made from the teacher's own test file, if there is one."""
         seen = drafter.rehearsed(file) if file.statements else {}
@@ -118,7 +118,7 @@ class MaterialDraft(Draft):
             return False
         return any(map(self.asked_by, cases)) and not any(case.error for case in cases)
 
-    def write(self) -> Files:
+    def write(self) -> ExerciseFiles:
         file, questions, edits = self.file, self.questions, Edits()
         tests = [node for node in file.statements if is_a_test(node) and self._stays(node)]
         setups = {test: self._setup(test) for test in tests}

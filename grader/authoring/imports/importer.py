@@ -7,7 +7,7 @@ from pathlib import Path
 
 from grader.authoring.corrected import Corrected
 from grader.authoring.draft import refuse_unknown
-from grader.authoring.drafter import Drafted, Drafter, DraftGrading, Files, problem_in
+from grader.authoring.drafter import Drafted, Drafter, DraftGrading, ExerciseFiles, problem_in
 from grader.authoring.imports.draft import MaterialDraft
 from grader.authoring.imports.material import Material
 from grader.authoring.imports.starters import is_unfinished, statements_of
@@ -24,7 +24,7 @@ _UNTESTED = ("untested_question", "no_test")
 
 
 def draft_from_material(
-    drafter: Drafter, material: Material, chosen: Sequence[str], theirs: Files
+    drafter: Drafter, material: Material, chosen: Sequence[str], theirs: ExerciseFiles
 ) -> Drafted:
     """`theirs` are the files made from the teacher's own test file, if there is one."""
     listed = _LISTED.findall(theirs.get("solution.py", b"").decode() or material.code().text)
@@ -34,7 +34,7 @@ def draft_from_material(
 
 class _Importer:
     def __init__(
-        self, drafter: Drafter, material: Material, chosen: Sequence[str], theirs: Files
+        self, drafter: Drafter, material: Material, chosen: Sequence[str], theirs: ExerciseFiles
     ) -> None:
         self._drafter, self._theirs, self._chosen = drafter, theirs, chosen
         self._start(material)
