@@ -18,6 +18,7 @@ settings.load_profile("tests")
 for name in ("GITHUB_ACTIONS", "GITHUB_STEP_SUMMARY"):  # Our own CI is not a teacher's.
     os.environ.pop(name, None)
 
+LESSONS = ("knn_pokemon", "knn_iris")
 SANDBOXES = ("native", "wasm") if sys.platform == "linux" else ("wasm",)
 
 
@@ -49,6 +50,12 @@ def start_judge():
 
 
 @pytest.fixture(scope="session")
+def shared_judge(start_judge):
+    """pytest sets a parametrised fixture up again whenever the sandbox alternates."""
+    return cache(start_judge)
+
+
+@pytest.fixture(scope="session")
 def judge_of(start_judge, tmp_path_factory):
     """A judge for some exercises, each given as its files. Equal ones share it."""
     judges = {}
@@ -68,19 +75,14 @@ def sandbox(request):
 
 
 @pytest.fixture(scope="session")
-def lessons(start_judge, sandbox):
-    return _lessons(start_judge, sandbox)
+def lessons(shared_judge, sandbox):
+    return shared_judge(ROOT, LESSONS, sandbox)
 
 
 @pytest.fixture(scope="session")
-def quickest(start_judge):
+def quickest(shared_judge):
     """The lessons under one back end, for what the judge decides only after seconds of looping."""
-    return _lessons(start_judge, SANDBOXES[0])
-
-
-@cache  # pytest sets a parametrised fixture up again whenever the sandbox alternates.
-def _lessons(start_judge, sandbox):
-    return start_judge(ROOT, ("knn_pokemon", "knn_iris"), sandbox)
+    return shared_judge(ROOT, LESSONS, SANDBOXES[0])
 
 
 @pytest.fixture(scope="session")

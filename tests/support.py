@@ -80,6 +80,13 @@ def check_json(*args, **options):
     return json.loads(done.stdout)["submissions"]
 
 
+def marks(course, **copies):
+    """Each copy's status and score, for the course's exercise `tp`."""
+    write_files(course / "class", {f"{name}.py": code for name, code in copies.items()})
+    found = check_json("class", "--as", "class", "-e", "tp", "--jobs", 1, cwd=course)
+    return {copy["student"]: (copy["status"], copy["score"]) for copy in found}
+
+
 def lost(result):
     """The status of each question that did not get full marks."""
     return {q.name: q.status for q in result.questions if q.score < q.max_score}

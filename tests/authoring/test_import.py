@@ -2,7 +2,7 @@
 
 import pytest
 from documents import code, ipynb, md, sources
-from support import check_json, grader, write_files
+from support import grader, marks, write_files
 
 from grader.authoring.drafter import Drafter
 from grader.authoring.folder import write_exercise
@@ -47,9 +47,7 @@ class Imported:
         self.points = {question.name: question.points for question in self.exercise.questions}
 
     def marks(self, **copies):
-        write_files(self.folder / "class", {f"{name}.py": text for name, text in copies.items()})
-        found = check_json("class", "--as", "class", "-e", "tp", "--jobs", 1, cwd=self.folder)
-        return {copy["student"]: (copy["status"], copy["score"]) for copy in found}
+        return marks(self.folder, **copies)
 
 
 def test_a_subject_with_holes(tmp_path):
@@ -244,21 +242,21 @@ def test_a_test_file_joins_a_document(tmp_path):
 
 
 def test_nbgrader(tmp_path):
-    def marks(**found):
+    def graded(**found):
         return {"metadata": {"nbgrader": found}}
 
     hidden = "### BEGIN HIDDEN TESTS\nassert triple(-7) == -21\n### END HIDDEN TESTS"
     cells = [
-        code("import math\nBASE = 3", **marks(locked=True)),
+        code("import math\nBASE = 3", **graded(locked=True)),
         code(
             "def triple(x):\n    ### BEGIN SOLUTION\n    return BASE * x\n    ### END SOLUTION",
-            **marks(solution=True),
+            **graded(solution=True),
         ),
-        code(f"assert triple(1) == 3\n{hidden}", **marks(grade=True, points=2)),
-        code("neuf = triple(BASE)", **marks(solution=True)),
-        code("assert neuf == 9", **marks(grade=True, points=1)),
+        code(f"assert triple(1) == 3\n{hidden}", **graded(grade=True, points=2)),
+        code("neuf = triple(BASE)", **graded(solution=True)),
+        code("assert neuf == 9", **graded(grade=True, points=1)),
         md("Pourquoi trois ?"),
-        md("Parce que oui.", **marks(solution=True, grade=True, points=4, grade_id="pourquoi")),
+        md("Parce que oui.", **graded(solution=True, grade=True, points=4, grade_id="pourquoi")),
     ]
     made = Imported(tmp_path, {"c.ipynb": ipynb(*cells)})
     assert made.points == {"triple": 2, "neuf": 1} and made.exercise.max_score == 7

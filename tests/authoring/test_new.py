@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from support import DOUBLE, check_json, grader, write_course, write_files
+from support import DOUBLE, grader, marks, write_course, write_files
 
 from grader.authoring.folder import free_folder
 from grader.course import Course
@@ -22,12 +22,6 @@ def made(course, files, *options):
     assert done.returncode == 0, done.stderr
     texts = (course / "solutions" / "tp" / name for name in ("solution.py", "checks.py"))
     return done.stdout, *(path.read_text("utf-8") for path in texts)
-
-
-def marks(course, **copies):
-    write_files(course / "class", {f"{name}.py": code for name, code in copies.items()})
-    found = check_json("class", "--as", "class", "-e", "tp", "--jobs", 1, cwd=course)
-    return {copy["student"]: (copy["status"], copy["score"]) for copy in found}
 
 
 def questions(course):

@@ -122,8 +122,8 @@ def course(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def judge(start_judge, course, sandbox):
-    return start_judge(course, (), sandbox)
+def judge(shared_judge, course, sandbox):
+    return shared_judge(course, (), sandbox)
 
 
 @pytest.mark.parametrize("name", FORMS)

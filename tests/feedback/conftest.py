@@ -16,19 +16,14 @@ def course(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def judge(start_judge, course, sandbox):
-    return _judge(start_judge, course, sandbox)
+def judge(shared_judge, course, sandbox):
+    return shared_judge(course, (), sandbox)
 
 
 @pytest.fixture(scope="session")
 def sample(judge):
     """The result of a sample, by its name."""
     return lambda name: _result(judge, name)
-
-
-@cache
-def _judge(start_judge, course, sandbox):
-    return start_judge(course, (), sandbox)
 
 
 @cache

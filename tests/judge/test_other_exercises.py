@@ -39,8 +39,8 @@ def recherche_dichotomique(t, x):
 
 
 @pytest.fixture(scope="module")
-def shipped(start_judge, sandbox):
-    return start_judge(ROOT, ("moyenne", "pile", "dichotomie"), sandbox)
+def shipped(shared_judge, sandbox):
+    return shared_judge(ROOT, ("moyenne", "pile", "dichotomie"), sandbox)
 
 
 @pytest.mark.parametrize(

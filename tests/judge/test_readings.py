@@ -61,8 +61,8 @@ def outcome(judge_of, sandbox):
 
 
 @pytest.fixture(scope="module")
-def programs(start_judge, sandbox):
-    return start_judge(ROOT, ("moyenne",), sandbox)
+def programs(shared_judge, sandbox):
+    return shared_judge(ROOT, ("moyenne",), sandbox)
 
 
 @pytest.mark.parametrize(

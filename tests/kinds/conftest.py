@@ -1,5 +1,3 @@
-from functools import cache
-
 import pytest
 from support import ROOT
 
@@ -10,14 +8,9 @@ SHORT = "abr bissextile deux_des echelles jeu_de_tests mediatheque rendu_monnaie
 
 
 @pytest.fixture(scope="session")
-def short(start_judge, sandbox):
+def short(shared_judge, sandbox):
     """A judge for the short exercises."""
-    return _short(start_judge, sandbox)
-
-
-@cache
-def _short(start_judge, sandbox):
-    return start_judge(ROOT, SHORT.split(), sandbox)
+    return shared_judge(ROOT, tuple(SHORT.split()), sandbox)
 
 
 @pytest.fixture
