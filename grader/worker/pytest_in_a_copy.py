@@ -10,18 +10,27 @@ from grader.worker.withheld import Absent
 class Pytest(Absent):
     """Any other use of it is noted, as that of a missing library is."""
 
-    @contextmanager
-    def raises(self, expected: Any, **options: Any) -> Iterator[Any]:
+    def raises(self, expected: Any, *call: Any, **options: Any) -> Any:
         if options:  # An error's words may not have crossed to the copy.
-            self.use()
+            return self.use()
+        if not call:
+            return self._raising(expected)
+        with self._raising(expected):
+            call[0](*call[1:])
+        return self
+
+    @contextmanager
+    def _raising(self, expected: Any) -> Iterator[Any]:
         try:
             yield self
         except expected:
             return
         raise AssertionError("DID NOT RAISE")
 
-    def approx(self, expected: Any, rel: float | None = None, abs: float | None = None) -> Any:
-        if not isinstance(expected, int | float):
+    def approx(
+        self, expected: Any, rel: float | None = None, abs: float | None = None, **options: Any
+    ) -> Any:
+        if options or not isinstance(expected, int | float):
             return self.use()
         if rel is None:
             rel = 1e-6 if abs is None else 0.0
