@@ -19,20 +19,20 @@ from grader.handout.script import script
 from grader.messages import LANGUAGES, Message, catalogue
 from grader.records import ByHand, Finding, QuestionResult, Result, Source, Status
 from grader.source.starters import remarks
-from grader.text import fold
+from grader.text import fold, squash
 
 _LONGEST = 20_000  # Characters.
 # How many words in a row may be an answer: anywhere when the label is gone;
-# and at the head of a file or in a line of code, where a name or a message is likelier.
+# and in a line of code, where a message is likelier.
 _A_PHRASE, _A_SENTENCE = 3, 5
 _UNREAD = ("judge.lost", "judge.unloadable")  # Then the code is not known to be missing.
 _QUOTES = ('"""', "'''", '"', "'")
 _WORD = re.compile(r"[^\W_]++|[=(\[{]")
 _DEFINES = re.compile(r"(?:def|class) ++(\w++)|(\w++) *+(?::[^=]*+)?=(?!=)")
 _IMPORT = re.compile(r"import \w|from [\w.]++ import ")
-_SET_ASIDE = re.compile(
-    r"[#\s]*+(print\(|(assert|return|import|def) |pass\s*$)"
-)  # Code, not words.
+# Comments that are code, or an editor's.
+_SET_ASIDE = re.compile(r"[#\s]*+(print\(|(assert|return|import|def) |pass\s*$|!/|.*coding:)")
+_TOLD = re.compile(r"""print\(["'][^\w"']*+\w[^"']*+["']\)|(\w++) *+=.++""")
 _CHOICE = re.compile(r"\s*(?:[-*+]|\w[.)]) ")
 _IDENTITY = re.compile(r"\W*(nom|pr[ée]nom|classe|name|class)\b[^:]{0,20}:", re.I)
 
@@ -78,6 +78,7 @@ class _Copy:
         self._slots = list(slots_in(self._rows, exercise.written))
         self._taken = {n for slot in self._slots for n in range(slot.start, slot.stop)}
         self._asked = {name for q in exercise.questions for name in (q.name, *q.aliases)}
+        self._named = {*map(squash, exercise.written)}
         self._code = _code_of(self._rows, self._asked)
         self._code_cells = {r.cell for r in self._rows if r.text.strip() and not r.is_comment}
         self._asides = {*_asides_of(self._rows)}
@@ -168,6 +169,9 @@ class _Copy:
             return is_prose or is_remarked
         is_among_code = row.is_code and row.cell in self._code_cells
         if is_among_code and index not in self._asides:
+            told = _TOLD.fullmatch(row.text.rstrip())
+            if told and index not in self._code and (not told[1] or squash(told[1]) in self._named):
+                return True
             return _words_in_a_row(row) >= _A_SENTENCE
         return not _IDENTITY.match(row.text)
 
@@ -197,15 +201,22 @@ def _code_of(rows: list[Row], asked: set[str]) -> dict[int, str]:
 
 
 def _remarked(rows: list[Row], handed: set[str]) -> Iterator[int]:
-    """The rows with a comment or a docstring of the pupil's, below those that head the file."""
+    """The rows with a comment or a docstring of the pupil's, other than a name atop the file."""
     head = len([*takewhile(lambda row: row.is_comment and _key(row.text) not in handed, rows)])
     for _, cell in groupby(enumerate(rows), lambda pair: pair[1].cell):
         code = [(index, row.text) for index, row in cell if row.is_code]
         for line, remark in remarks("\n".join(text for _, text in code)):
             is_words = re.search(r"\w", remark) and not _SET_ASIDE.match(remark)
             is_own = _key(remark) not in handed and not _IDENTITY.match(remark)
-            if is_words and is_own and code[line][0] >= head:
+            is_signed = code[line][0] < head and _is_a_signature(remark)
+            if is_words and is_own and not is_signed:
                 yield code[line][0]
+
+
+def _is_a_signature(remark: str) -> bool:
+    """As `Exemple Un, 1G3` is."""
+    words = re.split(r"[ ,-]+", remark.strip("# \t"))
+    return len(words) > 1 and all(w[1:] and w.isalnum() and not w[0].islower() for w in words)
 
 
 def _asides_of(rows: list[Row]) -> Iterator[int]:

@@ -39,6 +39,8 @@ class Clues:
                     ast.Name("divmod"), [_, ast.Constant(int(unit))]
                 ):
                     units.append(unit)
+                case ast.BinOp(_, ast.Sub(), ast.Constant(int(zero)) as taken) if zero > _SMALL:
+                    compared.append(taken)  # The difference changes sign there.
                 case ast.Compare(left, _, right):
                     compared += [left, *right]
                 case ast.Dict(items) | ast.List(items) | ast.Tuple(items) | ast.Set(items):

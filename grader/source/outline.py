@@ -88,7 +88,10 @@ def _stray_test(script: Script, question: Asked) -> int:
             is_stray = takes_it or question.tests_of in s.uses.all
         if is_stray:
             return s.first
-    return 0
+    # It may print or return its verdict instead.
+    can_fail = any(_asserts(n) or isinstance(n, ast.Raise) for s in own for n in s.nodes)
+    written = [s for s in script.definitions(question) if s.code and not script.is_stub(s)]
+    return written[-1].first if written and not can_fail else 0
 
 
 def _asserts(node: ast.AST) -> bool:

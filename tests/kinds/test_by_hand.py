@@ -74,8 +74,11 @@ def test_a_cell_of_comments_is_as_a_text_cell(hand_in):
         (f"{SCRIPT}\n# B puis C\n", "B puis C"),
         (f"{SCRIPT}\n'B'\n", "B"),
         (f"{SCRIPT}\n{FUNCTION}  # B", "# B"),
+        (f"# plutôt B\n{SCRIPT}", "plutôt B"),
+        (f"{SCRIPT}\n{FUNCTION}\nunites = 'B'", "'B'"),
+        (f"{SCRIPT}\n{FUNCTION}\nprint('B')", "'B'"),
     ],
-    ids=["statement", "comment", "string", "after code"],
+    ids=["statement", "comment", "string", "after code", "first line", "variable", "printed"],
 )
 def test_a_few_words_apart_from_the_code_may_be_the_answer(hand_in, copy, seen):
     assert seen in question(hand_in("echelles", copy), "unites").by_hand.text

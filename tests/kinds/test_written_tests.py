@@ -35,9 +35,9 @@ def test_tests_that_refuse_the_right_function_earn_nothing(short):
         ["assert False"],
         ["assert f([1, 2])", "assert f(1, 2, 3)"],
         ["assert f.__name__ == 'est_croissant'"],
-        ["f.__globals__"],
+        ["assert f.__globals__"],
         ["global n", "n = globals().get('n', 0) + 1", "f([1, 2])", "assert n % 2"],
-        ["f([])", "f([1, 1])"],
+        ["f([])", "f([1, 1])", "assert True"],
     ],
 )
 def test_only_a_wrong_result_catches_a_mistake(short, lines):
@@ -137,8 +137,18 @@ def test_asserts_outside_the_question_are_for_the_teacher_to_read(short, body):
         f"{HEAD}    '>>> f([])\\nTrue'\n    import doctest\n    doctest.testmod()",
         f"{HEAD}    pass\nclass T:\n    def test(self):\n        self.assertTrue(est_croissant([]))",
         f"{HEAD}    def est_croissant(t):\n        return True\n    assert est_croissant([])",
+        f"{HEAD}    print('ok' if f([1, 1]) else 'non')",
     ],
-    ids=["no parameter", "helper", "second function", "doctest", "testmod", "unittest", "own"],
+    ids=[
+        "no parameter",
+        "helper",
+        "second function",
+        "doctest",
+        "testmod",
+        "unittest",
+        "own",
+        "say",
+    ],
 )
 def test_so_are_asserts_that_never_get_the_function(short, code):
     result = short.grade("jeu_de_tests", code)
@@ -166,7 +176,7 @@ def test_pytest_s_raises_and_approx_count(tmp_path, start_judge, sandbox):
         return result.status, result.score
 
     raises = "    with pytest.raises(ZeroDivisionError): f(0)"
-    assert grade(raises) == ("graded", 10)
+    assert grade(raises) == grade("    pytest.raises(ZeroDivisionError, f, 0)") == ("graded", 10)
     assert grade(raises, "    assert f(3) == pytest.approx(0.3333333)") == ("graded", 20)
     assert grade("    with pytest.raises(ValueError): f(0)") == ("graded", 0)
     assert grade("    pytest.skip()") == ("review", 0)

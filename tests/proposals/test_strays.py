@@ -30,6 +30,12 @@ CASES = {
         "sorted({*t, *x})",
         "sorted(t + x)",
     ),
+    "offset": (
+        "[n for n in t if (n - 32) / 2 < 0]",
+        ["[50, 20, 41, 5]"],
+        "[n for n in t if n <= 32]",
+        "[n for n in t if n < 32]",
+    ),
     "hours": ("t // 3600, t % 3600", ["125"], "0, t", "divmod(abs(t), 3600)"),
     "zero": ("2 ** t", ["3"], "max(2, 2 ** t)", "1 << t"),
     "negative": ("-t if t < 0 else t", ["3"], "t", "abs(t)"),
