@@ -4,6 +4,7 @@ uv run python benchmarks/site.py [--runs 5] [NAME ...]
 """
 
 import argparse
+import contextlib
 import json
 import os
 import shutil
@@ -13,6 +14,7 @@ from importlib.metadata import version
 from pathlib import Path
 from statistics import median
 
+import psutil
 from measure import ROOT
 from playwright.sync_api import Browser, sync_playwright
 
@@ -46,8 +48,8 @@ import os, sys, time
 from pyodide.http import pyfetch
 for archive in {archives}:
     await (await pyfetch(archive)).unpack_archive(extract_dir="/plain")
-os.chdir("/plain")
-sys.path.insert(0, "/plain")
+os.chdir("/plain/exercise")
+sys.path[:0] = "/plain/exercise", "/plain"
 import hypothesis, pytest
 times = []
 for _ in range(3):  # The first also pays for lazy imports, and is not counted.
@@ -58,20 +60,30 @@ for _ in range(3):  # The first also pays for lazy imports, and is not counted.
 """
 _CONFTEST = """
 import pytest, solution as module
+from grader.judge.suite.fixtures import Files
+from grader.worker.scratch import Scratch
+from hypothesis import HealthCheck, settings
+settings.register_profile("busy", deadline=None, suppress_health_check=list(HealthCheck))
+settings.load_profile("busy")
 student = pytest.fixture(name="student", scope="session")(lambda: module)
+
+@pytest.fixture
+def files():
+    yield Files(scratch := Scratch(()))
+    scratch.restore_touched()
+
 solution = pytest.fixture(name="solution", scope="session")(lambda: module)
 """
-_OURS = """async ([name, copies]) => {
-    let start = performance.now();
-    const lap = () => -start + (start = performance.now());
-    const engine = new (await import("./static/engine.js")).Engine("./", name);
+_OPEN = """async (name) => {
+    const start = performance.now();
+    window.engine = new (await import("./static/engine.js")).Engine("./", name);
     await engine.ready;
-    const times = [lap()];
-    for (const code of copies) {
-        await engine.check(code, "fr");
-        times.push(lap());
-    }
-    return times;
+    return performance.now() - start;
+}"""
+_CHECK = """async (code) => {
+    const start = performance.now();
+    await engine.check(code, "fr");
+    return performance.now() - start;
 }"""
 
 
@@ -79,12 +91,25 @@ def _plain(exercise: Exercise, site: Path) -> None:
     files = {name: path.read_bytes() for name, path in exercise.files.items()}
     texts = {"solution.py": exercise.source, "checks.py": exercise.checks_source}
     files |= {name: text.encode() for name, text in (texts | {"conftest.py": _CONFTEST}).items()}
-    (site / "bare" / f"{exercise.name}.zip").write_bytes(zipped(files))
+    (site / "bare" / f"{exercise.name}.zip").write_bytes(
+        zipped({f"exercise/{name}": data for name, data in files.items()})
+    )
 
 
 def _packages(site: Path) -> None:
     folder = vendor.wheels([f"{name}=={version(name)}" for name in ("hypothesis", "pytest")])
     shutil.make_archive(str(site / "bare" / "packages"), "zip", folder)
+
+
+def _cpu() -> float:
+    """The milliseconds of the browser's pages, which a busy machine does not change."""
+    total = 0.0
+    for process in psutil.Process().children(recursive=True):
+        with contextlib.suppress(psutil.Error):
+            total += sum(process.cpu_times()[:2]) * (
+                "--type=renderer" in " ".join(process.cmdline())
+            )
+    return 1000 * total
 
 
 def _once(browser: Browser, address: str, exercise: Exercise) -> dict[str, float]:
@@ -94,7 +119,8 @@ def _once(browser: Browser, address: str, exercise: Exercise) -> dict[str, float
     right = [exercise.source + f"\nessai = {number}\n" for number in range(4)]
     with browser.new_context() as context:
         (page := context.new_page()).goto(f"{address}bare/")
-        found = {"bare start": page.evaluate(_BARE)}
+        start = _cpu()
+        found = {"bare start": page.evaluate(_BARE), "bare start, CPU": _cpu() - start}
         names = (f"bare/{exercise.name}.zip", "bare/packages.zip", "engine/grader.zip")
         archives = json.dumps([address + name for name in names])
         found["plain pytest"] = page.evaluate(_IN_BARE, _PYTEST.format(archives=archives))
@@ -102,11 +128,13 @@ def _once(browser: Browser, address: str, exercise: Exercise) -> dict[str, float
             raise SystemExit(f"The checks of {exercise.name} fail under plain pytest.")
     with browser.new_context() as context:
         (page := context.new_page()).goto(f"{address}blank.html")
-        ready, first, *later = page.evaluate(_OURS, [exercise.name, right + wrong])
-    found |= {"ready": ready, "first check done": ready + first}
+        start = _cpu()
+        found["ready"], found["ready, CPU"] = page.evaluate(_OPEN, exercise.name), _cpu() - start
+        first, *later = (page.evaluate(_CHECK, code) for code in right + wrong)
+    found["first check done"] = found["ready"] + first
     found |= {"later check, right": median(later[:3]), "later check, wrong": median(later[3:])}
     with browser.new_context(service_workers="block") as context:
-        (page := context.new_page()).route("**/*.wasm", lambda route: None)  # It never comes.
+        (page := context.new_page()).route("**/*.wasm", lambda route: route.abort())
         page.goto(f"{address}exercises/{exercise.name}/")
         page.locator(".cm-content").press_sequentially("#")
         found["editor, without Python"] = page.evaluate("performance.now()")
@@ -121,6 +149,7 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=5)
     options = parser.parse_args()
     against = dict.fromkeys(("ready", "first check done"), "bare start")
+    against["ready, CPU"] = "bare start, CPU"
     against |= dict.fromkeys(("later check, right", "later check, wrong"), "plain pytest")
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         api.site(site := Path(folder), *options.names, course=ROOT)
