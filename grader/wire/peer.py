@@ -165,7 +165,7 @@ class Peer:
     def _leave(self, manager: Any, names: str = "", args: Any = ()) -> bool:
         what = Raised(names.split()[:20], Detail(args=[*args]))
         error = rebuilt(what, self.own_class, self._sent) if what.names else None
-        return bool(type(manager).__exit__(manager, type(error) if names else None, error, None))
+        return bool(manager.__exit__(type(error) if names else None, error, None))
 
     def remote(self, key: int | str, kind: str = "", methods: str = "") -> Remote:
         if key not in self._remotes:

@@ -33,7 +33,7 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     **_CONVERSIONS,
     "copy": copy.copy,
     "deepcopy": copy.deepcopy,
-    "enter": lambda manager: type(manager).__enter__(manager),
+    "enter": lambda manager: manager.__enter__(),
     "subclasscheck": lambda kind, other: issubclass(other, kind),
     "eq": _equal,
     "instancecheck": lambda kind, value: isinstance(value, kind),
