@@ -10,13 +10,14 @@ import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from grader.course import Exercise, Kind
+from grader.course import Exercise
 from grader.course.asserts import SKIP
 from grader.course.document import COMMAND
 from grader.course.examples import examples_of
 from grader.course.exercise import Prose
 from grader.course.markers import MarkedSource, at, read_markers
 from grader.course.reader import asked_by, docstring_below, is_public
+from grader.course.syntax import hints_in, names_in
 from grader.handout.self_check import fixed_text
 from grader.source.names import DEFINITIONS, IMPORTS, Names, bound_by, is_main_guard
 
@@ -55,7 +56,7 @@ def parts(exercise: Exercise) -> list[Part]:
     marked = read_markers(exercise.script, exercise.solution_path)
     found = list(_parts(marked, words["to_complete"]))
     found += [Part(test.text, test.line, is_test=True) for test in exercise.public_tests]
-    for q in (q for q in exercise.questions if q.kind is Kind.PROGRAM):
+    if q := exercise.program:
         line = q.line if exercise.is_notebook else len(marked.lines)
         found.append(Part(f"# {words['write_program']}", line, (q.name,), q.name))
     tree = ast.parse("\n".join(part.code for part in found))
@@ -68,7 +69,7 @@ def parts(exercise: Exercise) -> list[Part]:
     found = [replace(part, code=starters.get(part.question, part.code)) for part in found]
     found.sort(key=lambda part: part.line)
     _refuse_withheld_names(exercise, marked, tree)
-    if any(not hasattr(builtins, name) for name in _names_in_annotations(tree)):
+    if any(not hasattr(builtins, name) for hint in hints_in(tree) for name in names_in(hint)):
         line = next(part.line for part in found if not part.written)
         future = Part("from __future__ import annotations", line, is_import=True)
         found.insert([part.line for part in found].index(line), future)
@@ -129,11 +130,6 @@ def as_docstring(text: str, indent: str) -> str:
     text = text.replace("\\", "\\\\").replace('"""', '\\"\\"\\"')
     closing = '\n"""' if "\n" in text or text.endswith('"') else '"""'
     return textwrap.indent(f'"""{text}{closing}', indent)
-
-
-def _names_in_annotations(tree: ast.AST) -> set[str]:
-    annotations = (getattr(n, field, None) for n in ast.walk(tree) for field in _ANNOTATION_FIELDS)
-    return {n.id for a in annotations if a for n in ast.walk(a) if isinstance(n, ast.Name)}
 
 
 def _refuse_withheld_names(exercise: Exercise, marked: MarkedSource, stub: ast.Module) -> None:

@@ -83,7 +83,7 @@ class Examiner:
         # By question: what holds a copy against its proposed inputs, if the checks ask for those.
         self.proposals: dict[str, Callable[[RunningCopy, Setup, set[str]], list[Difference]]] = {}
         self._known: dict[tuple[str, bytes], Outcome] = {}
-        self._restarting: set[str] = set()  # Questions whose every check needs a fresh start.
+        self.restarting: set[str] = set()  # Questions whose every check needs a fresh start.
 
     def record(
         self, check: Check, more_inputs: int = 1, inputs: tuple[Drawn, ...] | None = None
@@ -158,7 +158,7 @@ class Examiner:
             for word in sorted({*question.requires} - met - {"import"}):
                 raise breaks_its_rule(exercise, question.name, word)
         if self.reference.at_rest and self.reference.changing:
-            self._restarting = self._depending_on_history(counted)
+            self.restarting = self._depending_on_history(counted)
         idle = {check.test: check for check in reversed(ran) if not check.is_on_the_reference}
         path, module = exercise.checks_path, module_name(exercise.name)
         return [
@@ -252,7 +252,7 @@ class Examiner:
 
     def prepare(self, copy: RunningCopy, check: Check, setup: Setup | None, times: float) -> Budget:
         """A reference that remembers stays in step with the copy only if both start again."""
-        if afresh := check.question in self._restarting:
+        if afresh := check.question in self.restarting:
             self.suite.reload_reference()
         recordings = (self.recordings[other.name] for other in self.checks[check.question])
         copy.operators = {operator for recording in recordings for operator in recording.operators}

@@ -98,7 +98,7 @@ def _compiled(name: str, recipe: object, files: Callable[[], Files]) -> Path:
         (work / "compiled.zip").rename(out / "archive.zip")
 
     code = [path.read_bytes() for path in (Path(__file__), Path(__file__).with_name("compile.js"))]
-    return vendor._cached(name, (vendor.PYODIDE, recipe, code), compile_into) / "archive.zip"
+    return vendor.cached(name, (vendor.PYODIDE, recipe, code), compile_into) / "archive.zip"
 
 
 def in_deno(

@@ -1,6 +1,5 @@
 """A site's pages, and the list of its files for a browser to keep."""
 
-import hashlib
 import json
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -23,7 +22,7 @@ from grader.handout.self_check import fixed_text
 from grader.handout.stub import Part
 from grader.messages import LANGUAGES, Message, catalogue
 from grader.site import vendor
-from grader.site.statement import Statement
+from grader.site.statement import StatementRenderer, short_digest
 
 _TEMPLATES = Path(__file__).parent / "templates"
 _ON_A_PAGE = "page_"  # The messages that the pages' scripts get.
@@ -44,7 +43,7 @@ class Block:
 class Page:
     exercise: Exercise
     starter: str
-    statement: Statement
+    statement: StatementRenderer
     blocks: list[Block]
 
     @property
@@ -66,18 +65,20 @@ class Page:
         return {
             "name": exercise.name,
             "questions": [question.name for question in exercise.questions],
-            "edition": _digest(json.dumps([self.starter, exercise.checks_source, tests]).encode()),
+            "edition": short_digest(
+                json.dumps([self.starter, exercise.checks_source, tests]).encode()
+            ),
         }
 
 
 def page_of(exercise: Exercise, tell: Callable[[Message], None]) -> Page:
     pupil_files([exercise])  # What stops a handout stops a site.
-    statement = Statement(exercise, tell)
+    statement = StatementRenderer(exercise, tell)
     blocks = list(_blocks(exercise, statement))
     return Page(exercise, script(exercise, on_a_page=True), statement, blocks)
 
 
-def _blocks(exercise: Exercise, statement: Statement) -> Iterator[Block]:
+def _blocks(exercise: Exercise, statement: StatementRenderer) -> Iterator[Block]:
     if not exercise.prose:
         yield Block(statement.of_docstring(docstring_as_markdown(exercise)))
     for piece in pieces(exercise):
@@ -87,7 +88,7 @@ def _blocks(exercise: Exercise, statement: Statement) -> Iterator[Block]:
             yield Block(statement.of_prose(piece))
 
 
-def _block(part: Part, exercise: Exercise, statement: Statement) -> Block:
+def _block(part: Part, exercise: Exercise, statement: StatementRenderer) -> Block:
     if part.written:
         return Block(statement.of_docstring(part.code), written=part.written)
     if not part.question:
@@ -116,7 +117,7 @@ def write_pages(pages: Sequence[Page], out: Path, lang: str) -> None:
     (out / "licences.txt").write_bytes(licences.encode())
     (out / "sw.js").write_bytes(worker := (_TEMPLATES / "sw.js").read_bytes())
     _write_html(templates, pages, out, version="")
-    version = _digest(json.dumps(_digests(out)).encode())
+    version = short_digest(json.dumps(_digests(out)).encode())
     _write_html(templates, pages, out, version)
     files = {name: digest for name, digest in _digests(out).items() if name not in _NOT_KEPT}
     listing = json.dumps({"version": version, "files": files}, indent=1)
@@ -141,8 +142,4 @@ def _words(lang: str) -> dict[str, str]:
 
 def _digests(out: Path) -> dict[str, str]:
     files = sorted(path for path in out.rglob("[!.]*") if path.is_file())
-    return {path.relative_to(out).as_posix(): _digest(path.read_bytes()) for path in files}
-
-
-def _digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:16]
+    return {path.relative_to(out).as_posix(): short_digest(path.read_bytes()) for path in files}

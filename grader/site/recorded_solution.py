@@ -49,7 +49,7 @@ class RecordingSuite(PracticeSuite):
 
 def _names(exercise: Exercise, real: ModuleType) -> Iterator[Name]:
     """Those that pupils are asked for, and those that the checks take from the solution."""
-    text, given = text_of_the_checks(exercise), {n for g in exercise.given for n in g.names}
+    text, given = text_of_the_checks(exercise), exercise.given_names
     words = set(re.findall(r"\w+", text))
     imported = re.findall(r"^\s*from +\S+ +import +(\([^)]*\)|.*)", text, re.MULTILINE)
     aliases = re.findall(r"\bimport +\w+ +as +(\w+)", text)

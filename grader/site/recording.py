@@ -6,7 +6,6 @@ import os
 import pickle
 import sys
 import tempfile
-import traceback
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
@@ -24,7 +23,7 @@ from grader.judge.reference import Reference
 from grader.judge.run_check import CheckRun
 from grader.judge.suite import Check, Suite
 from grader.judge.suite.collection import with_suites
-from grader.messages import GraderError, Message
+from grader.messages import GraderError, Message, explain
 from grader.processes import exit_with, private_pipes
 from grader.proposals import comparing
 from grader.proposals.settings import settings_of
@@ -51,10 +50,8 @@ def main(parent_id: str, folder: str) -> None:
     with open(reader, "rb") as requests, open(writer, "wb") as replies:
         try:
             reply: object = _records_of(pickle.load(requests), Path(folder))
-        except GraderError as error:
-            reply = error
-        except BaseException:
-            reply = GraderError(Message("judge.our_fault", trace=traceback.format_exc()))
+        except BaseException as error:
+            reply = GraderError(explain(error))
         pickle.dump(reply, replies)
     os._exit(0)
 
@@ -143,7 +140,7 @@ class _Session:
             records.recordings[check.name] = self._without_secrets(examiner.recordings[check.name])
         self._play_mistakes_and_starters()
         records.changing = self._reference.changing & self._exercise.public_names
-        records.restarting = examiner._restarting
+        records.restarting = examiner.restarting
         records.replies = {key: reply for key, reply in records.replies.items() if reply}
         records.exercise = public_part(self._exercise, {name.name for name in records.names})
         return self._told_nothing(records)

@@ -52,7 +52,7 @@ _STYLES = set("color background-color font-style font-weight text-align width".s
 _BOXES = {"alert", "alert-info", "alert-success", "alert-warning", "alert-danger"}  # Jupyter's.
 
 
-class Statement:
+class StatementRenderer:
     """Renders one exercise's texts, and gathers the files that they show."""
 
     def __init__(self, exercise: Exercise, tell: Callable[[Message], None]) -> None:
@@ -139,9 +139,13 @@ class Statement:
         return None
 
     def _keep(self, content: bytes, suffix: str) -> str:
-        name = hashlib.sha256(content).hexdigest()[:16] + suffix
+        name = short_digest(content) + suffix
         self.files[name] = content
         return name
+
+
+def short_digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:16]
 
 
 def _safe(page: str) -> str:

@@ -66,7 +66,7 @@ def pyodide_folder() -> Path:
         for name in _PYODIDE_FILES:
             shutil.copyfile(package / name, out / name)
 
-    return _cached("pyodide", (PYODIDE, _PYODIDE_FILES), fetch)
+    return cached("pyodide", (PYODIDE, _PYODIDE_FILES), fetch)
 
 
 def editor_folder() -> Path:
@@ -84,7 +84,7 @@ def editor_folder() -> Path:
         )
         (out / "LICENSE.txt").write_text("\n\n".join(licences), "utf-8")
 
-    return _cached("codemirror", (_EDITOR, entry), fetch)
+    return cached("codemirror", (_EDITOR, entry), fetch)
 
 
 def katex_folder() -> Path:
@@ -98,7 +98,7 @@ def katex_folder() -> Path:
         older = shutil.ignore_patterns("*.ttf", "*.woff")
         shutil.copytree(package / "dist" / "fonts", out / "fonts", ignore=older)
 
-    return _cached("katex", KATEX, fetch)
+    return cached("katex", KATEX, fetch)
 
 
 def wheels(requirements: Sequence[str]) -> Path:
@@ -114,10 +114,10 @@ def wheels(requirements: Sequence[str]) -> Path:
         for scripts in ("bin", "Scripts"):  # They name this machine's Python.
             shutil.rmtree(out / scripts, ignore_errors=True)
 
-    return _cached("wheels", (PLATFORM, sorted(requirements)), fetch)
+    return cached("wheels", (PLATFORM, sorted(requirements)), fetch)
 
 
-def _cached(name: str, recipe: object, fetch: Callable[[Path, Path], None]) -> Path:
+def cached(name: str, recipe: object, fetch: Callable[[Path, Path], None]) -> Path:
     """A lock keeps two runs from both fetching, and only a whole folder gets the final name."""
     digest = hashlib.sha256(repr(recipe).encode()).hexdigest()[:12]
     folder = cache_folder().resolve() / "site" / f"{name}-{digest}"

@@ -17,7 +17,7 @@ from grader.desk.state import Desk
 from grader.handout.publish import files_under
 from grader.site import vendor
 from grader.site.folder import RECORD, replacing
-from grader.site.statement import Statement
+from grader.site.statement import StatementRenderer
 
 
 def content(folder):
@@ -113,7 +113,7 @@ def test_two_runs_at_once_fetch_once(tmp_path, monkeypatch):
         fetched.append(write_files(out, {"a": b"1"}))
 
     with ThreadPoolExecutor() as pool:
-        [folder] = set(pool.map(lambda _: vendor._cached("sample", 1, fetch), range(4)))
+        [folder] = set(pool.map(lambda _: vendor.cached("sample", 1, fetch), range(4)))
     assert (len(fetched), content(folder)) == (1, {"a": b"1"})
 
 
@@ -142,7 +142,7 @@ def test_the_missing_extra_is_named(practice_course, tmp_path, monkeypatch):
 )
 def test_a_statement_shows_as_in_jupyter_and_loads_nothing(tmp_path, text, shown):
     exercise = read(tmp_path, DOUBLE | {"statement.md": text.encode()})
-    assert shown in Statement(exercise, print).of_prose(exercise.prose[0])
+    assert shown in StatementRenderer(exercise, print).of_prose(exercise.prose[0])
 
 
 def test_the_desk_gives_the_ticked_exercises_as_a_zip(practice_course, monkeypatch):

@@ -36,7 +36,7 @@ class PracticeExaminer(Examiner):
     def __init__(self, suite: PracticeSuite, lab: Lab) -> None:
         records = self.records = suite.records
         super().__init__(suite, RecordedReference(lab, suite))
-        self.recordings, self._restarting = records.recordings, records.restarting
+        self.recordings, self.restarting = records.recordings, records.restarting
         self._known = {(name, r.replies): r.outcome for name, r in self.recordings.items()}
         collected = {check.name: check for check in suite.checks}
         self.checks = {

@@ -18,7 +18,7 @@ class RecordedReference(Reference):
         self._suite, records = suite, suite.records
         super().__init__(lab, records.exercise)
         self._lab, self._records, self.changing = lab, records, records.changing
-        self._given = {name for given in self.exercise.given for name in given.names}
+        self._given = self.exercise.given_names
         self.copy = _Nobody(lab, self.exercise, self._briefing, Work("", ()), None)
 
     def run(self, work: Work, knows_the_starters: bool = True) -> RunningCopy:

@@ -36,7 +36,7 @@ class Side(Peer):
     def __init__(self, records: Records) -> None:
         super().__init__(lambda frame: None, str)
         self.module = ModuleType(SOLUTION_MODULE)
-        self.given = {name for given in records.exercise.given for name in given.names}
+        self.given = records.exercise.given_names
 
     def own_class(self, name: str) -> Any:
         kind = vars(self.module).get(name)
