@@ -7,6 +7,7 @@ import pytest
 from support import ROOT, grader, write_files
 
 from grader import load
+from grader.course.markers import _WORDS
 from grader.messages import catalogue
 
 GUIDE = (ROOT / "docs/guide.md").read_text("utf-8")
@@ -50,6 +51,13 @@ def test_the_guide_names_buttons_that_exist():
     bold = re.findall(r"\*\*(.*?)\*\*", " ".join(GUIDE.split()))
     warnings = ("grader ne", "Ne donnez", "Les tests de")
     assert [text for text in bold if text not in labels and not text.startswith(warnings)] == []
+
+
+def test_every_marker_is_in_the_reference():
+    listed = re.findall(
+        r"^\| `# grader: (\w+)", (ROOT / "docs/authoring.md").read_text("utf-8"), re.MULTILINE
+    )
+    assert set(_WORDS) <= set(listed)
 
 
 @pytest.mark.parametrize(
