@@ -8,10 +8,9 @@ from werkzeug.exceptions import HTTPException
 from grader.desk import uploads
 from grader.desk.rewording import for_the_desk
 from grader.desk.state import Desk
-from grader.desk.tasks import explain
 from grader.desk.views import classes, copies, deciding, exercises, handing, home, marking, practice
 from grader.desk.views.common import page
-from grader.messages import Message
+from grader.messages import Message, explain
 from grader.reports.harmless import visible
 
 

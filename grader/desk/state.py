@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Any
 from grader import api
 from grader.course import Course
 from grader.desk.shelf import Folder, folders_in, read_folder
-from grader.desk.tasks import Task, explain
+from grader.desk.tasks import Task
 from grader.desk.trash import discard
-from grader.messages import GraderError, Message
+from grader.messages import GraderError, Message, explain
 from grader.store.edits import Comment
 from grader.store.ledger import Ledger
 

@@ -1,11 +1,10 @@
 """Work that takes a while, done one at a time beside the pages."""
 
 import threading
-import traceback
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from grader.messages import GraderError, Message
+from grader.messages import GraderError, Message, explain
 
 
 @dataclass
@@ -39,11 +38,3 @@ class Task:
         if self.is_cancelled:
             raise GraderError(Message("desk.cancelled"))
         self.done += 1
-
-
-def explain(error: Exception) -> Message:
-    if isinstance(error, GraderError):
-        return error.message
-    if isinstance(error, OSError):
-        return Message("cli.system_error", error=error)
-    return Message("judge.our_fault", trace="".join(traceback.format_exception(error)))

@@ -41,7 +41,7 @@ def waiting(now: Snapshot) -> Waiting:
         reasons = _reasons(entry)
         if not reasons or reasons - elsewhere or any(a.is_mixed for a in entry.attempts):
             reviews.append(entry)
-        for copy in (copy for copy in entry.copies if copy.status is CopyStatus.REVIEW):
+        for copy in entry.copies_to_review:
             for key in (key_of(copy.exercise, question.name) for question in copy.to_mark):
                 by_hand[key] = by_hand.get(key, 0) + 1
     return Waiting([*unmatched.values()], book.disputes, reviews, book.changed, by_hand)
@@ -52,17 +52,8 @@ def is_unmatched(entry: Entry) -> bool:
 
 
 def reasons_of(entry: Entry) -> list[Message]:
-    """Why the teacher must look."""
-    reasons = []
-    if entry.status is CopyStatus.REVIEW:
-        waits = (copy for copy in entry.copies if copy.status is CopyStatus.REVIEW)
-        reasons = [reason for copy in waits for reason in copy.reasons]
-        for attempt in (attempt for attempt in entry.attempts if attempt.is_mixed):
-            names = (c.exercise for c in attempt.parts + attempt.others if c.is_recognised)
-            reasons.append(Message("report.mixed_versions", names=", ".join(names)))
-    if entry.has_changed:
-        reasons.append(Message("desk.reason_changed"))
-    return list(dict.fromkeys(map(for_the_desk, reasons)))
+    changed = [Message("desk.reason_changed")] * entry.has_changed
+    return list(dict.fromkeys(map(for_the_desk, entry.reasons + changed)))
 
 
 def likely_owners(now: Snapshot) -> list[str]:
@@ -110,5 +101,4 @@ def _read(path: Path) -> bytes:
 
 
 def _reasons(entry: Entry) -> set[str]:
-    waits = (copy for copy in entry.copies if copy.status is CopyStatus.REVIEW)
-    return {reason.key for copy in waits for reason in copy.reasons}
+    return {reason.key for copy in entry.copies_to_review for reason in copy.reasons}

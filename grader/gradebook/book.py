@@ -95,6 +95,9 @@ class Gradebook:
         """The entries of `copies`."""
         return list(dict.fromkeys(entry for entry, _ in self.copies))
 
+    def handed_in_by(self, student: str) -> list[Entry]:
+        return list(dict.fromkeys(entry for entry, _ in self.copies_of(student)))
+
     def copies_of(self, student: str) -> list[tuple[Entry, MarkedCopy]]:
         pairs = [(entry, copy) for entry in self.rows[student] for copy in entry.copies]
         own = [pair for pair in pairs if pair[1].is_recognised or pair[1].overrides]

@@ -33,7 +33,7 @@ def open_disputes(entries: Iterable[Entry]) -> list[Dispute]:
     """By question, the largest first. A copy that the teacher has confirmed is in none."""
     found: dict[tuple[str, str, str], list[tuple[Entry, Difference]]] = {}
     for entry in (entry for entry in entries if entry.status is CopyStatus.REVIEW):
-        for copy in (copy for copy in entry.copies if copy.status is CopyStatus.REVIEW):
+        for copy in entry.copies_to_review:
             for question in copy.disputed:
                 for one in question.differences:
                     key = copy.exercise, question.name, one.line

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from grader.gradebook.marks import Marked, MarkedCopy, Override, code_for, version, within
 from grader.gradebook.scale import Scale
+from grader.messages import Message
 from grader.records import Assignment, CopyStatus, QuestionResult, Submission
 
 WHOLE_MARK = "="  # Before an assignment's name, in a place: the mark, not the copy of that name.
@@ -140,6 +141,21 @@ class Entry(Marked):
     def has_changed(self) -> bool:
         """Since the teacher wrote about it."""
         return any(override.outdated for override in self.all_overrides)
+
+    @cached_property
+    def copies_to_review(self) -> list[MarkedCopy]:
+        return [copy for copy in self.copies if copy.status is CopyStatus.REVIEW]
+
+    @property
+    def reasons(self) -> list[Message]:
+        """Why the teacher must look. They may name other pupils."""
+        if self.status is not CopyStatus.REVIEW:
+            return []
+        reasons = [reason for copy in self.copies_to_review for reason in copy.reasons]
+        for attempt in (attempt for attempt in self.attempts if attempt.is_mixed):
+            names = (c.exercise for c in attempt.parts + attempt.others if c.is_recognised)
+            reasons.append(Message("report.mixed_versions", names=", ".join(names)))
+        return reasons
 
     def status_of(self, copy: MarkedCopy) -> CopyStatus:
         """A copy that is part of a mark waits, or is settled, with that mark."""

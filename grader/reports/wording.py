@@ -291,13 +291,7 @@ class Words:
 
     def alerts(self, entry: Entry) -> list[str]:
         """Why the teacher must look. These may name other pupils, so no pupil's page has them."""
-        alerts = []
-        if entry.status is CopyStatus.REVIEW:
-            waiting = (copy for copy in entry.copies if copy.status is CopyStatus.REVIEW)
-            alerts = [self.render(reason) for copy in waiting for reason in copy.reasons]
-            for attempt in (attempt for attempt in entry.attempts if attempt.is_mixed):
-                names = (c.exercise for c in attempt.parts + attempt.others if c.is_recognised)
-                alerts.append(self("mixed_versions", names=", ".join(names)))
+        alerts = [self.render(reason) for reason in entry.reasons]
         for layer in entry.layers:
             if layer.outdated:
                 key = "outdated" if entry.status is CopyStatus.REVIEW else "outdated_but_counts"

@@ -21,7 +21,7 @@ def files(book: Gradebook, words: Words) -> Iterator[tuple[str, Iterable[bytes]]
     in_moodle = {s.student: s.moodle_folder for s in book.run.intake.submissions if s.moodle_folder}
     for_moodle = []
     for student, name in page_names(book.rows).items():
-        entries = list(dict.fromkeys(entry for entry, _ in book.copies_of(student)))
+        entries = book.handed_in_by(student)
         page = pages.pupil_page(entries, words)
         yield name, [page]
         # Nothing is published about a copy that the teacher has yet to confirm.

@@ -67,7 +67,7 @@ def table_file(table: list[list[spreadsheets.Cell]], title: str, kind: str) -> R
 
 def _sheets(book: Gradebook) -> list[list[Entry]]:
     """Nothing is handed back about a copy that the teacher has yet to confirm."""
-    own = (list(dict.fromkeys(entry for entry, _ in book.copies_of(name))) for name in book.rows)
+    own = map(book.handed_in_by, book.rows)
     statuses = ((entries, {entry.status for entry in entries}) for entries in own)
     return [
         entries

@@ -6,10 +6,9 @@ from flask import Blueprint, Response, abort, jsonify, redirect, request, url_fo
 from werkzeug.wrappers import Response as Redirection
 
 from grader.desk.shelf import Folder
-from grader.desk.tasks import explain
 from grader.desk.views.common import desk, field, go, page
 from grader.desk.waiting import waiting
-from grader.messages import LANGUAGES, GraderError, Message
+from grader.messages import LANGUAGES, GraderError, Message, explain
 from grader.reports.pages import asset
 from grader.store.ledger import Snapshot
 
