@@ -10,7 +10,7 @@ from grader.gradebook.entry import Entry
 from grader.gradebook.marks import WHOLE, Decision, Marked, MarkedCopy
 from grader.gradebook.scale import hundredths
 from grader.messages import Message, catalogue
-from grader.records import ByHand, CopyStatus, Finding, Note, QuestionResult, Source, Trace
+from grader.records import ByHand, CopyStatus, Finding, Note, QuestionResult, Source, Status, Trace
 
 if TYPE_CHECKING:
     from grader.course import Question
@@ -65,6 +65,8 @@ class Words:
         return self("question_by_hand" if is_by_hand else f"question_{question.status}")
 
     def question_points(self, copy: MarkedCopy, question: QuestionResult) -> str:
+        if question in copy.to_mark and copy.awaits_points:
+            return f"?/{self.number(question.max_score)}"
         return self.fraction(copy.points(question), question.max_score)
 
     def title(self, of: Column | Entry) -> str:
@@ -188,7 +190,7 @@ class Words:
             yield self.render(Message(key, text=hand.text))
         if question.replaced:
             yield self("replaced", names=", ".join(question.replaced))
-        yield from self._teacher_says(copy, question.name, question.score)
+        yield from self._teacher_says(copy, question.name, _automatic(question))
 
     def notes_on(self, answer: ByHand) -> str:
         """For the teacher's page alone."""
@@ -264,7 +266,7 @@ class Words:
             texts = list(self._teacher_says(copy, WHOLE, copy.automatic_score)) + [
                 self.labelled(question.name, text)
                 for question in copy.result.questions
-                for text in self._teacher_says(copy, question.name, question.score)
+                for text in self._teacher_says(copy, question.name, _automatic(question))
             ]
             said += [self._about(entry, copy, text) for text in texts]
         return [*said, *self._teacher_says(entry, WHOLE, entry.automatic_score)]
@@ -314,3 +316,7 @@ class Words:
 
 def _sentence(text: str) -> str:
     return text[:1].upper() + text[1:]
+
+
+def _automatic(question: QuestionResult) -> float | None:
+    return None if question.status is Status.TO_MARK else question.score

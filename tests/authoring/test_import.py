@@ -70,6 +70,13 @@ def test_a_subject_with_holes(tmp_path):
     assert found["a"] == ("graded", 20) and found["b"][1] == 15 and found["c"][0] == "missing"
 
 
+def test_a_script_keeps_its_written_question(tmp_path):
+    ending = "    assert compte('x', 'xx') == 2\n    # grader: written cout 4 Quel coût ?\n    # Linéaire."
+    made = Imported(tmp_path, {"c.py": COUNT + ending})
+    assert made.exercise.written == ["cout"] and made.points == {"compte": 16}
+    assert "Quel coût ?" in made.seen and "Linéaire" not in made.seen
+
+
 def test_the_starter_says_what_is_given(tmp_path):
     corrected = """
         def vide(pile):

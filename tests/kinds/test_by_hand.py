@@ -144,11 +144,13 @@ def test_from_the_copy_to_a_firm_mark(tmp_path):
     assert mark() == ("review", None, True)
     pupils = "".join(p.read_text("utf-8") for p in out.rglob("*un*.html"))
     assert "&lt;b&gt;La taille" in pupils and "décide presque seul" not in pupils
+    assert "?/8" in pupils
     assert "décide presque seul" in (out / "index.html").read_text("utf-8")
     assert "La taille" in (tmp_path / "junit.xml").read_text("utf-8")
     assert mark("un,echelles,,ok") == ("review", None, True)
     assert mark("un,echelles,unites,0") == ("graded", 12, False)
     assert mark("un,echelles,unites,5.5") == ("graded", 17.5, False)
+    assert "instead of" not in "".join(p.read_text("utf-8") for p in out.rglob("*un*.html"))
     hand_in("Autre chose")
     assert mark() == ("review", None, True)
 

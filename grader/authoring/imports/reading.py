@@ -8,6 +8,7 @@ from grader.authoring.imports.assertions import with_asserts
 from grader.authoring.imports.material import Material, Piece, Role, starter
 from grader.authoring.imports.starters import find_starters, lift_demos, lift_shown_code
 from grader.course.cells import read_text
+from grader.course.markers import MARKER
 from grader.intake import read_source
 from grader.messages import GraderError, Message
 
@@ -35,7 +36,7 @@ def read_material(path: Path, statement: Path | None, start: Path | None) -> Mat
         material.pieces = [piece for piece in material.pieces if not piece.is_starter]
         cells = read_source(start.name, start.read_bytes()).cells
         material.pieces.append(starter(_code_of(start) or "\n\n".join(cells), start))
-    if all(piece.role is Role.OWN for piece in material.pieces) and path.suffix.lower() != ".md":
+    if all(map(_is_only_code, material.pieces)) and path.suffix.lower() != ".md":
         return None
     if not any(piece.is_code for piece in material.pieces):
         raise GraderError(Message("imports.no_code", path=path))
@@ -49,6 +50,11 @@ def read_material(path: Path, statement: Path | None, start: Path | None) -> Mat
     lift_shown_code(material)
     lift_demos(material)
     return material
+
+
+def _is_only_code(piece: Piece) -> bool:
+    words = {marker[1].lower() for marker in MARKER.finditer(piece.text)}
+    return piece.role is Role.OWN and "written" not in words
 
 
 def _correction(path: Path) -> Material:

@@ -112,7 +112,8 @@ def lift_shown_code(material: Material) -> None:
                 lines[s.first - 1 : s.last] = [""] * (s.last - s.first + 1)
                 material.shown.add(key(s.node))
         piece.text = "\n".join(lines)
-    start = next((n for n, piece in enumerate(material.pieces) if piece.is_code), 0)
+    places = (n for n, p in enumerate(material.pieces) if p.is_code and statements_of(p))
+    start = next(places, 0)
     material.pieces[start:start] = _joined(before)
     material.pieces += _joined(after)
 
