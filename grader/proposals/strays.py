@@ -136,12 +136,12 @@ def _of_items(start: Arguments, index: int, clues: Clues) -> _Breaches:
         yield needs, lambda t, _: distinct([t[::-1], t[1:] + t[:1], t[-1:] + t[:-1]])
         return
     is_short = sum(map(len, column.samples)) <= _FEW_ITEMS and "permutation" not in column.kept
-    needs = _if_few(start) if is_short else Needs.A_BRANCH
-    if ("distinct", 0) in column.kept:
+    if ("distinct", 0) in column.kept:  # People avoid repeats without meaning to.
+        needs = Needs.AN_ANSWER if is_short else Needs.A_BRANCH
         yield needs, lambda t, _: [(t + t[n : n + 1])[-column.longest :] for n in range(len(t))]
     if "natural" in column.item.kept:
         # Beside another argument, they are likelier to be weights or coins.
-        needs = needs if len(start.columns) == 1 else Needs.A_BRANCH
+        needs = _if_few(start) if is_short and len(start.columns) == 1 else Needs.A_BRANCH
         yield needs, lambda t, _: [type(t)([0, *t[1:]])]
         yield (
             needs,
