@@ -15,6 +15,12 @@ SEARCH = """def f(t, x):
 CASES = {
     "absent": (SEARCH, ["[1, 4, 7, 9, 12], 7"], "t.index(x)", "t.index(x) if x in t else -1"),
     "repeat": ("sorted(t)", ["[5, 2, 9, 1]"], "sorted({*t})", "sorted(t[1:] + [t[0]])"),
+    "repeat, after many calls": (
+        "sorted(t)",
+        ["[3, 1, 2]", "[]", "[5, 4]", "[9, 7, 8, 1]"],
+        "sorted({*t})",
+        "sorted(t[::-1])",
+    ),
     "sign": ("max(t)", ["[3, 8, 2]"], "max(0, *t)", "sorted(t)[-1]"),
     "counting": ("max(t)", ["[1, 2, 3, 4]"], "t[-1]", "sorted(t)[-1]"),
     "order": (
