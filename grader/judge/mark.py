@@ -109,7 +109,7 @@ class Marker:
                 self._doubts.setdefault(name, "stand_in")
         for name, answer in self._answers.items():
             if answer.stray_test and not self._passes(name):
-                self._doubts.setdefault(name, "stray_test")
+                self._doubts[name] = "stray_test"
         # An unread definition may be the one that counts, even if an earlier one passes.
         newer = {name: f"newer {a.newer}" for name, a in self._answers.items() if a.newer}
         self._doubts |= newer

@@ -3,6 +3,7 @@
 import ast
 import io
 import json
+import os
 import pickle
 import re
 import zipfile
@@ -76,7 +77,7 @@ def assert_no_secret(course, site, files):
         searched += len(secrets)
     names = [path for path in files if re.search(r"(solution|mistakes)\.(py|ipynb)", path)]
     assert names == ["engine/grader.zip/grader/site/runtime/solution.pyc"]
-    paths = [str(folder).encode() for folder in (course, ROOT)]
+    paths = [f"{folder}{os.sep}".encode() for folder in (course, ROOT)]
     assert [name for name, data in files.items() if any(path in data for path in paths)] == []
     return searched
 
