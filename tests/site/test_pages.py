@@ -189,11 +189,12 @@ def test_an_update_comes_whole_and_keeps_the_work(returning, host, updated_site,
     half_uploaded = shutil.copytree(updated_site, tmp_path / "site")
     (half_uploaded / "exercises/bis/index.html").write_text("<html>")
     host.sites["nsi 1re"] = half_uploaded
-    state = returning.evaluate("""async () => {
-        const { installing } = await (await navigator.serviceWorker.ready).update();
-        return new Promise((resolve) => { installing.onstatechange = () => resolve(installing.state); });
+    returning.evaluate("""async () => {
+        window.registration = await navigator.serviceWorker.ready;
+        await registration.update();
     }""")
-    assert state == "redundant"
+    returning.wait_for_function("!registration.installing")
+    assert returning.evaluate("registration.waiting === null")
     host.sites["nsi 1re"] = updated_site
     returning.reload()
     expect(returning.get_by_text("has updated this site")).to_be_visible()
