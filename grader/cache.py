@@ -3,6 +3,7 @@
 import contextlib
 import os
 import time
+from functools import cache
 from hashlib import blake2b
 from pathlib import Path
 
@@ -14,6 +15,12 @@ _KEPT_SECONDS = 30 * 24 * 3600
 
 def cache_folder() -> Path:
     return Path(os.environ.get("GRADER_CACHE") or user_cache_path("grader", appauthor=False))
+
+
+def make_folder(folder: Path) -> None:
+    """The cache or a folder in it. Others may neither read marked inputs nor plant code there."""
+    cache_folder().mkdir(parents=True, exist_ok=True, mode=0o700)
+    folder.mkdir(exist_ok=True, mode=0o700)
 
 
 def sealed(content: bytes, key: bytes) -> bytes:
@@ -35,9 +42,9 @@ def recall(key: bytes) -> bytes:
 def keep(key: bytes, content: bytes) -> None:
     """Without it the next run is only slower, so nothing here may fail."""
     with contextlib.suppress(OSError):
-        (path := _entry(key)).parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+        make_folder((path := _entry(key)).parent)
         path.write_bytes(sealed(content, key))
-        remove_old(path.parent, "*")
+        _remove_old_once(path.parent, "*")
 
 
 def remove_old(folder: Path, pattern: str) -> None:
@@ -45,6 +52,9 @@ def remove_old(folder: Path, pattern: str) -> None:
         with contextlib.suppress(OSError):
             if path.stat().st_mtime < time.time() - _KEPT_SECONDS:
                 path.unlink()
+
+
+_remove_old_once = cache(remove_old)  # A run keeps one entry for each property.
 
 
 def _entry(key: bytes) -> Path:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from grader.cache import cache_folder
+from grader.cache import cache_folder, make_folder
 from grader.handout.publish import files_under, some_of
 from grader.messages import GraderError, Message
 
@@ -48,8 +48,8 @@ def replacing(folder: Path, tell: Callable[[Message], None]) -> Iterator[Path]:
 
 def _lock(folder: Path) -> FileLock:
     place = os.fsencode(os.path.normcase(folder.resolve()))
-    cache_folder().mkdir(parents=True, exist_ok=True, mode=0o700)
-    return FileLock(cache_folder() / "site" / f"{hashlib.sha256(place).hexdigest()[:12]}.lock")
+    make_folder(locks := cache_folder() / "site")
+    return FileLock(locks / f"{hashlib.sha256(place).hexdigest()[:12]}.lock")
 
 
 def _recorded(folder: Path) -> set[str]:

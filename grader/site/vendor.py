@@ -12,7 +12,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from grader.cache import cache_folder
+from grader.cache import cache_folder, make_folder
 from grader.messages import GraderError, Message
 
 PYODIDE, PYTHON, PLATFORM = "314.0.8", "3.14", "pyemscripten_2026_0_wasm32"
@@ -123,8 +123,7 @@ def cached(name: str, recipe: object, fetch: Callable[[Path, Path], None]) -> Pa
     folder = cache_folder().resolve() / "site" / f"{name}-{digest}"
     if folder.is_dir():
         return folder
-    folder.parent.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-    folder.parent.mkdir(exist_ok=True)
+    make_folder(folder.parent)
     work = folder.with_suffix(".part")
     with FileLock(folder.with_suffix(".lock")):
         if not folder.is_dir():

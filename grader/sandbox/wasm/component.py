@@ -11,7 +11,7 @@ from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
 
-from grader.cache import cache_folder, remove_old
+from grader.cache import cache_folder, make_folder, remove_old
 from grader.processes import PACKAGE, exit_with, python_command
 from grader.sandbox.base import UnavailableError, worker_environment
 from grader.sandbox.folders import disk_is_full
@@ -33,7 +33,7 @@ def ensure_component(announce_build: Callable[[], None]) -> Path:
 
     announce_build()
     try:
-        path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+        make_folder(path.parent)
         with FileLock(path.parent / "build.lock"):
             if not path.exists():
                 _build(path)
