@@ -7,6 +7,7 @@ from typing import Any
 from grader.course import Exercise, Kind
 from grader.course.markers import at
 from grader.course.names import names_of_the_copy
+from grader.course.syntax import parsed
 from grader.source.names import IMPORTS, origins
 
 ASK, LENIENT, FIRM, OFF = MODES = "ask", "lenient", "firm", "off"
@@ -21,8 +22,10 @@ class Settings:
 
 def settings_of(exercise: Exercise) -> Settings:
     names = [q.name for q in exercise.questions if q.kind in (Kind.FUNCTION, Kind.CLASS)]
-    found, known = _assignments(exercise), {question.name for question in exercise.questions}
-    default = LENIENT if _imports_the_copy(exercise) else OFF
+    tree = parsed(exercise.checks_source)
+    body = tree.body if tree else []  # Loading the checks says what is wrong with them.
+    found, known = _assignments(body), {question.name for question in exercise.questions}
+    default = LENIENT if _imports_the_copy(exercise, body) else OFF
     line, chosen = found.get(_MODE, (1, default))
     if isinstance(chosen, str):
         chosen = dict.fromkeys(names, chosen)
@@ -41,24 +44,17 @@ def settings_of(exercise: Exercise) -> Settings:
     return Settings(modes, {name: [*map(list, rows)] for name, rows in calls.items()})
 
 
-def _imports_the_copy(exercise: Exercise) -> bool:
+def _imports_the_copy(exercise: Exercise, body: list[ast.stmt]) -> bool:
     """Such a file was written without grader in mind, so it cannot be expected to ask."""
     names = names_of_the_copy(exercise)
-    imports = (node for node in _statements(exercise) if isinstance(node, IMPORTS))
+    imports = (node for node in body if isinstance(node, IMPORTS))
     found = (origin for node in imports for origin in origins(node).values())
     return any(origin in names or origin.rpartition(".")[0] in names for origin in found)
 
 
-def _statements(exercise: Exercise) -> list[ast.stmt]:
-    try:
-        return ast.parse(exercise.checks_source).body
-    except (SyntaxError, ValueError):  # Loading the checks says so.
-        return []
-
-
-def _assignments(exercise: Exercise) -> dict[str, tuple[int, Any]]:
+def _assignments(body: list[ast.stmt]) -> dict[str, tuple[int, Any]]:
     found: dict[str, tuple[int, Any]] = {}
-    for node in _statements(exercise):
+    for node in body:
         match node:
             case ast.Assign([ast.Name(name)], value) if name in (_MODE, _CALLS):
                 try:
