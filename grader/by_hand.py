@@ -77,7 +77,7 @@ class _Copy:
         self._handed = {key for key, count in seen.items() if key and count <= handed[key]}
         self._slots = list(slots_in(self._rows, exercise.written))
         self._taken = {n for slot in self._slots for n in range(slot.start, slot.stop)}
-        self._asked = {name for q in exercise.questions for name in (q.name, *q.aliases)}
+        self._asked = {name for q in exercise.questions for name in q.names}
         self._named = {*map(squash, exercise.written)}
         self._code = _code_of(self._rows, self._asked)
         self._code_cells = {r.cell for r in self._rows if r.text.strip() and not r.is_comment}

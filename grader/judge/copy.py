@@ -397,14 +397,17 @@ class RunningCopy(Peer):
         return super().export(value, encoder)
 
     def own_class(self, name: str) -> Any:
-        kind = getattr(sys.modules.get(SOLUTION_MODULE), name, None)
-        is_shared = isinstance(kind, type) and (
-            name in self._given or issubclass(kind, BaseException)
-        )
-        return kind if is_shared else None
+        return shared_class(sys.modules.get(SOLUTION_MODULE), name, self._given)
 
     def allows(self, operator: str, with_a_handle: bool) -> bool:
         """A check may do to a pupil's objects only what it does to the reference's."""
         if not self._lender:
             self.operators.add((operator, with_a_handle))
         return self._is_busy or (operator, with_a_handle) in self.operators
+
+
+def shared_class(solution: object, name: str, given: Collection[str]) -> Any:
+    """The class of that name, if each side has its own: a given one, or an exception."""
+    kind = getattr(solution, name, None)
+    is_shared = isinstance(kind, type) and (name in given or issubclass(kind, BaseException))
+    return kind if is_shared else None

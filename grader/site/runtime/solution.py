@@ -17,6 +17,7 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 from grader.course.reference import load_reference
+from grader.judge.copy import shared_class
 from grader.judge.run_check import Unanswered
 from grader.judge.suite import Check, Suite
 from grader.site.runtime.records import SEED, Form, Name, Records, key_of
@@ -39,11 +40,7 @@ class Side(Peer):
         self.given = records.exercise.given_names
 
     def own_class(self, name: str) -> Any:
-        kind = vars(self.module).get(name)
-        is_shared = isinstance(kind, type) and (
-            name in self.given or issubclass(kind, BaseException)
-        )
-        return kind if is_shared else None
+        return shared_class(self.module, name, self.given)
 
     def export(self, value: Any, encoder: Encoder) -> Any:
         name = type(value).__name__
