@@ -8,7 +8,7 @@ import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from grader.cli.common import tell
 from grader.messages import (
@@ -67,15 +67,28 @@ def _chosen_language(argv: Sequence[str]) -> str | None:
     return lang if lang in LANGUAGES else None
 
 
+class _CommandParser(argparse.ArgumentParser):
+    """Options may stand anywhere among a command's other words."""
+
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
+        plain = argparse.ArgumentParser(self.prog, parents=[self], add_help=False)
+        found, left = super().parse_known_args(args, namespace)
+        # Not at once: in Python 3.11, this reading takes the `-x.py` of `-- -x.py` for an option.
+        return plain.parse_known_intermixed_args(args, namespace) if left else (found, left)
+
+
 def _parser(lang: str, argv: Sequence[str]) -> argparse.ArgumentParser:
     argparse._ = lambda text: catalogue(lang, "argparse").get(text, text)  # type: ignore[attr-defined]
-    common = argparse.ArgumentParser(add_help=False)
+    common = _CommandParser(add_help=False)
     common.add_argument("--lang", choices=LANGUAGES, default=lang, help=say(lang, "cli.lang"))
     parser = argparse.ArgumentParser(
         "grader", description=say(lang, "cli.about"), parents=[common], allow_abbrev=False
     )
     commands = parser.add_subparsers(
-        required=True, title=say(lang, "cli.commands"), metavar="COMMAND"
+        required=True,
+        title=say(lang, "cli.commands"),
+        metavar="COMMAND",
+        parser_class=_CommandParser,
     )
     for name in COMMANDS:
         about = say(lang, f"cli.{name}")

@@ -11,9 +11,8 @@ from grader.messages import Message, say
 
 def add_options(parser: argparse.ArgumentParser, lang: str) -> None:
     parser.add_argument("folder", type=Path, metavar="DIR", help=say(lang, "site.help_folder"))
-    about = say(lang, "site.help_names")
-    names = parser.add_argument("names", nargs="+", default=[], metavar="NAME", help=about)
-    names.required = False  # Our own error lists the exercises.
+    # With none, our own error lists the exercises.
+    parser.add_argument("names", nargs="*", metavar="NAME", help=say(lang, "site.help_names"))
     add_course_option(parser, lang)
 
 
