@@ -47,7 +47,7 @@ def archives(with_numpy: bool) -> dict[str, Path]:
 
 
 def _stdlib() -> Files:
-    with zipfile.ZipFile(vendor.pyodide_folder() / "python_stdlib.zip") as archive:
+    with zipfile.ZipFile(vendor.pyodide_folder() / vendor.STDLIB) as archive:
         return {name: archive.read(name) for name in archive.namelist()}
 
 

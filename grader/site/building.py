@@ -40,7 +40,8 @@ def build_site(
     pages = [page_of(exercise, tell) for exercise in exercises]
     with replacing(folder, tell) as out:
         tell(Message("site.building"))
-        shutil.copytree(vendor.pyodide_folder(), out / "pyodide")
+        compiled = shutil.ignore_patterns(vendor.STDLIB)  # The engine has it as bytecode.
+        shutil.copytree(vendor.pyodide_folder(), out / "pyodide", ignore=compiled)
         shutil.copytree(vendor.editor_folder(), out / "codemirror")
         if any(page.statement.has_formulas for page in pages):
             shutil.copytree(vendor.katex_folder(), out / "katex")

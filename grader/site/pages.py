@@ -26,7 +26,6 @@ from grader.site.statement import StatementRenderer, short_digest
 
 _TEMPLATES = Path(__file__).parent / "templates"
 _ON_A_PAGE = "page_"  # The messages that the pages' scripts get.
-_NOT_KEPT = ("sw.js", "pyodide/python_stdlib.zip")  # The engine has a compiled library of its own.
 
 
 @dataclass(frozen=True)
@@ -115,24 +114,26 @@ def write_pages(pages: Sequence[Page], out: Path, lang: str) -> None:
     own = distribution("classroom-grader-kit").read_text("licenses/LICENSE") or "MIT"
     licences = templates.get_template("licences.txt").render(vendor=vendor, own=Markup(own))
     (out / "licences.txt").write_bytes(licences.encode())
-    (out / "sw.js").write_bytes(worker := (_TEMPLATES / "sw.js").read_bytes())
-    _write_html(templates, pages, out, version="")
-    version = short_digest(json.dumps(_digests(out)).encode())
-    _write_html(templates, pages, out, version)
-    files = {name: digest for name, digest in _digests(out).items() if name not in _NOT_KEPT}
+    worker = (_TEMPLATES / "sw.js").read_text("utf-8")
+    files = _digests(out)
+    unstamped = _html(templates, pages, version="")
+    version = short_digest(json.dumps([files, unstamped, worker]).encode())
+    for name, text in _html(templates, pages, version).items():
+        (out / name).write_bytes(content := text.encode())
+        files[name] = short_digest(content)
     listing = json.dumps({"version": version, "files": files}, indent=1)
     (out / "site.json").write_bytes(listing.encode())
-    (out / "sw.js").write_bytes(f"const SITE = {listing};\n".encode() + worker)
+    (out / "sw.js").write_bytes(f"const SITE = {listing};\n{worker}".encode())
 
 
-def _write_html(templates: Environment, pages: Sequence[Page], out: Path, version: str) -> None:
-    front = templates.get_template("index.html").render(root="./", version=version)
-    (out / "index.html").write_bytes(front.encode())
-    for page in pages:
-        text = templates.get_template("exercise.html").render(
+def _html(templates: Environment, pages: Sequence[Page], version: str) -> dict[str, str]:
+    front, inner = map(templates.get_template, ("index.html", "exercise.html"))
+    return {"index.html": front.render(root="./", version=version)} | {
+        f"exercises/{page.exercise.name}/index.html": inner.render(
             root="../../", version=version, page=page
         )
-        (out / "exercises" / page.exercise.name / "index.html").write_bytes(text.encode())
+        for page in pages
+    }
 
 
 def _words(lang: str) -> dict[str, str]:

@@ -35,13 +35,8 @@ _EDITOR = {
     "style-mod": "4.1.5",
     "w3c-keyname": "2.2.8",
 }
-_PYODIDE_FILES = (
-    "pyodide.mjs",
-    "pyodide.asm.mjs",
-    "pyodide.asm.wasm",
-    "pyodide-lock.json",
-    "python_stdlib.zip",
-)
+STDLIB = "python_stdlib.zip"
+_PYODIDE_FILES = ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "pyodide-lock.json", STDLIB)
 _LAST_LINES = 6
 
 

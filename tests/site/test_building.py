@@ -1,5 +1,6 @@
 """The command, the site's folder, the cache and the statement, without a browser."""
 
+import json
 import os
 import re
 from concurrent.futures import ThreadPoolExecutor
@@ -17,7 +18,7 @@ from grader.desk.state import Desk
 from grader.handout.publish import files_under
 from grader.site import vendor
 from grader.site.folder import RECORD, replacing
-from grader.site.statement import StatementRenderer
+from grader.site.statement import StatementRenderer, short_digest
 
 
 def content(folder):
@@ -38,6 +39,10 @@ def test_the_command_warns_and_leaves_nothing_of_other_exercises(one_build):
     assert sorted(os.listdir(folder / "exercises")) == ["double", "héron", "moyenne"]
     files = content(folder)
     assert b"old" not in files.values()
+    kept = json.loads(files["site.json"])["files"]
+    assert {name for name in files.keys() - kept if name[0] != "."} == {"site.json", "sw.js"}
+    assert kept == {name: short_digest(files[name]) for name in kept}
+    assert [name for name in files if "stdlib" in name] == ["engine/stdlib.zip"]
     assert b"Permission is hereby granted" in files["codemirror/LICENSE.txt"]
     assert b"Mozilla Public License" in files["licences.txt"]
 
