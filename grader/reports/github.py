@@ -49,9 +49,7 @@ def _table(column: Column, words: Words) -> Iterator[str]:
             words.outcome(entry) if entry.mark is None else words.fraction(entry.mark, entry.out_of)
         )
         star = "\\*" if entry.adjusted else ""
-        points = {
-            k: words.fraction(c.points(q), q.max_score) for k, (c, q) in entry.answers.items()
-        }
+        points = {key: words.question_points(*answer) for key, answer in entry.answers.items()}
         cells = [points.get(key, "") for key in column.questions]
         yield _table_row([_literal(entry.student), mark + star, *cells])
     if column.adjusted:

@@ -33,7 +33,7 @@ def _copy(entry: Entry, copy: MarkedCopy, words: Words) -> Element:
     _total(suite, entry.status_of(copy), outcome, said, words)
     for question in copy.result.questions if copy.score is not None else ():
         problem = "error" if question.status in (Status.ERROR, Status.TIMEOUT) else "failure"
-        points = words.fraction(copy.points(question), question.max_score)
+        points = words.question_points(copy, question)
         _case(
             suite,
             f"{words.question_name(question)} ({points})",

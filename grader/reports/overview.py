@@ -63,7 +63,7 @@ def successes(column: Column) -> list[Success]:
     for entry in column.entries:
         if entry.mark is not None:
             for key, (copy, question) in entry.answers.items():
-                counts[key][copy.share(question)] += 1
+                counts[key][copy.share(question)] += question not in copy.to_mark
     return [Success(column.label(*key), **count) for key, count in counts.items()]
 
 

@@ -35,7 +35,7 @@ def _titles(column: Column, words: Words) -> list[str]:
 
 def _cells(entry: Entry, column: Column, words: Words) -> list[Cell]:
     counted = entry.answers if entry.status is CopyStatus.GRADED else {}
-    points = {key: hundredths(copy.points(question)) for key, (copy, question) in counted.items()}
+    points = {key: hundredths(c.points(q)) for key, (c, q) in counted.items() if q not in c.to_mark}
     remarks = [*words.alerts(entry), *words.handing_in(entry), *words.teacher_summary(entry)]
     return [entry.mark, words.status(entry), *map(points.get, column.questions), " ".join(remarks)]
 

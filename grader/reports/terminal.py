@@ -96,7 +96,7 @@ def _copy(entry: Entry, copy: MarkedCopy, words: Words) -> Iterator[Line]:
     yield [(one_line(f"{copy.student} - {words.copy_title(entry, copy)}"), "bold")]
     name_width = max(map(len, map(words.question_name, copy.result.questions)), default=0)
     for question in copy.result.questions:
-        points = words.fraction(copy.points(question), question.max_score)
+        points = words.question_points(copy, question)
         status = words.question_status(copy, question)
         yield [
             (f"  {words.question_name(question):<{name_width}}  ", "bold"),

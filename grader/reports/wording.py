@@ -65,7 +65,7 @@ class Words:
         return self("question_by_hand" if is_by_hand else f"question_{question.status}")
 
     def question_points(self, copy: MarkedCopy, question: QuestionResult) -> str:
-        if question in copy.to_mark and copy.awaits_points:
+        if question in copy.to_mark:
             return f"?/{self.number(question.max_score)}"
         return self.fraction(copy.points(question), question.max_score)
 

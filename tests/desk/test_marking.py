@@ -7,8 +7,10 @@ from desk.teacher import Refused, Teacher, alike, hand_in, marks
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from reports.samples import CODE, graded, missing, saved, to_review
+from support import write_files
 
 import grader
+from grader.desk.shelf import key_of
 from grader.gradebook.marks import TO_MARK
 from grader.messages import Message
 from grader.records import ByHand, CopyStatus, QuestionResult, Source, Status
@@ -199,3 +201,18 @@ def test_a_penalty_or_a_comment_confirms_no_copy_even_one_that_changed(course, t
         "Bonus or penalty", action=action, change="-1", comment="Late."
     )
     assert marks(folder) == {"Ana": None}
+
+
+def test_an_unmarked_answer_reads_the_same_everywhere(course, teacher, capsys):
+    result = alike("Ana", "a")
+    written = QuestionResult("why", Status.TO_MARK, 0.0, 8.0, by_hand=ByHand("Why?", "So."))
+    result = replace(result, questions=(result.questions[0], written))
+    write_files(course, {"results/tp/overrides.csv": "student,points\nAna,15"})
+    folder = hand_in(course, [result], "--junit", course / "junit.xml", is_class=False)
+    desk = teacher.open().visit(teacher.path + "copy/" + key_of("Ana", "lists")).text
+    files = (
+        path.read_text("utf-8") for path in (folder / "feedback/Ana.html", course / "junit.xml")
+    )
+    for text in (desk, capsys.readouterr().out, *files):
+        assert "?/8" in text and "0/8" not in text
+    assert "Ana,15,graded,10,," in (folder / "marks.csv").read_text("utf-8")
