@@ -8,6 +8,8 @@ from grader import api
 from grader.cli import inputs, outputs
 from grader.cli.common import add_course_option, add_judge_options, tell
 from grader.messages import Message, say
+from grader.store.additions import with_additions
+from grader.store.request import Request
 
 
 def add_options(parser: argparse.ArgumentParser, lang: str) -> None:
@@ -20,24 +22,15 @@ def add_options(parser: argparse.ArgumentParser, lang: str) -> None:
 
 def run(args: argparse.Namespace) -> int:
     notices: list[Message] = []
+    job: api.Job | None = None
 
     def hear(message: Message) -> None:
-        if job.gradebook:  # About the reports: it is read best below the marks.
+        if job and job.gradebook:  # About the reports: it is read best below the marks.
             notices.append(message)
         else:
             tell(message, args.lang)
 
-    with api.grade(
-        *args.paths,
-        course=args.course,
-        jobs=args.jobs,
-        sandbox=args.sandbox,
-        out=args.out,
-        lang=args.lang,
-        tell=hear,
-        **inputs.options(args),
-        **outputs.options(args),
-    ) as job:
+    with (job := _start(args, hear)):
         from grader.cli import printing
 
         try:
@@ -47,6 +40,16 @@ def run(args: argparse.Namespace) -> int:
             if job.gradebook:
                 printing.show_marks(args, job.gradebook)
         return printing.conclude(args, job.finish(), notices)
+
+
+def _start(args: argparse.Namespace, hear: api.Tell) -> api.Job:
+    chosen = inputs.options(args)
+    options = {name: getattr(args, name) for name in ("course", "jobs", "sandbox", "lang")}
+    options |= outputs.options(args)
+    asked = Request(tuple(args.paths), **chosen)
+    if args.out and (whole := with_additions(asked, args.out, hear)) != asked:
+        return api.regrade(args.out, request=whole, tell=hear, **options)
+    return api.grade(*args.paths, out=args.out, tell=hear, **chosen, **options)
 
 
 def _with_progress(job: api.Job, title: str) -> Iterable[object]:

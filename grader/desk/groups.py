@@ -14,7 +14,7 @@ from grader.gradebook.entry import Entry
 from grader.gradebook.marks import Decision, MarkedCopy
 from grader.records import QuestionResult, Status
 from grader.store.edits import Comment, Target, comment_of
-from grader.store.ledger import Snapshot
+from grader.store.snapshot import Snapshot
 
 _NAME = re.compile(rf"\b(?!(?:{'|'.join(keyword.kwlist)})\b)[^\W\d]\w*")
 

@@ -13,10 +13,10 @@ from grader.intake import limits
 from grader.messages import GraderError, Message
 from grader.reports.page_names import file_stem
 from grader.reports.writing import explained
+from grader.store.request import COPIES
 
 MOST_FILES = 10_000
 MOST_BYTES = limits.ZIP_BYTES
-COPIES = "copies"
 
 
 def safe_name(name: str) -> str:

@@ -13,7 +13,7 @@ from grader.messages import GraderError, Message
 from grader.records import CopyStatus
 from grader.reports.writing import explained, write_durably
 from grader.store.edits import Target
-from grader.store.ledger import Snapshot
+from grader.store.snapshot import Snapshot
 
 _NO_PUPIL = {"roster.stranger", "roster.uncertain"}
 _NO_COPY = "roster.may_have_a_copy"

@@ -1,7 +1,7 @@
 """The table, and how a run's results find their places in it."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -95,6 +95,15 @@ class Gradebook:
         """The entries of `copies`."""
         return list(dict.fromkeys(entry for entry, _ in self.copies))
 
+    def updated(self, part: "Gradebook") -> "Gradebook":
+        """With the rows of a gradebook that holds only some of its pupils."""
+        rows = {**self.rows, **part.rows}
+        columns = (
+            replace(column, entries=tuple(row[index] for row in rows.values()))
+            for index, column in enumerate(self.columns)
+        )
+        return replace(self, columns=tuple(columns), rows=rows)
+
     def handed_in_by(self, student: str) -> list[Entry]:
         return list(dict.fromkeys(entry for entry, _ in self.copies_of(student)))
 
@@ -121,11 +130,13 @@ class Layout:
     keep: str = "best"
     overrides: Overrides = field(default_factory=dict)
     with_unknown: bool = False  # A column for marks that belong to no exercise.
+    only: Container[str] | None = None  # The pupils to lay out, if not all.
 
     def gradebook(self) -> Gradebook:
         by_pupil = defaultdict(list)
         for result in self.run.results:
-            by_pupil[result.submission.student].append(result)
+            if self.only is None or result.submission.student in self.only:
+                by_pupil[result.submission.student].append(result)
         rows = {student: self._row(student, results) for student, results in by_pupil.items()}
         columns = tuple(
             Column(assignment, self._out_of(assignment), tuple(row[i] for row in rows.values()))

@@ -10,7 +10,7 @@ from grader.messages import Message
 from grader.records import Assignment, CopyStatus, QuestionResult, Submission
 
 WHOLE_MARK = "="  # Before an assignment's name, in a place: the mark, not the copy of that name.
-_NOTHING = version(Submission("", None))
+NO_COPY = version(Submission("", None))
 
 
 @dataclass(frozen=True, eq=False)
@@ -168,4 +168,4 @@ class Entry(Marked):
 
 
 def joint_version(versions: Iterable[str]) -> str:
-    return code_for(sorted(set(versions) - {_NOTHING}))
+    return code_for(sorted(set(versions) - {NO_COPY}))

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
 
-from grader.gradebook.book import Gradebook, Layout
+from grader.gradebook.book import Gradebook
 from grader.messages import GraderError, Message
 from grader.records import Intake, Run
 from grader.reports.results_json import results_json
@@ -66,7 +66,7 @@ def open_gradebook(run: Run, settings: Settings, out: Path | None) -> Gradebook:
 def _with_overrides(
     run: Run, settings: Settings, out: Path | None
 ) -> tuple[Gradebook, folder.State, folder.State]:
-    layout = Layout(run, settings.lang, settings.marks, settings.keep)
+    layout = settings.layout(run)
     if out is None:
         return layout.gradebook(), folder.State(), folder.State()
     from grader.store import overrides, overrides_csv
@@ -164,6 +164,8 @@ class Delivery:
             files = chain(files, [(moodle.WORKSHEET, [data])])
         if old.overrides and not new.overrides:  # The file may have been lost, not emptied.
             notices.append(Message("outputs.overrides_gone", count=len(old.overrides)))
+        if left_out := folder.pupils_left_out(old, new):
+            notices.append(Message("outputs.left_out", names=", ".join(left_out)))
         notices += folder.replace_reports(batch, out, files, old, new)
         if not os.path.lexists(path := out / folder.OVERRIDES):
             batch.write(path, overrides_csv.template(book, words))

@@ -12,8 +12,8 @@ from grader.reports.harmless import inert_cell
 from grader.reports.wording import Words
 from grader.store.addressing import exercise_cell
 from grader.store.history import Step
-from grader.store.ledger import Snapshot
 from grader.store.override_row import Row, read_amount
+from grader.store.snapshot import Snapshot
 
 
 class Target(NamedTuple):

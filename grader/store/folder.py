@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path
 
+from grader.gradebook.entry import NO_COPY
 from grader.messages import GraderError, Message
 from grader.reports.page_names import PAGES
 from grader.reports.writing import STAGING_PREFIX, Batch, check_writable, digest, explained
@@ -103,6 +104,16 @@ def replace_reports(
         batch.move(source, _path(folder, name))
     batch.write(folder / STATE, new.encode())
     return notices
+
+
+def pupils_left_out(old: State, new: State) -> list[str]:
+    """Those who had a copy and have none, unless it has gone to another name."""
+    before, after = (
+        {pupil: {*own.values()} - {NO_COPY} for pupil, own in state.versions.items()}
+        for state in (old, new)
+    )
+    moved = {version for pupil, own in after.items() for version in own - before.get(pupil, set())}
+    return [pupil for pupil, own in before.items() if own - moved and not after.get(pupil)]
 
 
 def _path(folder: Path, name: str) -> Path:

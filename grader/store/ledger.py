@@ -5,52 +5,24 @@ A change is tried on the gradebook, then written to overrides.csv, and only then
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import replace
 from pathlib import Path
 from threading import RLock
-from typing import Any, TypeVar
 
-from grader.gradebook.book import Gradebook, Layout
-from grader.gradebook.marks import Marked
 from grader.messages import GraderError, Message
 from grader.records import Run
 from grader.reports.wording import Words
 from grader.reports.writing import digest
-from grader.store import folder, overrides, overrides_csv
+from grader.store import folder, overrides_csv
 from grader.store.delivery import locked
 from grader.store.history import HISTORY, History, Step
 from grader.store.override_row import Row
 from grader.store.overrides_edit import edited, write_table
 from grader.store.run_file import RUN, read_run
 from grader.store.settings import Settings
+from grader.store.snapshot import Snapshot
 from grader.tables import Table, read_table
 from grader.text import fold
-
-T = TypeVar("T")
-
-
-@dataclass(frozen=True, eq=False)
-class Snapshot:
-    book: Gradebook
-    settings: Settings
-    rows: Sequence[Row]
-    placed: overrides.Placed
-    _derived: dict[object, Any] = field(default_factory=dict)
-
-    def rows_about(self, marked: Marked, question: str) -> list[Row]:
-        return self.placed.get((marked.student, marked.place, question), [])
-
-    def derived(self, make: Callable[..., T], *args: object) -> T:
-        """Worked out once for these marks, so that moving through a large class costs nothing."""
-        if (make, args) not in self._derived:
-            self._derived[make, args] = make(self, *args)
-        found: T = self._derived[make, args]
-        return found
-
-    @cached_property
-    def keys(self) -> set[str]:
-        return {row.key for row in self.rows if row.says_something}
 
 
 class Ledger:
@@ -68,17 +40,19 @@ class Ledger:
             return seen[1]
         with self._held():
             stamp = self._stamp()
-            self._seen = stamp, self._apply(None)
+            run, settings = self.saved()
+            rows = overrides_csv.read_rows(self.out, run.intake)
+            self._seen = stamp, Snapshot.of(run, settings, rows, folder.read_state(self.out))
             return self._seen[1]
 
-    def saved(self) -> tuple[str, Run, Settings]:
+    def saved(self) -> tuple[Run, Settings]:
         """The run alone, which can be read while overrides.csv has a fault."""
         with self._held():
             path = self.out / RUN
             edition = digest(path.read_bytes()) if path.is_file() else ""
             if not self._run or self._run[0] != edition:
                 self._run = edition, *read_run(self.out)
-            return self._run
+            return self._run[1:]
 
     @property
     def last_step(self) -> Step | None:
@@ -101,7 +75,7 @@ class Ledger:
         with self._held():
             if (step := self.last_step) is None:
                 return None
-            stamp, (_, run, _) = self._stamp(), self.saved()
+            stamp, (run, _) = self._stamp(), self.saved()
             present = {r.key: r for r in overrides_csv.read_rows(self.out, run.intake)}
             if not all(row.key in present for row in step.added):
                 self._history.record("skip", Step())
@@ -120,7 +94,7 @@ class Ledger:
                 self.undo()
             elif step.added:
                 stamp = self._stamp()
-                present = overrides_csv.read_rows(self.out, self.saved()[1].intake)
+                present = overrides_csv.read_rows(self.out, self.saved()[0].intake)
                 rows = tuple(row for row in present if row.key in _keys(step.added))
                 self._write(inverse := replace(step.inverse, removed=rows), stamp)
                 self._history.record("do", inverse)
@@ -170,25 +144,25 @@ class Ledger:
         except OSError:
             return (object(),)
 
-    def _apply(self, table: Table | None) -> Snapshot:
-        _, run, settings = self.saved()
-        rows = overrides_csv.read_rows(self.out, run.intake, {self._path: table} if table else {})
-        layout = Layout(run, settings.lang, settings.marks, settings.keep)
-        placed: overrides.Placed = {}
-        book = overrides.apply(rows, layout, folder.read_state(self.out), folder.State(), placed)
-        return Snapshot(book, settings, rows, placed)
+    def _after(self, table: Table, before: Snapshot | None) -> Snapshot:
+        run, settings = (before.book.run, before.settings) if before else self.saved()
+        rows = overrides_csv.read_rows(self.out, run.intake, {self._path: table})
+        if before:
+            return before.with_rows(rows)
+        return Snapshot.of(run, settings, rows, folder.read_state(self.out))
 
     def _write(self, step: Step, stamp: tuple[object, ...]) -> None:
         """`stamp` is from before its rows were read: a spreadsheet doesn't wait for our lock."""
         for row in step.removed:
             if row.path != self._path:
                 raise row.error("not_csv")
-        lang = self.saved()[2].lang
+        before = self._seen[1] if self._seen and self._seen[0] == stamp else None
+        lang = (before.settings if before else self.saved()[1]).lang
         blank = Table([], ";" if lang == "fr" else ",")
         table = read_table(self._path) if self._path.exists() else blank
         table = edited(table, step.removed, step.added, Words(lang))
         # A copy has to be graded as its new exercise before that row can apply.
-        after = None if step.needs_grading else self._apply(table)
+        after = None if step.needs_grading else self._after(table, before)
         if self._stamp() != stamp:
             raise GraderError(Message("outputs.saved_meanwhile", path=self._path))
         write_table(self._path, table)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 
 from grader.gradebook.book import Gradebook
@@ -82,24 +83,19 @@ def read_rows(folder: Path, intake: Intake, drafts: Mapping[Path, Table] = {}) -
 
 
 def _rows(path: Path, table: Table, pupils: Pupils) -> Iterator[Row]:
-    rows = [[cell.strip() for cell in row] for row in table.rows]
+    rows = [tuple(map(str.strip, row)) for row in table.rows]
     if not any(map(any, rows)):
         return
     if (found := find_header(rows)) is None:
         raise GraderError(Message("outputs.overrides_header", path=path))
-    start, columns = found
+    start, columns = found[0], tuple(found[1])
     header = rows[start]
     for number, cells in enumerate(rows, 1):
         if not any(cells) or cells == header:
             continue
-        name = dict(zip(columns, cells, strict=False)).get("student", "")
         # Above the header is a title, unless sorting the sheet has put a pupil's row there.
-        if number <= start and not pupils.named(name):
-            continue
-        row = _filled(Row(path, number), cells, header, columns)
-        if table.delimiter == ",":
-            _refuse_cut_numbers(row, cells, columns)
-        yield row
+        if number > start or pupils.named("".join(cells[columns.index("student") :][:1])):
+            yield _row(path, number, cells, columns, table.delimiter)
 
 
 def find_header(rows: Sequence[Sequence[str]]) -> tuple[int, list[str | None]] | None:
@@ -110,18 +106,20 @@ def find_header(rows: Sequence[Sequence[str]]) -> tuple[int, list[str | None]] |
     return None
 
 
-def _filled(
-    row: Row, cells: Sequence[str], header: Sequence[str], columns: Sequence[str | None]
+@lru_cache(16_384)  # The desk reads the whole file again for each mark.
+def _row(
+    path: Path, number: int, cells: tuple[str, ...], columns: tuple[str | None, ...], delimiter: str
 ) -> Row:
+    row = Row(path, number)
     fields: dict[str, str] = {}
     for index, cell in enumerate(cells):
-        column = columns[index] if index < len(header) else None
+        column = columns[index] if index < len(columns) else None
         if not cell or (column == "class" and not reads_as_a_mark(cell)):
             continue
         if not column or column == "class" or column in fields:
             raise row.error("column", text=cell)
         fields[column] = cell
-    row = Row(row.path, row.number, **fields)
+    row = Row(path, number, **fields)
     if row.version and not _VERSION.fullmatch(fold(row.version)):
         raise row.error("version", text=row.version)
     if row.question and not row.says_something:
@@ -130,6 +128,8 @@ def _filled(
         raise row.error("grade_as_question")
     if row.line and not (row.comment and row.value is None and not row.grade_as):
         raise row.error("line_alone")
+    if delimiter == ",":
+        _refuse_cut_numbers(row, cells, columns)
     return row
 
 

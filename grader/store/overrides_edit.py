@@ -19,7 +19,7 @@ def edited(table: Table, removed: Sequence[Row], added: Sequence[Row], words: Wo
     names = dict(zip(CELLS, [*words("overrides_columns").split(", "), words("line")], strict=True))
     if not any(map(any, rows)):
         rows = [list(names.values())]
-    found = find_header([[cell.strip() for cell in row] for row in rows])
+    found = find_header(rows)
     assert found, "a table without a header is refused when it is read"
     start, columns = found
     header = list(rows[start])

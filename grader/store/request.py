@@ -5,6 +5,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+COPIES = "copies"  # In a results folder: what was dropped at the desk.
+
 
 @dataclass(frozen=True)
 class Request:

@@ -13,12 +13,11 @@ from typing import TYPE_CHECKING, Any
 from grader.messages import LANGUAGES, GraderError, Message, catalogue
 from grader.records import Run
 from grader.reports.writing import digest
+from grader.store import RUN as RUN
 from grader.store.settings import Settings
 
 if TYPE_CHECKING:
     from cattrs import Converter
-
-RUN = "grader-run.json"
 
 
 class RecordWriter:

@@ -3,8 +3,10 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from grader.gradebook.book import Layout
 from grader.gradebook.scale import KEEP, ROUNDINGS, Scale, is_hundredths
 from grader.messages import LANGUAGES, GraderError, Message, system_language
+from grader.records import Run
 from grader.store.request import Request
 
 
@@ -35,6 +37,5 @@ class Settings:
         if self.moodle_worksheet:  # The run may be opened again from another folder.
             object.__setattr__(self, "moodle_worksheet", Path(self.moodle_worksheet).absolute())
 
-    @property
-    def marks(self) -> Scale:
-        return Scale(self.scale, self.round, self.rounding)
+    def layout(self, run: Run) -> Layout:
+        return Layout(run, self.lang, Scale(self.scale, self.round, self.rounding), self.keep)

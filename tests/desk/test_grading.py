@@ -9,7 +9,7 @@ import zipfile
 import pytest
 from desk.teacher import Refused, Teacher, alike, hand_in, marks
 from intake_support import zipped
-from reports.samples import missing, to_review
+from reports.samples import CODE, missing, to_review
 from support import grader as command
 from support import write_course, write_files
 
@@ -61,6 +61,33 @@ def test_a_folder_of_the_command_line_takes_a_late_copy_after_a_move(course, tea
     (course / "a").rename(course / "b")
     teacher.open().click("Copies").send("Add copies", how="late", copies={"cyd.py": RIGHT})
     assert marks(course / "b/tp") == {"ana": 10, "ben": 0, "cyd": 10}
+
+
+def test_the_command_line_keeps_what_the_desk_has_added(course, teacher):
+    copies = {"in/un_exemple.py": WRONG, "in/pseudo.py": RIGHT}
+    teacher.send("Grade a class", title="tp", copies=copies, roster=ROSTER)
+    teacher.click("Decide").send("/owner", owner="ESSAI Deux").click("Copies")
+    teacher.send("Add copies", how="late", pupil="MODELE Trois", copies={"tp.py": RIGHT + "#"})
+    teacher.click("Copies").send("Add copies", how="second", copies={"un_exemple.py": RIGHT})
+    done = command(
+        "check", "in", "--out", "results/tp", "--jobs", 1, cwd=write_files(course, copies)
+    )
+    assert "still counts: MODELE Trois - tp.py, un_exemple.py, liste.csv" in done.stderr
+    assert marks(course / "results/tp") == {"EXEMPLE Un": 20, "ESSAI Deux": 20, "MODELE Trois": 20}
+
+
+def test_a_copy_that_leaves_the_gradebook_is_named(course, capsys):
+    hand_in(
+        course, [alike(name, "a", code=CODE + f"#{name}") for name in ("Ana", "Ben", "Cyd", "x")]
+    )
+    hand_in(course, [alike("Ana", "a"), missing("Ben"), alike("Dan", "a", code=CODE + "#x")])
+    assert "have none now: Ben, Cyd." in " ".join(capsys.readouterr().out.split())
+
+
+def test_an_emptied_scale_goes_back_to_the_points(course, teacher):
+    folder = hand_in(course, [alike("Ana", "a")], "--scale", "10")
+    teacher.open().click("Copies").send("Settings", title="tp", scale="", round="0.01")
+    assert marks(folder) == {"Ana": 20}
 
 
 def test_a_name_and_an_exercise_are_settled_by_choosing(course, teacher):

@@ -25,8 +25,8 @@ from grader.reports import overview, pages
 from grader.reports.harmless import visible
 from grader.reports.wording import Words
 from grader.store.history import Step
-from grader.store.ledger import Snapshot
 from grader.store.request import Request
+from grader.store.snapshot import Snapshot
 from grader.text import parse_number
 
 _TEMPLATES = Path(__file__).parents[1] / "templates"
@@ -187,7 +187,7 @@ def start_grading(
 
 def saved_request(folder: Folder) -> Request | None:
     with suppress(GraderError):
-        if folder.is_graded and (found := desk().ledger(folder).saved()[2].request):
+        if folder.is_graded and (found := desk().ledger(folder).saved()[1].request):
             return found.read_from(folder.path)
     return None
 

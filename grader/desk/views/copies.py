@@ -13,8 +13,9 @@ from grader.desk.views import common
 from grader.desk.views.common import desk, field, files, folder_of, go, number, page
 from grader.desk.views.home import opened
 from grader.messages import GraderError, Message
-from grader.store.ledger import Snapshot
+from grader.store.delivery import Delivery, saved_run
 from grader.store.request import Request
+from grader.store.snapshot import Snapshot
 
 routes = Blueprint("copies", __name__)
 
@@ -130,6 +131,10 @@ def settings(key: str) -> Response:
     chosen |= {name: field(name) or None for name in ("rounding", "keep")}
     if folder.is_graded and any(value is not None for value in chosen.values()):
         api.report(folder.path, tell=desk().notices.append, **chosen)
+    if "scale" in request.form and chosen["scale"] is None and folder.is_graded:
+        with saved_run(folder.path) as (run, saved):  # To the API, None keeps the scale.
+            if saved.scale:
+                Delivery(replace(saved, scale=None), folder.path).write(run, desk().notices.append)
     folder.relabel(label)
     return go(url_for(".inputs", key=key), "saved")
 

@@ -14,7 +14,7 @@ from grader.messages import GraderError, Message
 from grader.reports.wording import Words
 from grader.store import edits
 from grader.store.history import Step
-from grader.store.ledger import Snapshot
+from grader.store.snapshot import Snapshot
 
 routes = Blueprint("deciding", __name__, url_prefix="/a/<key>")
 _MOST_CARDS = 30  # Of one kind. The others move up as these are settled.

@@ -10,7 +10,7 @@ from grader.desk.views.common import desk, field, go, page
 from grader.desk.waiting import waiting
 from grader.messages import LANGUAGES, GraderError, Message, explain
 from grader.reports.pages import asset
-from grader.store.ledger import Snapshot
+from grader.store.snapshot import Snapshot
 
 routes = Blueprint("home", __name__)
 _SHARED = {

@@ -14,7 +14,7 @@ from grader.reports.wording import Words
 from grader.store import edits
 from grader.store.edits import Comment
 from grader.store.history import Step
-from grader.store.ledger import Snapshot
+from grader.store.snapshot import Snapshot
 
 routes = Blueprint("marking", __name__, url_prefix="/a/<key>/mark")
 _LISTED = 12  # Groups in the margin, so that a page is as light for any class.
