@@ -2,6 +2,7 @@
 
 import ast
 from collections import Counter
+from functools import lru_cache
 
 from grader.course import Exercise
 from grader.text import words
@@ -15,9 +16,14 @@ _COMMON = {
 def language_of(exercise: Exercise) -> str:
     if exercise.language:
         return exercise.language
-    texts = [ast.get_docstring(ast.parse(exercise.source)) or ""]
-    texts += [prose.cell.text for prose in exercise.prose]
+    texts = [prose.cell.text for prose in exercise.prose]
     texts += [text for question in exercise.questions for text in question.docstrings]
+    return _commonest(exercise.source, *texts)
+
+
+@lru_cache(64)  # Each question's fixed text asks.
+def _commonest(source: str, *others: str) -> str:
+    texts = (ast.get_docstring(ast.parse(source)) or "", *others)
     lines = (line for text in texts for line in text.split("\n") if ">>>" not in line)
     seen = Counter(words(" ".join(lines)))
     return max(_COMMON, key=lambda lang: sum(seen[word] for word in _COMMON[lang]))

@@ -34,28 +34,31 @@ class _Answer:
 def refuse_leaks(exercise: Exercise, parts: list[Part]) -> None:
     """Half of an answer's own code is too much, even when it is spread over several cells."""
     path, answers = exercise.solution_path, list(_answers(exercise))
+    unvouched = (prose for prose in exercise.prose if not prose.is_vouched)
+    shown = ((prose, "\n".join(_texts(prose))) for prose in unvouched)
+    texts = [(prose, text, _bare(text)) for prose, text in shown]
+    heading, quotes = _bare(own_docstring(exercise)), [*map(_quote, parts)]
     for answer in answers:
         asked, seen = answer.question, ""
         if asked and asked.starter and not answer.lines and _is_the_answer(exercise, asked):
             raise at(path, asked.line, "document.starter_is_answer", name=asked.name)
-        for prose in (prose for prose in exercise.prose if not prose.is_vouched):
-            text = "\n".join(_texts(prose))
-            seen += _bare(text)
+        for prose, text, bare in texts:
+            seen += bare
             if answer.share_in(seen) >= 0.5 or (asked and _gives_away(asked, text)):
                 raise at(prose.path, prose.cell.line, "document.quotes_answer", name=answer.name)
-        if answer.share_in(_bare(own_docstring(exercise))) >= 0.5:
+        if answer.share_in(heading) >= 0.5:
             raise at(path, 1, "document.code_quotes_answer", name=answer.name)
-        for part in parts:
-            # Given code may resemble an answer, and the teacher has said that pupils get it.
-            remarks = re.findall(r'#.*|"""[\s\S]*?"""', part.code)
-            text = (
-                part.code
-                if part.is_test or part.written
-                else "\n".join(r.strip("#") for r in remarks)
-            )
+        for part, (text, bare) in zip(parts, quotes, strict=True):
             is_told = asked and part.is_test and _gives_away(asked, text)
-            if is_told or answer.share_in(_bare(text)) >= 0.5:
+            if is_told or answer.share_in(bare) >= 0.5:
                 raise at(path, part.line, "document.code_quotes_answer", name=answer.name)
+
+
+def _quote(part: Part) -> tuple[str, str]:
+    """Given code may resemble an answer, and the teacher has said that pupils get it."""
+    remarks = (remark.strip("#") for remark in re.findall(r'#.*|"""[\s\S]*?"""', part.code))
+    text = part.code if part.is_test or part.written else "\n".join(remarks)
+    return text, _bare(text)
 
 
 def _texts(prose: Prose) -> Iterator[str]:

@@ -68,11 +68,11 @@ def parts(exercise: Exercise) -> list[Part]:
     starters = {q.name: q.starter for q in exercise.questions if q.starter}
     found = [replace(part, code=starters.get(part.question, part.code)) for part in found]
     found.sort(key=lambda part: part.line)
-    _refuse_withheld_names(exercise, marked, tree)
     if any(not hasattr(builtins, name) for hint in hints_in(tree) for name in names_in(hint)):
         line = next(part.line for part in found if not part.written)
         future = Part("from __future__ import annotations", line, is_import=True)
         found.insert([part.line for part in found].index(line), future)
+    _refuse_withheld_names(exercise, marked, tree)  # Last, as it changes the tree.
     return found
 
 
@@ -132,9 +132,8 @@ def as_docstring(text: str, indent: str) -> str:
     return textwrap.indent(f'"""{text}{closing}', indent)
 
 
-def _refuse_withheld_names(exercise: Exercise, marked: MarkedSource, stub: ast.Module) -> None:
+def _refuse_withheld_names(exercise: Exercise, marked: MarkedSource, bare: ast.Module) -> None:
     """Given code or an example that needs unmarked code would not run for the pupils."""
-    bare = copy.deepcopy(stub)
     for question in exercise.questions:
         for example in examples_of(exercise, question):
             with contextlib.suppress(SyntaxError):  # Grading reports that, on the reference.
