@@ -145,7 +145,7 @@ class Cases:
         if isinstance(node, ast.Expr):
             is_looked_at = trial.is_shown or not seen.changed or trial.example
             if is_looked_at and (ending := self._answer(node, seen, True, trial.is_shown)):
-                yield from filter(lambda case: case.uses, [self._case(trial, ending)])
+                yield from filter(_calls_something, [self._case(trial, ending)])
         elif isinstance(node, ast.For | ast.While | ast.If | ast.With | ast.Try):
             yield from self._calls_within(trial)
 
@@ -214,6 +214,12 @@ class Cases:
         function = self._file.definitions.get(getattr(getattr(call, "func", None), "id", ""))
         returns = (n for n in walk(function) if isinstance(n, ast.Return)) if function else ()
         return any(n.value and ast.unparse(n.value) != "None" for n in returns)
+
+
+def _calls_something(case: Case) -> bool:
+    """Unlike `print(f.__doc__)`, which shows no answer."""
+    parts = (part for trial in (*case.setup, case.trial) for part in walk(trial.node))
+    return bool(case.uses) and any(isinstance(part, ast.Call) for part in parts)
 
 
 def _parse(source: str) -> list[ast.stmt]:

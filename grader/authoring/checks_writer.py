@@ -52,7 +52,8 @@ class ChecksWriter:
         tests: dict[str, str] = {}
         for case in cases:
             asked = [name for name in self._questions if name in case.uses]
-            title = "_".join(["test", *asked[: len(asked) == 1], str(len(tests) + 1)])
+            words = [*asked[: len(asked) == 1], *["unconfirmed"] * case.is_a_demo]
+            title = "_".join(["test", *words, str(len(tests) + 1)])
             title = getattr(case.trial.node, "name", title)
             code = self._code(case, title)
             if (key := f"{code.partition(':')[2]}{case.error}") in tests and case.is_a_demo:

@@ -9,6 +9,7 @@ from grader.course.exercise import NOTEBOOK, STARTER, Exercise
 
 SECRET_FILES = ("solution.py", NOTEBOOK, "checks.py", "mistakes.py")
 RULING = "_ruling_"  # In the name of a pasted test.
+UNCONFIRMED = re.compile(r"test\w*_unconfirmed_\d+(?![\w[])")  # Names a test made from a demo.
 _PASTED = re.compile(rf"^def test_\w+{RULING}.*(?:\n[ \t].*)*", re.MULTILINE)
 
 

@@ -9,9 +9,10 @@ from grader.judge import inputs
 from grader.judge.copy import Diverged, RunningCopy, Setup
 from grader.judge.examiner import CHECK_SECONDS, Examiner
 from grader.judge.suite import Check
+from grader.proposals.demos import Demos, is_a_demo
 from grader.proposals.drawing import FIRM_TEST, draw
 from grader.proposals.proposal import Proposal
-from grader.proposals.settings import ASK, FIRM, LENIENT
+from grader.proposals.settings import ASK, FIRM, LENIENT, OFF
 from grader.records import Difference, Gap
 from grader.sandbox.channel import Stopped
 from grader.wire.errors import Refusal, raised
@@ -31,8 +32,12 @@ def install(examiner: Examiner, modes: Mapping[str, str], pickled: Mapping[str, 
         if proposals and mode == FIRM:  # A stray may not be allowed, so it can only ever ask.
             _make_firm(examiner, name, [p for p in proposals if not p.is_a_stray])
             proposals = [p for p in proposals if p.is_a_stray]
-        if proposals:
+        if proposals and mode != OFF:
             examiner.proposals[name] = Comparer(examiner, name, proposals, mode).differences
+        if mode != FIRM and any(map(is_a_demo, examiner.checks[name])):
+            demos = Demos(examiner, name)
+            examiner.examine = demos.examine  # type: ignore[method-assign]
+            examiner.proposals[name] = demos.differences
 
 
 def _make_firm(examiner: Examiner, name: str, proposals: list[Proposal]) -> None:

@@ -15,7 +15,7 @@ from grader.proposals.terms import STUDENT, Made, Writer, has_floats, shown, wri
 from grader.records import Difference, Gap
 from grader.wire.frames import Exchange
 
-_LONGEST_SHOWN = 400
+LONGEST_SHOWN = 400
 
 
 class Looks(NamedTuple):
@@ -36,7 +36,7 @@ class Answer(NamedTuple):
         parts = [shown(self.value)] * looks.value
         parts += [f"{name} = {shown(v)}" for name, v in self.changed.items()]
         parts += [f"print({self.printed.rstrip()!r})"] * looks.output
-        return shorten("; ".join(parts), _LONGEST_SHOWN)
+        return shorten("; ".join(parts), LONGEST_SHOWN)
 
 
 @dataclass(frozen=True)
@@ -56,8 +56,7 @@ class Input:
 
     @property
     def test_name(self) -> str:
-        digest = hashlib.blake2b(self.shown.encode(errors="replace"), digest_size=3).hexdigest()
-        return f"test_{self.question}{RULING}{digest}"
+        return ruling_name(self.question, self.shown)
 
     def put_to(self, copy: RunningCopy) -> Answer:
         """Raises whatever the copy does."""
@@ -70,6 +69,11 @@ class Input:
         return Answer(
             value if self.looks.value else None, changed, screen.getvalue() * self.looks.output
         )
+
+
+def ruling_name(question: str, about: str) -> str:
+    digest = hashlib.blake2b(about.encode(errors="replace"), digest_size=3).hexdigest()
+    return f"test_{question}{RULING}{digest}"
 
 
 def _parts(

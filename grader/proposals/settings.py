@@ -6,7 +6,7 @@ from typing import Any
 
 from grader.course import Exercise, Kind
 from grader.course.markers import at
-from grader.course.names import names_of_the_copy
+from grader.course.names import UNCONFIRMED, names_of_the_copy
 from grader.course.syntax import parsed
 from grader.source.names import IMPORTS, origins
 
@@ -16,7 +16,9 @@ _MODE, _CALLS = "PROPOSALS", "PROPOSE_FROM"
 
 @dataclass(frozen=True)
 class Settings:
-    modes: dict[str, str] = field(default_factory=dict)  # By question, unless it is off.
+    modes: dict[str, str] = field(
+        default_factory=dict
+    )  # By question, if there is any dispute to seek.
     calls: dict[str, list[list[Any]]] = field(default_factory=dict)  # More first inputs.
 
 
@@ -40,7 +42,8 @@ def settings_of(exercise: Exercise) -> Settings:
         for rows in calls.values()
     ):
         raise at(exercise.checks_path, line, "disputes.bad_calls")
-    modes = {name: mode for name in names if (mode := chosen.get(name, ASK)) != OFF}
+    has_demos = UNCONFIRMED.search(exercise.checks_source)
+    modes = {name: mode for name in names if (mode := chosen.get(name, ASK)) != OFF or has_demos}
     return Settings(modes, {name: [*map(list, rows)] for name, rows in calls.items()})
 
 

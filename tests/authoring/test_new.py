@@ -104,11 +104,13 @@ def test_demos_are_written_out_and_an_order_is_only_disputed(tmp_path):
         trier(t)
         print(t)
         compter(2)
+        print(tiers.__name__)
         for x in (1, 2):
             print(tiers(x))
         """
     _, solution, checks = made(tmp_path, {"tp.py": code})
     assert "student.tiers(2) == nearly(0.6666666666666666)" in checks and "Mots" not in solution
+    assert "__name__" not in checks
     assert marks(
         tmp_path,
         same=code.replace("x / 3", "1 - (3 - x) / 3").replace("t.sort()", "t.sort(); return t"),
@@ -120,7 +122,7 @@ def test_demos_are_written_out_and_an_order_is_only_disputed(tmp_path):
         "same": ("graded", 20),
         "order": ("review", 20),
         "unsorted": ("review", 20),
-        "twice": ("graded", 15),
+        "twice": ("review", 20),
         "silent": ("graded", 15),
     }
 

@@ -1,0 +1,106 @@
+"""A demo shows one right answer, and nobody has said that it is the only one.
+
+So an answer that passes every other test, and only gives other values on demos, keeps its points
+and is disputed. Once it fails a test of the teacher's, or crashes, its demos count as any test does.
+"""
+
+import ast
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+
+from grader.course.names import UNCONFIRMED
+from grader.feedback.calls import Call, read_calls, shorten, show
+from grader.feedback.findings import Failure, account_of
+from grader.judge.copy import RunningCopy, Setup
+from grader.judge.examiner import Examiner, Outcome
+from grader.judge.replay import scene_beside
+from grader.judge.suite import Check
+from grader.proposals.proposal import LONGEST_SHOWN, ruling_name
+from grader.records import Difference, Gap
+from grader.wire.errors import raised
+
+
+class Demos:
+    """Stands between the judge and one question's checks, then its proposals."""
+
+    def __init__(self, examiner: Examiner, name: str) -> None:
+        self._examiner, self._name = examiner, name
+        self._strictly, self._on_proposals = examiner.examine, examiner.proposals.get(name)
+        self._excused: dict[Setup, list[tuple[Check, Failure]]] = {}  # Of the copy in hand.
+
+    def examine(
+        self, copy: RunningCopy, question: str, setup: Setup | None = None, gives_up: bool = False
+    ) -> Iterator[Outcome]:
+        """The judge `gives_up` where a failed helper may be to blame, and then tries without it."""
+        outcomes = self._strictly(copy, question, setup, gives_up)
+        if question != self._name or setup is None:
+            return outcomes
+        self._excused.pop(setup, None)
+        if gives_up:
+            return outcomes
+        found = list(zip(self._examiner.checks[question], outcomes, strict=True))
+        failed = [(check, outcome.failure) for check, outcome in found if outcome.failure]
+        if not failed or not self._may_be_right(failed):
+            return (outcome for _, outcome in found)
+        self._excused[setup] = failed
+        return (replace(outcome, failure=None) for _, outcome in found)
+
+    def _may_be_right(self, failed: list[tuple[Check, Failure]]) -> bool:
+        if not all(is_a_demo(check) and not _has_crashed(failure) for check, failure in failed):
+            return False
+        passes_one = len(failed) < sum(map(is_a_demo, self._examiner.checks[self._name]))
+        return passes_one or any(
+            _answers(call, self._examiner.recordings[check.name].prints)
+            for check, failure in failed
+            for call in read_calls(failure.log)
+        )
+
+    def differences(
+        self, copy: RunningCopy, setup: Setup, failed: Collection[str]
+    ) -> list[Difference]:
+        """A demo's input is sure to be allowed, so it comes before any of ours."""
+        if excused := self._excused.get(setup):
+            return [self._difference(check, failure) for check, failure in excused]
+        return self._on_proposals(copy, setup, {*failed}) if self._on_proposals else []
+
+    def _difference(self, check: Check, failure: Failure) -> Difference:
+        exercise = self._examiner.exercise
+        scene = scene_beside(self._examiner.reference, self._name, failure)
+        finding = account_of(exercise, exercise.question(self._name), scene, exercise.source)
+        call = "; ".join(filter(None, [*finding.steps, finding.call])) or check.name
+        own, right = next(reversed(read_calls(scene.failure.log)), None), scene.right
+        return Difference(call, _text(right), _text(own), Gap.VALUE, self._confirming(check))
+
+    def _confirming(self, check: Check) -> str:
+        """The same test under a name that makes it firm, on one line."""
+        body = ast.parse(self._examiner.exercise.checks_source).body
+        title = check.name.partition(" ")[0]
+        demo = next(n for n in body if isinstance(n, ast.FunctionDef) and n.name == title)
+        fixtures, steps = ast.unparse(demo.args), "; ".join(map(ast.unparse, demo.body))
+        steps = f"{title}({fixtures})" if "\n" in steps or "#" in steps else steps
+        return f"def {ruling_name(self._name, steps)}({fixtures}): {steps}"
+
+
+def is_a_demo(check: Check) -> bool:
+    return bool(UNCONFIRMED.match(check.name))
+
+
+def _has_crashed(failure: Failure) -> bool:
+    """To lack an attribute that a demo looks at is only to store things another way."""
+    is_a_look = raised(failure.error) and failure.log and failure.log[-1].operation == "getattr"
+    return failure.is_in_the_call and not is_a_look
+
+
+def _answers(call: Call, must_print: bool) -> bool:
+    """Unlike an empty body, or a `print` in place of a `return`."""
+    gives = call.value is not None or call.after != call.arguments
+    return bool(call.printed.strip()) if must_print else gives
+
+
+def _text(call: Call | None) -> str:
+    if call is None or not call.returned:
+        return call.error if call else "…"
+    changed = [after for after, old in zip(call.after, call.arguments, strict=True) if after != old]
+    shown = [*changed, *[f"print({call.printed.rstrip()!r})"] * bool(call.printed)]
+    parts = shown if call.value is None and shown else [show(call.value)]
+    return shorten("; ".join(parts), LONGEST_SHOWN)
