@@ -22,7 +22,7 @@ from grader.judge.run_check import CheckRun
 from grader.judge.suite import Check
 from grader.proposals.branches import Branches
 from grader.proposals.containers import Objects, Sequences
-from grader.proposals.hints import hinted_calls
+from grader.proposals.hints import float_parameters, hinted_calls
 from grader.proposals.proposal import Answer, Input, Looks, Proposal
 from grader.proposals.seeds import SeedReader
 from grader.proposals.shape import Clues, distinct
@@ -73,6 +73,7 @@ class _Drawing:
             for term, proposal in first
         )
         clues = Clues.within(self._names.reach(name).nodes, is_a_sieve)
+        clues = replace(clues, floats=float_parameters(self._names.bindings[name][-1]))
         kinds = dict.fromkeys((seed.step.form, bool(seed.history)) for seed in seeds)
         for kind in kinds if first else ():
             alike = [seed for seed in seeds if (seed.step.form, bool(seed.history)) == kind]

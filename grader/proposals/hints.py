@@ -1,6 +1,7 @@
-"""First inputs for a function that has type hints and no example."""
+"""What type hints say of a function's inputs: enough to start from, where it has no example."""
 
 import ast
+import re
 from itertools import cycle, islice
 from typing import Any
 
@@ -12,6 +13,7 @@ _SAMPLES: dict[str, list[Any]] = {
     "bool": [True, False, False, True, True],
     "str": ["un", "arbre", "kayak", "python", "eau"],
 }
+_EITHER = re.compile(r"int (\||or) float|float (\||or) int|Union\[(int, float|float, int)\]")
 _PICKS = ([0, 1, 2], [3, 0], [2, 4, 1, 3], [4], [1, 0, 4])  # In no order, and with no repeat.
 
 
@@ -26,6 +28,16 @@ def hinted_calls(function: ast.FunctionDef, is_method: bool = False) -> list[lis
     except NotWritableError:
         return []
     return [list(row) for row in zip(*columns, strict=True)] or [[]]
+
+
+def float_parameters(function: ast.stmt) -> tuple[int, ...]:
+    """The positions of those whose numbers, at any depth, are all hinted as floats."""
+    if not isinstance(function, ast.FunctionDef):
+        return ()
+    parameters = [*function.args.posonlyargs, *function.args.args]
+    hints = (_EITHER.sub("float", ast.unparse(p.annotation or ast.Pass())) for p in parameters)
+    kinds = ({*re.findall(r"\b(?:int|float)\b", hint)} for hint in hints)
+    return tuple(position for position, found in enumerate(kinds) if found == {"float"})
 
 
 def _samples(hint: ast.expr | None, shift: int) -> list[Any]:

@@ -25,6 +25,7 @@ class Clues:
     labels: tuple[str, ...] = ()  # The texts that it compares or looks up.
     is_a_sieve: bool = False  # It says yes or no to one integer, so that few show a mistake.
     units: tuple[int, ...] = ()  # It counts how many of them a number holds, as hours in seconds.
+    floats: tuple[int, ...] = ()  # The parameters that a hint says may be floats.
 
     @classmethod
     def within(cls, nodes: Iterable[ast.AST], is_a_sieve: bool) -> "Clues":

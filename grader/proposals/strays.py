@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from enum import Enum, auto
 from itertools import pairwise
-from math import factorial, prod
+from math import copysign, factorial, prod
 from random import Random
 from typing import Any, NamedTuple
 
 from grader.proposals.containers import Arguments, Objects, Sequences, Trees
 from grader.proposals.shape import Clues, Numbers, Texts, distinct
-from grader.proposals.terms import Made, written
+from grader.proposals.terms import Made, has_floats, written
 from grader.proposals.variations import MISFITS
 
 _FEW_CALLS, _FEW_ITEMS, _FEW_ORDERS, _MOST_EACH = 3, 20, 10, 24
@@ -40,7 +40,7 @@ def strays(
 ) -> Iterator[tuple[Needs, list[Stray]]]:
     """Pattern by pattern. Those likeliest to be meant come last, so others take a branch first."""
     start = shape.start
-    for breaches in (_of_membership, _of_numbers, _of_sizes, _of_texts, _of_items):
+    for breaches in (_of_membership, _of_numbers, _of_sizes, _of_texts, _of_items, _of_floats):
         for index in range(len(shape.samples[0].step.args)):
             for needs, change in breaches(start, index, clues):
                 group = [stray for parent in parents for stray in _changed(parent, index, change)]
@@ -134,6 +134,8 @@ def _of_items(start: Arguments, index: int, clues: Clues) -> _Breaches:
         is_chance = prod(map(_orders, column.samples)) < _FEW_ORDERS
         needs = Needs.THE_SAME_ANSWER if is_chance else Needs.A_BRANCH
         yield needs, lambda t, _: distinct([t[::-1], t[1:] + t[:1], t[-1:] + t[:-1]])
+        if "natural" in column.item.kept:  # Still in their order.
+            yield Needs.A_BRANCH, lambda t, _: [type(t)(-n for n in reversed(t))]
         return
     is_short = sum(map(len, column.samples)) <= _FEW_ITEMS and "permutation" not in column.kept
     if ("distinct", 0) in column.kept:  # People avoid repeats without meaning to.
@@ -147,6 +149,22 @@ def _of_items(start: Arguments, index: int, clues: Clues) -> _Breaches:
             needs,
             lambda t, _: [type(t)(-n for n in t), type(t)([*t[:-1], *(-n for n in t[-1:])])],
         )
+
+
+def _of_floats(start: Arguments, index: int, clues: Clues) -> _Breaches:
+    """Whole numbers are easier to type, so only a hint says that others are allowed."""
+    has_none = not has_floats(str(written([args[index] for args in start.samples])))
+    if index in clues.floats and has_none and not _ties(start, "in", index):
+        yield Needs.AN_ANSWER, lambda value, _: [_less_a_half(value)]
+
+
+def _less_a_half(value: Any) -> Any:
+    """Towards zero, so that signs, order and bounds hold."""
+    if type(value) is dict:
+        return {key: _less_a_half(item) for key, item in value.items()}
+    if type(value) in (list, tuple, set):
+        return type(value)(map(_less_a_half, value))
+    return value - copysign(0.5, value) if type(value) is int and value else value
 
 
 def _orders(items: Sequence[Any]) -> int:

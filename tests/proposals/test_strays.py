@@ -23,6 +23,12 @@ CASES = {
     ),
     "sign": ("max(t)", ["[3, 8, 2]"], "max(0, *t)", "sorted(t)[-1]"),
     "counting": ("max(t)", ["[1, 2, 3, 4]"], "t[-1]", "sorted(t)[-1]"),
+    "sign, in order": (
+        "sum(n if n >= 0 else 0 for n in t)",
+        ["[2, 5, 6, 9, 14]"],
+        "sum(t)",
+        "sum(max(n, 0) for n in t)",
+    ),
     "order": (
         "sum(n < x for n in t)",
         ["[1, 5, 8, 9], 3"],
@@ -83,3 +89,16 @@ def test_a_fault_on_a_usual_input_is_asked_about_first(tmp_path, start_judge):
     judge, _, _ = judge_of(tmp_path, start_judge, "sign")
     result = judge.grade("tp", "def f(t):\n    return max(0, t[1], *t)")
     assert {one.gap for one in result.questions[0].differences} == {"error"}
+
+
+@pytest.mark.parametrize(
+    ("hint", "status"),
+    [("list[float]", "review"), ("list[int | float]", "review"), ("list", "graded")],
+)
+def test_only_a_hint_brings_floats_among_integers(tmp_path, start_judge, hint, status):
+    head = f"def f(t: {hint}, n: int) -> float:\n    return "
+    checks = "PROPOSALS = 'ask'\ndef test_f(student):\n    assert student.f([4, 9, 2], 2) == 7.5"
+    files = {"solution.py": head + "sum(t) / n", "checks.py": checks}
+    judge = start_judge(write_course(tmp_path, tp=files), (), "auto")
+    copies = "int(sum(t)) / n", "sum(x / len(range(n)) for x in t)"
+    assert [judge.grade("tp", head + copy).status for copy in copies] == [status, "graded"]
