@@ -12,6 +12,7 @@ from grader.authoring.imports.draft import MaterialDraft
 from grader.authoring.imports.material import Material
 from grader.authoring.imports.starters import is_unfinished, statements_of
 from grader.authoring.imports.writing import MarkedUp, Spot
+from grader.authoring.stated_rules import unmarked_rules
 from grader.authoring.verify.verification import both_directions, working_starters
 from grader.course import Exercise
 from grader.course.asserts import is_a_test
@@ -169,6 +170,7 @@ class _Importer:
         if any(case.is_a_demo for case in cases):
             yield Message("authoring.read_demos")
         yield from _what_pupils_get(draft, exercise)
+        yield from unmarked_rules(exercise)
 
 
 def _what_pupils_get(draft: MaterialDraft, exercise: Exercise) -> Iterator[Message]:
