@@ -7,6 +7,7 @@ import random
 import tempfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from grader.authoring import rehearsal, stage
@@ -93,7 +94,7 @@ class DraftGrading(Grading):
         if not failures:
             super()._prepare()
 
-    @property
+    @cached_property
     def counts(self) -> dict[str, int]:
         """How many inputs are proposed for each question."""
         drawn = (pair for questions in self.proposals.values() for pair in questions.items())

@@ -1,7 +1,7 @@
 """A demo shows one right answer, and nobody has said that it is the only one.
 
 So an answer that passes every other test, and only gives other values on demos, keeps its points
-and is disputed. Once it fails a test of the teacher's, or crashes, its demos count as any test does.
+and is disputed. Once it crashes, or fails a test of the teacher's, its demos count like any test.
 """
 
 import ast

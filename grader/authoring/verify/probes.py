@@ -4,6 +4,7 @@ As when grading, the code under test only ever runs in a worker.
 """
 
 import contextlib
+import pickle
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -101,11 +102,13 @@ def compare_under_check(
 
 
 def compare_on_proposals(
-    examiner: Examiner, name: str, more: Sequence[list[Any]], sources: Sequence[str]
+    examiner: Examiner, name: str, drawn: bytes | None, more: list[Any], sources: Sequence[str]
 ) -> list[list[Difference]] | None:
     """For each mutant. None if no input can be proposed, and the checks draw none either."""
     kind = examiner.exercise.question(name).kind
-    proposals = draw(examiner, name, more) if kind in (Kind.FUNCTION, Kind.CLASS) else []
+    proposals = pickle.loads(drawn) if drawn else []
+    if not drawn and kind in (Kind.FUNCTION, Kind.CLASS):  # The checks do not ask for any.
+        proposals = draw(examiner, name, more)
     draws = any(examiner.recordings[check.name].ends for check in examiner.checks[name])
     if not (proposals or draws or kind is Kind.VARIABLE):
         return None

@@ -183,13 +183,14 @@ class _Prober:
     def _on_proposals(self, alive: list[Mutant], found: dict[str, list[Survivor]]) -> set[str]:
         """Adds to `found`, and returns the questions for which no other input could be tried."""
         settings = settings_of(self._exercise)
+        drawn = self._grading.proposals.get(self._exercise.name, {})
         tasks = [
-            (name, settings.calls.get(name, []), suspects)
+            (name, drawn.get(name), settings.calls.get(name, []), suspects)
             for name, sources in _by_question(alive).items()
             if (suspects := [s for s in sources if not found[s] or settings.modes.get(name) == ASK])
         ]
         results = self._each(probes.compare_on_proposals, tasks)
-        for (name, _, sources), differences in zip(tasks, results, strict=True):
+        for (name, *_, sources), differences in zip(tasks, results, strict=True):
             fate = Fate.DISPUTED if settings.modes.get(name) == ASK else Fate.UNTRIED
             lines = fewest(differences or ())
             for source, own in zip(sources, differences or (), strict=False):
