@@ -4,7 +4,6 @@ import ast
 import copy
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 from grader.authoring.corrected import Corrected, Trial, looked_at
 from grader.authoring.rehearsal import Effect
@@ -26,10 +25,12 @@ class Case:
     ending: list[ast.stmt]
     uses: set[str] = field(default_factory=set)  # The file's functions and classes.
     error: str = ""  # Why the corrected file itself does not pass it.
+    is_silent: bool = False  # An example that shows nothing, where others show a result.
 
     @property
     def is_a_demo(self) -> bool:
-        return not self.trial.is_test and not (self.trial.example and self.trial.example.want)
+        is_an_example = self.is_silent or (self.trial.example and self.trial.example.want)
+        return not (self.trial.is_test or is_an_example)
 
     def body(self) -> list[ast.stmt]:
         """An earlier assert is there for what its calls change, and is not judged again."""
@@ -114,7 +115,8 @@ class Cases:
             self.unsound.append(trial)
             yield from self._demos(trial)
         elif trial.example and callee_of(ast.unparse(node)) in self._answering and not seen.printed:
-            yield self._case(trial, _parse(f"assert {ast.unparse(node)} is None"))
+            case = self._case(trial, _parse(f"assert {ast.unparse(node)} is None"))
+            yield replace(case, is_silent=True)
         else:
             yield from self._demos(trial)
 
@@ -132,7 +134,7 @@ class Cases:
         held = [n for n in range(len(lines), 0, -1) if _holds("\n".join(lines[:n]), node, seen)]
         if held[:1] != [len(lines)]:
             self.unsound.append(trial)
-        ending = self._answer(node, seen, is_demo=False) if held else []
+        ending = self._answer(node, seen) if held else []
         if not ending:
             got = seen.error or seen.printed.strip() or seen.texts.get("repr", "…")
             return self._case(trial, [node], f"{got[:200]} ≠ {lines[0]}")
@@ -144,7 +146,7 @@ class Cases:
             return
         if isinstance(node, ast.Expr):
             is_looked_at = trial.is_shown or not seen.changed or trial.example
-            if is_looked_at and (ending := self._answer(node, seen, True, trial.is_shown)):
+            if is_looked_at and (ending := self._answer(node, seen, trial.is_shown)):
                 yield from filter(_calls_something, [self._case(trial, ending)])
         elif isinstance(node, ast.For | ast.While | ast.If | ast.With | ast.Try):
             yield from self._calls_within(trial)
@@ -157,10 +159,10 @@ class Cases:
         changed = {name: value for name, value in seen.changed.items() if name in trial.names}
         if isinstance(node, ast.Expr) and seen.value == [None] and changed:
             values = [(name, written(value[0])) for name, value in changed.items() if value]
-            tests = [f"assert {n} == {_expected(t, True)}" for n, t in values if _is_short(t)]
+            tests = [f"assert {n} == {_expected(t)}" for n, t in values if _is_short(t)]
             yield from [self._case(trial, [node, *_parse("\n".join(tests))])] if tests else ()
         elif isinstance(node, ast.Assign | ast.Expr) and isinstance(node.value, ast.Call):
-            if seen.value and (ending := self._answer(ast.Expr(node.value), seen, True)):
+            if seen.value and (ending := self._answer(ast.Expr(node.value), seen)):
                 yield self._case(trial, ending)
         else:
             yield from self._calls_within(trial)
@@ -178,17 +180,13 @@ class Cases:
         calls = [call for call in calls if call[2] is not None]
         for name, args, value in calls[:: -(-len(calls) // _MOST_FROM_A_LOOP) or 1]:
             call = f"{name}({', '.join(str(written(arg)) for arg in args)})"
-            expected = _expected(str(written(value)), isinstance(value, list | tuple | dict))
-            yield self._case(trial, _parse(f"assert {call} == {expected}"))
+            yield self._case(trial, _parse(f"assert {call} == {_expected(written(value))}"))
 
-    def _answer(
-        self, node: ast.stmt, seen: Effect, is_demo: bool, is_printed: bool = False
-    ) -> list[ast.stmt]:
+    def _answer(self, node: ast.stmt, seen: Effect, is_printed: bool = False) -> list[ast.stmt]:
         """The statements that require what the reference gave."""
         if not isinstance(node, ast.Expr) or seen.value == [None]:
             if seen.printed.strip():
-                words = f"{seen.printed.strip()!r}.split()"
-                expected = _expected(words, is_demo and len(seen.printed.split()) > 1)
+                expected = _expected(f"{seen.printed.strip()!r}.split()")
                 read = "__capsys.readouterr()"
                 return [*_parse(read), node, *_parse(f"assert {read}.out.split() == {expected}")]
             gives = isinstance(node, ast.Expr) and is_printed and self._may_give(node.value)
@@ -198,16 +196,14 @@ class Cases:
             show = "str" if is_printed else "repr"
             text = seen.texts.get(show)
             is_own = text and (seen.objects or names_in(node) & self._file.definitions.keys())
-            test = f"assert {show}{code}.split() == {_expected(f'{text!r}.split()', False)}"
+            test = f"assert {show}{code}.split() == {_expected(f'{text!r}.split()')}"
             return _parse(test) if is_own and not str(text).startswith("<function") else []
-        any_order = is_demo and _has_an_order(seen.value[0])
         if _is_short(text := written(seen.value[0])):
-            return _parse(f"assert {code} == {_expected(str(text), any_order)}")
+            return _parse(f"assert {code} == {_expected(text)}")
         match node.value:
             case ast.Call(ast.Name(name)) if name in self._functions and not seen.changed:
-                theirs = f"__nearly(__solution.{ast.unparse(node)}, any_order={any_order})"
-                return _parse(f"assert {code} == {theirs}")
-        return _parse(f"assert {code} == {_expected(text, any_order)}") if text else []
+                return _parse(f"assert {code} == __nearly(__solution.{ast.unparse(node)})")
+        return _parse(f"assert {code} == {_expected(text)}") if text else []
 
     def _may_give(self, call: ast.expr) -> bool:
         """A search may answer None, whereas nobody asks a procedure to."""
@@ -230,15 +226,7 @@ def _is_short(text: str | None) -> bool:
     return text is not None and len(text) <= _LONGEST_VALUE
 
 
-def _has_an_order(value: Any) -> bool:
-    if isinstance(value, dict):
-        return any(map(_has_an_order, value.values()))
-    return isinstance(value, list | tuple) and (len(value) > 1 or any(map(_has_an_order, value)))
-
-
-def _expected(text: str | None, any_order: bool) -> str:
-    if any_order:
-        return f"__nearly({text}, any_order=True)"
+def _expected(text: str | None) -> str:
     return f"__nearly({text})" if has_floats(str(text)) else str(text)
 
 
@@ -248,7 +236,7 @@ def _read_by(node: ast.stmt) -> set[str]:
 
 
 def _holds(wanted: str, node: ast.stmt, seen: Effect) -> bool:
-    def again(printed: str = seen.printed) -> Any:
+    def again(printed: str = seen.printed) -> object:
         print(printed, end="")
         if not isinstance(node, ast.Expr):
             return None

@@ -8,6 +8,7 @@ from typing import Any
 from grader.authoring.cases import OURS, Case
 from grader.authoring.corrected import Corrected
 from grader.course.examples import quoted
+from grader.course.names import PLACEHOLDER
 from grader.course.syntax import names_in
 from grader.messages import say
 from grader.proposals.terms import written
@@ -92,7 +93,7 @@ class ChecksWriter:
     def exists(self, name: str) -> str:
         """All that can be required of an answer to a question that has no example."""
         comment = _comment(say(self._lang, "authoring.no_example", name=name))
-        return f"{comment}\ndef test_{name}_exists(student):\n    assert student.{name}"
+        return f"{comment}\ndef test_{name}{PLACEHOLDER}(student):\n    assert student.{name}"
 
     def source(self, tests: Sequence[str], imports: Sequence[ast.stmt], settings: str) -> str:
         used = names_in(ast.parse("\n".join(tests)))

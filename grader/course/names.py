@@ -10,6 +10,7 @@ from grader.course.exercise import NOTEBOOK, STARTER, Exercise
 SECRET_FILES = ("solution.py", NOTEBOOK, "checks.py", "mistakes.py")
 RULING = "_ruling_"  # In the name of a pasted test.
 UNCONFIRMED = re.compile(r"test\w*_unconfirmed_\d+(?![\w[])")  # Names a test made from a demo.
+PLACEHOLDER = "_is_defined_until_tested"  # Ends the name of a test that only keeps a question.
 _PASTED = re.compile(rf"^def test_\w+{RULING}.*(?:\n[ \t].*)*", re.MULTILINE)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property, partial
 from typing import Any
 
+from grader.course.names import PLACEHOLDER
 from grader.judge import inputs
 from grader.judge.copy import Diverged, RunningCopy, Setup
 from grader.judge.examiner import CHECK_SECONDS, Examiner
@@ -32,6 +33,8 @@ def install(examiner: Examiner, modes: Mapping[str, str], pickled: Mapping[str, 
         if proposals and mode == FIRM:  # A stray may not be allowed, so it can only ever ask.
             _make_firm(examiner, name, [p for p in proposals if not p.is_a_stray])
             proposals = [p for p in proposals if p.is_a_stray]
+        if tests := [check for check in examiner.checks[name] if PLACEHOLDER not in check.name]:
+            examiner.checks[name] = tests  # Merely to define it no longer earns a share.
         if proposals and mode != OFF:
             examiner.proposals[name] = Comparer(examiner, name, proposals, mode).differences
         if mode != FIRM and any(map(is_a_demo, examiner.checks[name])):

@@ -7,7 +7,9 @@ and is disputed. Once it crashes, or fails a test of the teacher's, its demos co
 import ast
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from typing import Any
 
+from grader.agreement import same_in_any_order
 from grader.course.names import UNCONFIRMED
 from grader.feedback.calls import Call, read_calls, shorten, show
 from grader.feedback.findings import Failure, account_of
@@ -60,7 +62,8 @@ class Demos:
     ) -> list[Difference]:
         """A demo's input is sure to be allowed, so it comes before any of ours."""
         if excused := self._excused.get(setup):
-            return [self._difference(check, failure) for check, failure in excused]
+            found = [self._difference(check, failure) for check, failure in excused]
+            return [one for one in found if one.gap is Gap.VALUE] or found
         return self._on_proposals(copy, setup, {*failed}) if self._on_proposals else []
 
     def _difference(self, check: Check, failure: Failure) -> Difference:
@@ -69,13 +72,21 @@ class Demos:
         finding = account_of(exercise, exercise.question(self._name), scene, exercise.source)
         call = "; ".join(filter(None, [*finding.steps, finding.call])) or check.name
         own, right = next(reversed(read_calls(scene.failure.log)), None), scene.right
-        return Difference(call, _text(right), _text(own), Gap.VALUE, self._confirming(check))
+        got, wanted = _given(own), _given(right)
+        is_reordered = got != wanted and same_in_any_order(got, wanted)
+        # To rule out other items must not rule out another order, which has its own dispute.
+        line = self._confirming(check, not is_reordered and any(map(_has_an_order, wanted)))
+        gap = Gap.ORDER if is_reordered else Gap.VALUE
+        return Difference(call, _text(right), _text(own), gap, line)
 
-    def _confirming(self, check: Check) -> str:
+    def _confirming(self, check: Check, any_order: bool) -> str:
         """The same test under a name that makes it firm, on one line."""
         body = ast.parse(self._examiner.exercise.checks_source).body
         title = check.name.partition(" ")[0]
         demo = next(n for n in body if isinstance(n, ast.FunctionDef) and n.name == title)
+        if any_order and isinstance(last := demo.body[-1], ast.Assert):
+            _in_any_order(last.test)
+            demo.body[:0] = ast.parse("from grader import nearly").body
         fixtures, steps = ast.unparse(demo.args), "; ".join(map(ast.unparse, demo.body))
         steps = f"{title}({fixtures})" if "\n" in steps or "#" in steps else steps
         return f"def {ruling_name(self._name, steps)}({fixtures}): {steps}"
@@ -95,6 +106,25 @@ def _answers(call: Call, must_print: bool) -> bool:
     """Unlike an empty body, or a `print` in place of a `return`."""
     gives = call.value is not None or call.after != call.arguments
     return bool(call.printed.strip()) if must_print else gives
+
+
+def _given(call: Call | None) -> list[Any]:
+    """Its result, or else the arguments that it was there to change."""
+    if call and call.value is None and not call.printed:
+        return call.results
+    return [call.value] if call else []
+
+
+def _has_an_order(value: Any) -> bool:
+    if isinstance(value, dict):
+        return any(map(_has_an_order, value.values()))
+    return isinstance(value, list | tuple) and (len(value) > 1 or any(map(_has_an_order, value)))
+
+
+def _in_any_order(test: ast.expr) -> None:
+    match test:
+        case ast.Compare(_, [ast.Eq()], [ast.Call(ast.Name("nearly"), [wanted]) | wanted]):
+            test.comparators = [ast.Name(f"nearly({ast.unparse(wanted)}, any_order=True)")]
 
 
 def _text(call: Call | None) -> str:

@@ -121,7 +121,7 @@ def test_demos_are_written_out_and_an_order_is_only_disputed(tmp_path):
     ) == {
         "same": ("graded", 20),
         "order": ("review", 20),
-        "unsorted": ("review", 20),
+        "unsorted": ("graded", 15),
         "twice": ("review", 20),
         "silent": ("graded", 15),
     }

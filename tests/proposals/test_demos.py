@@ -76,3 +76,31 @@ def test_a_confirmed_demo_is_firm(course, edit):
 def test_without_proposals_a_demo_still_only_asks(course):
     firm, _ = graded(course, lambda checks: checks.replace('= "ask"', '= "off"'))
     assert firm == FIRM
+
+
+def ruled(folder, code, copies, gaps):
+    """The marks once the disputes of these kinds have been ruled against the copies."""
+    (folder / "solutions").mkdir()
+    head = code.partition("\n")[0]
+    files = {f"class/{name}.py": f"{head}\n    {body}" for name, body in copies.items()}
+    write_files(folder, {"tp.py": code, **files})
+    create("tp", folder / "tp.py", course=folder, jobs=1)
+    disputes = graded(folder)[1].values()
+    lines = [d.line for d in disputes if {answer.gap for answer in d.answers} <= gaps]
+    return graded(folder, lambda checks: "\n".join([checks, *lines]))[0]
+
+
+@pytest.mark.parametrize(
+    ("gaps", "marks"), [({"value"}, {"set": 5}), ({"value", "order"}, {"set": 8, "idle": 0})]
+)
+def test_items_and_their_order_are_ruled_on_apart(tmp_path, gaps, marks):
+    code = "def tri(t):\n    return sorted(t)\n"
+    code += "print(tri([2, 1]), tri([3, 1, 3]), tri([5, 4, 4, 0]))"
+    copies = {"set": "return sorted({*t})", "idle": "return t"}
+    assert ruled(tmp_path, code, copies, gaps) == marks
+
+
+def test_to_define_an_untested_function_earns_nothing_after_a_ruling(tmp_path):
+    code = "def double(x: int):\n    return 2 * x"
+    copies = {"wrong": "return -x - 1", "right": "return x + x"}
+    assert ruled(tmp_path, code, copies, {"value"}) == {"wrong": 0, "right": 20}
