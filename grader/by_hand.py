@@ -49,7 +49,7 @@ class HandMarking:
         if (source := result.submission.source) is None:
             return result
         exercise = self._exercise
-        copy = _Copy(source, exercise, self._handed, self._remarks)
+        copy = _AnswerFinder(source, exercise, self._handed, self._remarks)
         found = [
             _criterion(question, result, source)
             if question.about
@@ -67,7 +67,7 @@ class HandMarking:
         return result.flagged(Message(TO_MARK, names=", ".join(waiting))) if waiting else result
 
 
-class _Copy:
+class _AnswerFinder:
     def __init__(
         self, source: Source, exercise: Exercise, handed: Counter[str], handed_remarks: set[str]
     ) -> None:

@@ -19,7 +19,7 @@ from grader.store.snapshot import Snapshot
 _NAME = re.compile(rf"\b(?!(?:{'|'.join(keyword.kwlist)})\b)[^\W\d]\w*")
 
 
-class Answer(NamedTuple):
+class PupilAnswer(NamedTuple):
     entry: Entry
     copy: MarkedCopy
     question: QuestionResult
@@ -55,8 +55,8 @@ class Answer(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Group:
-    answers: Sequence[Answer]  # The first is shown.
+class AnswerGroup:
+    answers: Sequence[PupilAnswer]  # The first is shown.
 
     @cached_property
     def key(self) -> str:
@@ -102,38 +102,38 @@ class Pile:
 
     key: str
     label: str
-    answers: Sequence[Answer]
+    answers: Sequence[PupilAnswer]
 
     @property
     def question(self) -> QuestionResult:
         return self.answers[0].question
 
     @cached_property
-    def groups(self) -> list[Group]:
+    def groups(self) -> list[AnswerGroup]:
         """The largest first, and the blank ones last."""
         alike = defaultdict(list)
         for answer in self.answers:
             if answer.is_open:
                 alike[_likeness(answer)].append(answer)
         ordered = sorted(alike.values(), key=lambda same: (same[0].is_blank, -len(same)))
-        return [*map(Group, ordered)]
+        return [*map(AnswerGroup, ordered)]
 
     @cached_property
     def left(self) -> list[int]:
         return [index for index, group in enumerate(self.groups) if not group.is_done]
 
     @cached_property
-    def places(self) -> dict[str, tuple[int, Answer]]:
+    def places(self) -> dict[str, tuple[int, PupilAnswer]]:
         """Each answer by its key, with the position of its group."""
         numbered = enumerate(self.groups)
         return {answer_key(a): (index, a) for index, group in numbered for a in group.answers}
 
-    def next_left(self, after: int = -1) -> Group | None:
+    def next_left(self, after: int = -1) -> AnswerGroup | None:
         index = next((i for i in self.left if i > after), self.left[0] if self.left else None)
         return None if index is None else self.groups[index]
 
 
-def answer_key(answer: Answer) -> str:
+def answer_key(answer: PupilAnswer) -> str:
     return key_of(answer.entry.student, answer.copy.place)
 
 
@@ -146,7 +146,7 @@ def piles(now: Snapshot) -> dict[str, Pile]:
     for entry in now.book.entries:
         for copy in entry.copies:
             for question in copy.result.questions:
-                found[copy.exercise, question.name].append(Answer(entry, copy, question))
+                found[copy.exercise, question.name].append(PupilAnswer(entry, copy, question))
     is_mixed = len({exercise for exercise, _ in found}) > 1
     made = (
         Pile(key_of(*key), ".".join(key) if is_mixed else key[1], answers)
@@ -155,15 +155,15 @@ def piles(now: Snapshot) -> dict[str, Pile]:
     return {pile.key: pile for pile in made}
 
 
-def comments_on(now: Snapshot, answer: Answer) -> Iterator[Comment]:
+def comments_on(now: Snapshot, answer: PupilAnswer) -> Iterator[Comment]:
     return (comment_of(r) for r in now.rows_about(answer.copy, answer.question.name) if r.line)
 
 
 def comments_in_use(now: Snapshot, pile: Pile) -> dict[Comment, int]:
-    return Group(pile.answers).comments(now)
+    return AnswerGroup(pile.answers).comments(now)
 
 
-def _likeness(answer: Answer) -> object:
+def _likeness(answer: PupilAnswer) -> object:
     """The code's form comes from the worker. What the judge saw of it must be equal too."""
     question, submission = answer.question, answer.copy.result.submission
     if answer.is_blank:
@@ -176,7 +176,7 @@ def _likeness(answer: Answer) -> object:
     return code, seen, (*submission.helpers.items(),)
 
 
-def _same_line(shown: Answer, line: int, other: Answer) -> int | None:
+def _same_line(shown: PupilAnswer, line: int, other: PupilAnswer) -> int | None:
     """The line that reads the same but for its names. In doubt, the comment goes on no line."""
     if other.copy.source == shown.copy.source:
         return line
@@ -186,7 +186,7 @@ def _same_line(shown: Answer, line: int, other: Answer) -> int | None:
     return same[ours.index(line)] if own[line] and len(ours) == len(same) else None
 
 
-def _outlines(answer: Answer, in_definition: bool) -> dict[int, str]:
+def _outlines(answer: PupilAnswer, in_definition: bool) -> dict[int, str]:
     lines = answer.copy.source.text.split("\n") if answer.copy.source else []
     first, last = (in_definition and answer.question.lines) or (1, len(lines))
     return {

@@ -21,7 +21,7 @@ _NOT_RESULTS = {"solutions", "exercises", "data", "copies", "feedback", "edited"
 
 
 @dataclass(frozen=True)
-class Label:
+class FolderLabel:
     title: str
     group: str = ""  # The class.
     weight: float = 1.0
@@ -32,7 +32,7 @@ class Label:
 @dataclass(frozen=True)
 class Folder:
     path: Path
-    label: Label
+    label: FolderLabel
 
     @property
     def key(self) -> str:
@@ -42,7 +42,7 @@ class Folder:
     def is_graded(self) -> bool:
         return (self.path / RUN).exists()
 
-    def relabel(self, label: Label) -> None:
+    def relabel(self, label: FolderLabel) -> None:
         write_durably(self.path / LABEL, json.dumps(asdict(label)).encode())
 
 
@@ -64,11 +64,13 @@ def read_folder(path: Path) -> Folder:
         stored = json.loads((path / LABEL).read_bytes())
         title, group, day = (str(stored[name]) for name in ("title", "group", "day"))
         weight, made = float(stored["weight"]), float(stored.get("made", 0))
-        return Folder(path, Label(title, group, weight, day, made))
-    return Folder(path, Label(path.name, day=date.fromtimestamp(path.stat().st_mtime).isoformat()))
+        return Folder(path, FolderLabel(title, group, weight, day, made))
+    return Folder(
+        path, FolderLabel(path.name, day=date.fromtimestamp(path.stat().st_mtime).isoformat())
+    )
 
 
-def new_folder(course: Path, label: Label) -> Folder:
+def new_folder(course: Path, label: FolderLabel) -> Folder:
     names = (safe_name(name) for name in (label.group, label.title) if name)
     path = course.joinpath("results", *(f"{n}_" if n in _NOT_RESULTS else n for n in names))
     if path.exists():

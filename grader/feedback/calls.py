@@ -74,10 +74,10 @@ def shorten(text: str, limit: int) -> str:
 
 
 def read_calls(log: Iterable[Exchange], with_operands: bool = False) -> list[Call]:
-    return list(_Reader().read(log, with_operands))
+    return list(_LogReader().read(log, with_operands))
 
 
-class _Reader:
+class _LogReader:
     def __init__(self) -> None:
         self._decoder = Decoder(self._resolve)
         self._theirs: dict[int, Label] = {}

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from grader.gradebook.disputes import Dispute, is_only_disputed, open_disputes
-from grader.gradebook.entry import WHOLE_MARK, Attempt, Entry
+from grader.gradebook.entry import WHOLE_MARK, Chance, Entry
 from grader.gradebook.marks import WHOLE, MarkedCopy, Override, place_of
 from grader.gradebook.scale import Scale
 from grader.records import Assignment, CopyStatus, QuestionResult, Result, Run, Submission
@@ -173,7 +173,7 @@ class Layout:
             entries.append(Entry(student, assignment, (first, *made), *rules, whole))
         return tuple(entries)
 
-    def _chance(self, student: str, number: int, results: Sequence[Result]) -> list[Attempt]:
+    def _chance(self, student: str, number: int, results: Sequence[Result]) -> list[Chance]:
         """An attempt for each assignment."""
         results = [result for result in results if result.submission.attempt == number]
         known = [result for result in results if result.submission.exercise]
@@ -200,7 +200,7 @@ class Layout:
         wholes = (self.overrides.get((student, place), {}).get(WHOLE) for place in places)
         return any(whole and whole.points is not None for whole in wholes)
 
-    def _attempt(self, assignment: Assignment, known: Sequence[Result], unread: Result) -> Attempt:
+    def _attempt(self, assignment: Assignment, known: Sequence[Result], unread: Result) -> Chance:
         copies = [
             self._marked(result, name)
             for result in known
@@ -219,7 +219,7 @@ class Layout:
             or self._marked(replace(unread, max_score=self._maximum(name)), name)
             for name in (max(versions, key=answered) if versions[1:] else versions[0])
         )
-        return Attempt(parts, tuple(copy for copy in copies if copy not in parts))
+        return Chance(parts, tuple(copy for copy in copies if copy not in parts))
 
     def _marked(self, result: Result, exercise: str) -> MarkedCopy:
         student, place = result.submission.student, place_of(exercise, result.submission.attempt)

@@ -14,7 +14,7 @@ NO_COPY = version(Submission("", None))
 
 
 @dataclass(frozen=True, eq=False)
-class Attempt:
+class Chance:
     """What a pupil handed in at one chance."""
 
     parts: tuple[MarkedCopy, ...]  # One for each exercise of the version that they answered.
@@ -49,7 +49,7 @@ class Attempt:
 class Entry(Marked):
     student: str
     assignment: Assignment
-    attempts: tuple[Attempt, ...]
+    attempts: tuple[Chance, ...]
     out_of: float
     scale: Scale
     keep: str
@@ -75,12 +75,12 @@ class Entry(Marked):
         return (*self.copies, self) if self.is_composite else self.copies
 
     @cached_property
-    def _contenders(self) -> list[Attempt]:
+    def _contenders(self) -> list[Chance]:
         made = [attempt for attempt in self.attempts if attempt.status is not CopyStatus.MISSING]
         return (made[-1:] if self.keep == "last" else made) or [self.attempts[0]]
 
     @cached_property
-    def kept(self) -> Attempt:
+    def kept(self) -> Chance:
         return max(self._contenders, key=lambda a: -1 if a.total is None else a.total / a.max_score)
 
     @property

@@ -35,7 +35,7 @@ class Member(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Group:
+class CommonMistake:
     """Pupils whose answer to a question goes wrong in the same way."""
 
     members: list[Member]
@@ -67,7 +67,7 @@ def successes(column: Column) -> list[Success]:
     return [Success(column.label(*key), **count) for key, count in counts.items()]
 
 
-def mistakes(column: Column) -> list[Group]:
+def mistakes(column: Column) -> list[CommonMistake]:
     """Largest first. No answer is no mistake, nor is one that the teacher accepted."""
     groups = defaultdict(list)
     for entry in column.entries:
@@ -75,7 +75,7 @@ def mistakes(column: Column) -> list[Group]:
             answered = question.status is not Status.MISSING
             if answered and question.finding and not copy.succeeded(question):
                 groups[key, question.behaviour or copy].append(Member(entry, copy, question))
-    return [Group(members) for members in sorted(groups.values(), key=len, reverse=True)]
+    return [CommonMistake(members) for members in sorted(groups.values(), key=len, reverse=True)]
 
 
 class Caption(NamedTuple):
@@ -83,7 +83,7 @@ class Caption(NamedTuple):
     detail: str
 
 
-def captions(groups: list[Group], words: Words) -> dict[Group, Caption]:
+def captions(groups: list[CommonMistake], words: Words) -> dict[CommonMistake, Caption]:
     """Several mistakes may break one rule: each also says what it gives, so that they differ."""
     found, uses = {}, Counter[tuple[str, str, str]]()
     for group in groups:

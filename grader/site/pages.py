@@ -29,7 +29,7 @@ _ON_A_PAGE = "page_"  # The messages that the pages' scripts get.
 
 
 @dataclass(frozen=True)
-class Block:
+class PaneBlock:
     """A piece of the statement's pane: text, given code, or the way to an answer in the editor."""
 
     text: str = ""
@@ -43,7 +43,7 @@ class Page:
     exercise: Exercise
     starter: str
     statement: StatementRenderer
-    blocks: list[Block]
+    blocks: list[PaneBlock]
 
     @property
     def title(self) -> Markup:
@@ -77,24 +77,24 @@ def page_of(exercise: Exercise, tell: Callable[[Message], None]) -> Page:
     return Page(exercise, script(exercise, on_a_page=True), statement, blocks)
 
 
-def _blocks(exercise: Exercise, statement: StatementRenderer) -> Iterator[Block]:
+def _blocks(exercise: Exercise, statement: StatementRenderer) -> Iterator[PaneBlock]:
     if not exercise.prose:
-        yield Block(statement.of_docstring(docstring_as_markdown(exercise)))
+        yield PaneBlock(statement.of_docstring(docstring_as_markdown(exercise)))
     for piece in pieces(exercise):
         if isinstance(piece, list):
             yield from (_block(part, exercise, statement) for part in piece if not part.is_demo)
         else:
-            yield Block(statement.of_prose(piece))
+            yield PaneBlock(statement.of_prose(piece))
 
 
-def _block(part: Part, exercise: Exercise, statement: StatementRenderer) -> Block:
+def _block(part: Part, exercise: Exercise, statement: StatementRenderer) -> PaneBlock:
     if part.written:
-        return Block(statement.of_docstring(part.code), written=part.written)
+        return PaneBlock(statement.of_docstring(part.code), written=part.written)
     if not part.question:
-        return Block(code=part.code if exercise.prose else "")
+        return PaneBlock(code=part.code if exercise.prose else "")
     question = exercise.question(part.question)
     summary = "" if exercise.prose else summary_of(question, fixed_text(exercise))
-    return Block(statement.of_docstring(summary), question=question.name)
+    return PaneBlock(statement.of_docstring(summary), question=question.name)
 
 
 def write_pages(pages: Sequence[Page], out: Path, lang: str) -> None:

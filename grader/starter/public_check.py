@@ -33,7 +33,7 @@ _LONGEST_REPORT = 3000
 
 
 @dataclass
-class Work:
+class PupilFile:
     """A pupil's script or notebook, with its exercise's description."""
 
     path: Path
@@ -97,7 +97,7 @@ def _check(folder: Path, exercise: dict[str, Any]) -> Iterator[tuple[bool, str]]
     begun = []
     for path in (folder / f"{folder.name}{suffix}" for suffix in (".py", ".ipynb")):
         try:
-            if path.exists() and (work := Work(path, exercise)).answers:
+            if path.exists() and (work := PupilFile(path, exercise)).answers:
                 begun.append(work)
         except (ValueError, LookupError, TypeError):
             yield False, f"À REVOIR  {path.name} est abîmé : reprends sa version précédente."
@@ -112,7 +112,7 @@ def _check(folder: Path, exercise: dict[str, Any]) -> Iterator[tuple[bool, str]]
     yield from _check_questions(work)
 
 
-def _check_questions(work: Work) -> Iterator[tuple[bool, str]]:
+def _check_questions(work: PupilFile) -> Iterator[tuple[bool, str]]:
     skipped: list[int] = []
     for name in (question["name"] for question in work.exercise["questions"]):
         if name not in work.answers:
@@ -127,7 +127,7 @@ def _check_questions(work: Work) -> Iterator[tuple[bool, str]]:
         yield True, f"Instruction ignorée, car elle ne se termine pas : {work.lines[line - 1]}"
 
 
-def _try_question(work: Work, name: str, skipped: list[int]) -> tuple[bool, str]:
+def _try_question(work: PupilFile, name: str, skipped: list[int]) -> tuple[bool, str]:
     """In a process that can be stopped. A top-level statement that hangs joins `skipped`."""
     context = multiprocessing.get_context("spawn")
     reader, writer = context.Pipe(duplex=False)
@@ -154,7 +154,7 @@ def _try_question(work: Work, name: str, skipped: list[int]) -> tuple[bool, str]
     return False, f"À REVOIR  {name} : ton code {problem}"
 
 
-def _run(work: Work, name: str, skipped: list[int], pipe: Connection) -> None:
+def _run(work: PupilFile, name: str, skipped: list[int], pipe: Connection) -> None:
     """Sends the line of each top-level statement that may hang, then 0, then the result."""
     pipe.send(0)
     script = work.script()
@@ -189,7 +189,7 @@ def _run(work: Work, name: str, skipped: list[int], pipe: Connection) -> None:
 
 
 def _try_examples(
-    work: Work, name: str, scope: dict[str, Any], console: Console
+    work: PupilFile, name: str, scope: dict[str, Any], console: Console
 ) -> tuple[bool, str]:
     def type_into(program: Callable[[], None], *typed: object) -> None:
         screen = sys.stdout

@@ -10,7 +10,7 @@ from grader.gradebook.entry import WHOLE_MARK, Entry
 from grader.gradebook.marks import Marked, MarkedCopy
 from grader.records import QuestionResult, Submission
 from grader.reports.harmless import inert_cell
-from grader.store.override_row import Row, reads_as_a_mark
+from grader.store.override_row import OverrideRow, reads_as_a_mark
 from grader.text import fold, sorted_words, squash
 
 
@@ -22,7 +22,7 @@ class Pupils:
             for spelling in _spellings(name):
                 self._by_spelling[spelling].append(name)
 
-    def of(self, row: Row) -> list[str]:
+    def of(self, row: OverrideRow) -> list[str]:
         """Those whom the row may name. A name alone says nothing, and may be one who has left."""
         found = self.named(row.student)
         if not found and self._holds_a_whole_row(row.student):
@@ -51,7 +51,7 @@ def _spellings(name: str) -> list[tuple[int, str]]:
     return [(rank, spelling) for rank, spelling in enumerate(spellings) if spelling]
 
 
-def file_meant(row: Row, own: Sequence[Submission]) -> Submission:
+def file_meant(row: OverrideRow, own: Sequence[Submission]) -> Submission:
     """The one of the pupil's files that is to be graded as another exercise."""
     own = [submission for submission in own if submission.origin]
     found = [s for s in own if fold(row.exercise) in _spelt(s.exercise or "?", s.attempt)] or own
@@ -67,7 +67,7 @@ def _spelt(exercise: str, attempt: int) -> tuple[str, str]:
     return fold(exercise), fold(f"{exercise} ({attempt})")
 
 
-def target(row: Row, entries: Sequence[Entry], remembered: str) -> tuple[Entry, Marked]:
+def target(row: OverrideRow, entries: Sequence[Entry], remembered: str) -> tuple[Entry, Marked]:
     """Among its pupil's entries. A row stays with the place that it first applied to."""
     found = _settled(row, entries) if row.grade_as else _named(row, entries, remembered)
     if row.question:
@@ -79,7 +79,7 @@ def target(row: Row, entries: Sequence[Entry], remembered: str) -> tuple[Entry, 
     return found[0]
 
 
-def _settled(row: Row, entries: Sequence[Entry]) -> list[tuple[Entry, Marked]]:
+def _settled(row: OverrideRow, entries: Sequence[Entry]) -> list[tuple[Entry, Marked]]:
     found: list[tuple[Entry, Marked]] = [
         (entry, copy)
         for entry in entries
@@ -91,7 +91,9 @@ def _settled(row: Row, entries: Sequence[Entry]) -> list[tuple[Entry, Marked]]:
     return found
 
 
-def _named(row: Row, entries: Sequence[Entry], remembered: str) -> list[tuple[Entry, Marked]]:
+def _named(
+    row: OverrideRow, entries: Sequence[Entry], remembered: str
+) -> list[tuple[Entry, Marked]]:
     if found := [
         (e, layer) for e in entries for layer in e.layers if layer.place == remembered != ""
     ]:
@@ -127,7 +129,7 @@ def exercise_cell(entry: Entry, layer: Marked) -> str:
     return f"{layer.exercise} ({layer.attempt})" if entry.attempts[1:] else layer.exercise
 
 
-def question(row: Row, copy: MarkedCopy) -> QuestionResult:
+def question(row: OverrideRow, copy: MarkedCopy) -> QuestionResult:
     if copy.result.score is None:
         raise row.error("no_questions")
     matches = _questions(row, copy)
@@ -137,7 +139,7 @@ def question(row: Row, copy: MarkedCopy) -> QuestionResult:
     return matches[0]
 
 
-def _questions(row: Row, copy: MarkedCopy) -> list[QuestionResult]:
+def _questions(row: OverrideRow, copy: MarkedCopy) -> list[QuestionResult]:
     questions = copy.result.questions
     return [q for q in questions if q.name == row.question] or [
         q

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from grader.gradebook.marks import Marked, MarkedCopy
 from grader.reports.wording import Words
-from grader.store.override_row import Row
+from grader.store.override_row import OverrideRow
 from grader.store.partners import Said, Sayings
 
 _LONGEST_QUOTE = 80
@@ -13,7 +13,7 @@ _LONGEST_QUOTE = 80
 
 def add_up(comments: Iterable[tuple[Marked, str, Said]], sayings: Sayings, lang: str) -> None:
     """Joins them to the question's own row, so that every report shows them as one word."""
-    seen: dict[tuple[Marked, str, str], Row] = {}
+    seen: dict[tuple[Marked, str, str], OverrideRow] = {}
     for marked, name, said in comments:
         first = seen.setdefault((marked, name, said.row.key), said.row)
         if first is not said.row:

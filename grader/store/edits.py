@@ -12,7 +12,7 @@ from grader.reports.harmless import inert_cell
 from grader.reports.wording import Words
 from grader.store.addressing import exercise_cell
 from grader.store.history import Step
-from grader.store.override_row import Row, read_amount
+from grader.store.override_row import OverrideRow, read_amount
 from grader.store.snapshot import Snapshot
 
 
@@ -30,13 +30,13 @@ class Comment(NamedTuple):
     points: float = 0.0
 
 
-def comment_of(row: Row) -> Comment:
+def comment_of(row: OverrideRow) -> Comment:
     return Comment(row.text, row.change.points if row.change else 0.0)
 
 
 def set_points(now: Snapshot, targets: Iterable[Target], points: str) -> Step:
     """`points` is a number, `ok`, `abs`, or nothing to go back to the automatic points."""
-    pairs: list[tuple[Row | None, Row]] = []
+    pairs: list[tuple[OverrideRow | None, OverrideRow]] = []
     for target in targets:
         old = _main_row(now, target)
         new = replace(old or _blank(target), points=points, version=target.marked.version)
@@ -67,7 +67,7 @@ def clear_points(now: Snapshot, targets: Iterable[Target]) -> Step:
 
 def mark_as_read(now: Snapshot, targets: Iterable[Target]) -> Step:
     """A row that adds 0 points is the record that an answer was read."""
-    pairs: list[tuple[Row | None, Row]] = []
+    pairs: list[tuple[OverrideRow | None, OverrideRow]] = []
     for target in targets:
         rows, version = now.rows_about(target.marked, target.question), target.marked.version
         if target.marked.override(target.question).outdated and rows:
@@ -132,12 +132,12 @@ def points_cell(text: str, maximum: float, words: Words, *, is_total: bool = Fal
     return words("points_out_of", points=points, maximum=words.number(amount.out_of or maximum))
 
 
-def _blank(target: Target) -> Row:
+def _blank(target: Target) -> OverrideRow:
     student, exercise = inert_cell(target.entry.student), exercise_cell(target.entry, target.marked)
-    return Row(Path(), 0, student, exercise, target.question, version=target.marked.version)
+    return OverrideRow(Path(), 0, student, exercise, target.question, version=target.marked.version)
 
 
-def _to_edit(row: Row | None, target: Target) -> Row:
+def _to_edit(row: OverrideRow | None, target: Target) -> OverrideRow:
     """A row that changes is about the copy as it is now, so a lapsed `ok` must not stay in it."""
     override = target.marked.override(target.question)
     if row and override.outdated and override.points is Decision.CONFIRMED:
@@ -145,22 +145,24 @@ def _to_edit(row: Row | None, target: Target) -> Row:
     return row or _blank(target)
 
 
-def _main_row(now: Snapshot, target: Target) -> Row | None:
+def _main_row(now: Snapshot, target: Target) -> OverrideRow | None:
     return next((r for r in now.rows_about(target.marked, target.question) if not r.line), None)
 
 
-def _rows_with(now: Snapshot, targets: Iterable[Target], comment: Comment) -> list[Row]:
+def _rows_with(now: Snapshot, targets: Iterable[Target], comment: Comment) -> list[OverrideRow]:
     rows = (row for target in targets for row in now.rows_about(target.marked, target.question))
     return [row for row in rows if row.line and comment_of(row) == comment]
 
 
-def _worded(row: Row, comment: Comment, words: Words) -> Row:
+def _worded(row: OverrideRow, comment: Comment, words: Words) -> OverrideRow:
     points = words.number(comment.points) if comment.points else ""
     return replace(row, comment=inert_cell(comment.text), points="", adjustment=points)
 
 
-def _step(pairs: Iterable[tuple[Row | None, Row]]) -> Step:
-    changed: Sequence[tuple[Row | None, Row]] = [(old, new) for old, new in pairs if old != new]
+def _step(pairs: Iterable[tuple[OverrideRow | None, OverrideRow]]) -> Step:
+    changed: Sequence[tuple[OverrideRow | None, OverrideRow]] = [
+        (old, new) for old, new in pairs if old != new
+    ]
     return Step(
         removed=tuple(old for old, _ in changed if old),
         added=tuple(new for _, new in changed if new.says_something),

@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from grader.store.override_row import Row
+from grader.store.override_row import OverrideRow
 
 HISTORY = "grader-history.jsonl"
 
@@ -16,8 +16,8 @@ HISTORY = "grader-history.jsonl"
 class Step:
     """Rows taken out of overrides.csv, and rows put in."""
 
-    removed: tuple[Row, ...] = ()
-    added: tuple[Row, ...] = ()
+    removed: tuple[OverrideRow, ...] = ()
+    added: tuple[OverrideRow, ...] = ()
     page: str = ""  # Where it was taken, and is best seen undone.
     ruling: tuple[str, ...] = ()  # An exercise, and the line added to its checks.
 
@@ -38,7 +38,7 @@ class History:
     path: Path
     steps: list[Step] = field(default_factory=list)  # Those not undone.
     # By key: the rows that the file should hold, and those that it should no longer.
-    written: dict[str, Row] = field(default_factory=dict)
+    written: dict[str, OverrideRow] = field(default_factory=dict)
     retired: set[str] = field(default_factory=set)
     _read: int = 0
 
@@ -66,7 +66,7 @@ class History:
 
     def _replay(self, stored: dict[str, Any]) -> None:
         removed, added = (
-            tuple(Row(self.path, 0, **cells) for cells in stored[name])
+            tuple(OverrideRow(self.path, 0, **cells) for cells in stored[name])
             for name in ("removed", "added")
         )
         event = stored["event"]

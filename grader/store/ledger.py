@@ -16,7 +16,7 @@ from grader.reports.writing import digest
 from grader.store import folder, overrides_csv
 from grader.store.delivery import locked
 from grader.store.history import HISTORY, History, Step
-from grader.store.override_row import Row
+from grader.store.override_row import OverrideRow
 from grader.store.overrides_edit import edited, write_table
 from grader.store.run_file import RUN, read_run
 from grader.store.settings import Settings
@@ -169,9 +169,9 @@ class Ledger:
         self._seen = (self._stamp(), after) if after else None
 
 
-def _slot(row: Row) -> tuple[str, str, str]:
+def _slot(row: OverrideRow) -> tuple[str, str, str]:
     return fold(row.student), fold(row.question), fold(row.line)
 
 
-def _keys(rows: Sequence[Row]) -> set[str]:
+def _keys(rows: Sequence[OverrideRow]) -> set[str]:
     return {row.key for row in rows}

@@ -53,7 +53,7 @@ def reads_as_a_mark(text: str) -> bool:
 
 
 @dataclass(frozen=True)
-class Row:
+class OverrideRow:
     path: Path
     number: int
     student: str = ""
@@ -87,7 +87,7 @@ class Row:
         key = f"outputs.overrides_{problem}"
         return GraderError(Message(key, path=self.path, row=self.number, **params))
 
-    def clash(self, problem: str, other: "Row") -> GraderError:
+    def clash(self, problem: str, other: "OverrideRow") -> GraderError:
         return self.error(problem, other_path=other.path.name, other=other.number)
 
     @property

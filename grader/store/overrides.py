@@ -11,16 +11,16 @@ from grader.gradebook.scale import hundredths
 from grader.records import CopyStatus, Intake
 from grader.store import addressing, comments
 from grader.store.folder import State
-from grader.store.override_row import Amount, Row, read_amount, reads_as_a_mark
+from grader.store.override_row import Amount, OverrideRow, read_amount, reads_as_a_mark
 from grader.store.overrides_csv import offered_exercises
 from grader.store.partners import Said, Sayings, share
 from grader.text import fold
 
-Placed = dict[tuple[str, str, str], list[Row]]  # By pupil, place and question.
+Placed = dict[tuple[str, str, str], list[OverrideRow]]  # By pupil, place and question.
 
 
 def exercises_to_settle(
-    rows: Sequence[Row], intake: Intake, known: Sequence[str]
+    rows: Sequence[OverrideRow], intake: Intake, known: Sequence[str]
 ) -> dict[tuple[int, str], str]:
     """By a copy's attempt and origin, the exercise that the teacher says it answers."""
     pupils, spelt = addressing.Pupils(intake.submissions), {fold(name): name for name in known}
@@ -36,7 +36,11 @@ def exercises_to_settle(
 
 
 def apply(
-    rows: Sequence[Row], layout: Layout, old: State, new: State, placed: Placed | None = None
+    rows: Sequence[OverrideRow],
+    layout: Layout,
+    old: State,
+    new: State,
+    placed: Placed | None = None,
 ) -> Gradebook:
     """The gradebook with the rows applied. What they were written for goes in `new`."""
     book = layout.gradebook()
@@ -53,7 +57,7 @@ def apply(
         earlier = old.exercises.get(student, old.versions.get(student, ()))
         new.exercises[student] = sorted({*earlier, *own, *offered_exercises(book, student)})
 
-    sayings = _Reader(book, old, new, {} if placed is None else placed).read(rows)
+    sayings = _RowReader(book, old, new, {} if placed is None else placed).read(rows)
     if not sayings:
         return book
     share(book, sayings)
@@ -66,7 +70,7 @@ def apply(
     return replace(layout, overrides=overrides).gradebook()
 
 
-def _has_unplaced_marks(rows: Sequence[Row], book: Gradebook, old: State) -> bool:
+def _has_unplaced_marks(rows: Sequence[OverrideRow], book: Gradebook, old: State) -> bool:
     """0.1 took a mark for an unread copy without asking which exercise it was for."""
     keys = {key for key in old.first_release_rows if not old.overrides[key][0]}
     unplaced = [row for row in rows if keys and row.key in keys]
@@ -78,7 +82,7 @@ def _is_unread(entries: Sequence[Entry]) -> bool:
     return not any(copy.is_recognised for entry in entries for copy in entry.copies)
 
 
-class _Reader:
+class _RowReader:
     def __init__(self, book: Gradebook, old: State, new: State, placed: Placed) -> None:
         self._book, self._old, self._new, self._placed = book, old, new, placed
         self._comments: list[tuple[Marked, str, Said]] = []
@@ -86,7 +90,7 @@ class _Reader:
         self._first_release = set(new.first_release_rows)
         self._sayings: Sayings = defaultdict(dict)
 
-    def read(self, rows: Sequence[Row]) -> Sayings:
+    def read(self, rows: Sequence[OverrideRow]) -> Sayings:
         for row in rows:
             entries = [entry for name in self._pupils.of(row) for entry in self._book.rows[name]]
             if row.says_something:
@@ -96,7 +100,7 @@ class _Reader:
         comments.add_up(self._comments, self._sayings, self._book.lang)
         return self._sayings
 
-    def _check_bare(self, row: Row, entries: Sequence[Entry]) -> None:
+    def _check_bare(self, row: OverrideRow, entries: Sequence[Entry]) -> None:
         """A name and an exercise are what we wrote, unless the teacher meant something by them."""
         ours = (name for entry in entries for name in self._new.exercises[entry.student])
         is_absent = all(entry.status is CopyStatus.MISSING for entry in entries)
@@ -107,7 +111,7 @@ class _Reader:
         ):
             raise row.error("exercise_alone", text=row.exercise)
 
-    def _add(self, row: Row, entries: Sequence[Entry]) -> None:
+    def _add(self, row: OverrideRow, entries: Sequence[Entry]) -> None:
         key = row.key
         is_old, remembered = key in self._first_release, self._old.overrides.get(key, [""])[0]
         if is_old and not remembered and _is_unread(entries):
@@ -143,7 +147,7 @@ class _Reader:
                 raise row.clash("twice", first.row)
         self._sayings[marked][name] = Said(row, override, is_old)
 
-    def _refuse_slips(self, row: Row) -> None:
+    def _refuse_slips(self, row: OverrideRow) -> None:
         if read_amount(row.comment) or (not row.points and reads_as_a_mark(row.comment)):
             raise row.error("mark_in_comment", text=row.comment)
         # Saving the file in a spreadsheet turns `+1` into `1`.
@@ -151,7 +155,7 @@ class _Reader:
         if was_signed and replace(row, points=f"+{row.points}").key in self._old.overrides:
             raise row.error("lost_sign", text=row.points)
 
-    def _version_seen(self, row: Row, marked: Marked) -> str:
+    def _version_seen(self, row: OverrideRow, marked: Marked) -> str:
         """The version of the copy that the teacher had in mind."""
         if fold(row.version) == marked.version:
             return marked.version
@@ -184,7 +188,7 @@ def _is_final(override: Override) -> bool:
     return isinstance(override.points, float) or override.points is Decision.ABSENT
 
 
-def _refuse_unclear_scale(row: Row, maximum: float, out_of: float) -> None:
+def _refuse_unclear_scale(row: OverrideRow, maximum: float, out_of: float) -> None:
     """The teacher reads marks out of one number, and the copy's points are out of another."""
     for text in (row.points, row.adjustment) if maximum != out_of else ():
         amount = read_amount(text)
@@ -193,7 +197,7 @@ def _refuse_unclear_scale(row: Row, maximum: float, out_of: float) -> None:
 
 
 def _points(
-    row: Row, maximum: float, automatic: float | None
+    row: OverrideRow, maximum: float, automatic: float | None
 ) -> tuple[float | Decision | None, float | None]:
     """What the row sets, and what it adds."""
     value, shown = row.value, hundredths(maximum)

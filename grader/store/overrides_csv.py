@@ -12,7 +12,7 @@ from grader.records import Intake
 from grader.reports.spreadsheets import csv_bytes
 from grader.reports.wording import Words
 from grader.store.addressing import Pupils
-from grader.store.override_row import Row, reads_as_a_mark
+from grader.store.override_row import OverrideRow, reads_as_a_mark
 from grader.tables import Table, column_roles, read_table
 from grader.text import fold
 
@@ -58,14 +58,14 @@ def tables_in(folder: Path) -> list[Path]:
     return [path for path in sorted(folder.glob("*")) if _ALIKE.fullmatch(path.name)]
 
 
-def read_rows(folder: Path, intake: Intake, drafts: Mapping[Path, Table] = {}) -> list[Row]:
+def read_rows(folder: Path, intake: Intake, drafts: Mapping[Path, Table] = {}) -> list[OverrideRow]:
     """All those that aren't empty. `drafts` stand in for files that have yet to be written."""
     paths = sorted({*tables_in(folder), *drafts})
     for path in paths:
         if path.suffix.lower() not in (".csv", ".xlsx"):
             raise GraderError(Message("outputs.overrides_format", path=path))
-    rows: list[Row] = []
-    aside: list[Row] = []
+    rows: list[OverrideRow] = []
+    aside: list[OverrideRow] = []
     pupils = Pupils(intake.submissions)
     for path in paths:
         table = drafts.get(path) or read_table(path)
@@ -82,7 +82,7 @@ def read_rows(folder: Path, intake: Intake, drafts: Mapping[Path, Table] = {}) -
     return rows
 
 
-def _rows(path: Path, table: Table, pupils: Pupils) -> Iterator[Row]:
+def _rows(path: Path, table: Table, pupils: Pupils) -> Iterator[OverrideRow]:
     rows = [tuple(map(str.strip, row)) for row in table.rows]
     if not any(map(any, rows)):
         return
@@ -109,8 +109,8 @@ def find_header(rows: Sequence[Sequence[str]]) -> tuple[int, list[str | None]] |
 @lru_cache(16_384)  # The desk reads the whole file again for each mark.
 def _row(
     path: Path, number: int, cells: tuple[str, ...], columns: tuple[str | None, ...], delimiter: str
-) -> Row:
-    row = Row(path, number)
+) -> OverrideRow:
+    row = OverrideRow(path, number)
     fields: dict[str, str] = {}
     for index, cell in enumerate(cells):
         column = columns[index] if index < len(columns) else None
@@ -119,7 +119,7 @@ def _row(
         if not column or column == "class" or column in fields:
             raise row.error("column", text=cell)
         fields[column] = cell
-    row = Row(path, number, **fields)
+    row = OverrideRow(path, number, **fields)
     if row.version and not _VERSION.fullmatch(fold(row.version)):
         raise row.error("version", text=row.version)
     if row.question and not row.says_something:
@@ -133,7 +133,9 @@ def _row(
     return row
 
 
-def _refuse_cut_numbers(row: Row, cells: Sequence[str], columns: Sequence[str | None]) -> None:
+def _refuse_cut_numbers(
+    row: OverrideRow, cells: Sequence[str], columns: Sequence[str | None]
+) -> None:
     """`12,5` typed without quotes between commas would read as 12, and a comment of 5."""
     for role, cell, next_role, following in zip(
         columns, cells, [*columns[1:], None], cells[1:], strict=False

@@ -8,12 +8,14 @@ from pathlib import Path
 from grader.messages import GraderError, Message
 from grader.reports.wording import Words
 from grader.reports.writing import write_durably
-from grader.store.override_row import CELLS, Row
+from grader.store.override_row import CELLS, OverrideRow
 from grader.store.overrides_csv import find_header
 from grader.tables import Table
 
 
-def edited(table: Table, removed: Sequence[Row], added: Sequence[Row], words: Words) -> Table:
+def edited(
+    table: Table, removed: Sequence[OverrideRow], added: Sequence[OverrideRow], words: Words
+) -> Table:
     """`removed` are rows of this table. A new row takes the place of one of the same pupil."""
     rows = [list(row) for row in table.rows]
     names = dict(zip(CELLS, [*words("overrides_columns").split(", "), words("line")], strict=True))

@@ -7,14 +7,14 @@ from dataclasses import dataclass, replace
 from grader.gradebook.book import Gradebook
 from grader.gradebook.entry import Entry
 from grader.gradebook.marks import Decision, Marked, MarkedCopy, Override
-from grader.store.override_row import Row
+from grader.store.override_row import OverrideRow
 
 
 @dataclass(frozen=True)
 class Said:
     """An override, and the row that it comes from."""
 
-    row: Row
+    row: OverrideRow
     override: Override
     # It goes on meaning what it meant when the teacher saw it applied.
     is_of_first_release: bool = False

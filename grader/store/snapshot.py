@@ -12,7 +12,7 @@ from grader.records import Run
 from grader.store import overrides
 from grader.store.addressing import Pupils
 from grader.store.folder import State
-from grader.store.override_row import Row
+from grader.store.override_row import OverrideRow
 from grader.store.settings import Settings
 
 T = TypeVar("T")
@@ -22,18 +22,20 @@ T = TypeVar("T")
 class Snapshot:
     book: Gradebook
     settings: Settings
-    rows: Sequence[Row]
+    rows: Sequence[OverrideRow]
     _placed: overrides.Placed
     _state: State
     _derived: dict[object, Any] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, run: Run, settings: Settings, rows: Sequence[Row], state: State) -> "Snapshot":
+    def of(
+        cls, run: Run, settings: Settings, rows: Sequence[OverrideRow], state: State
+    ) -> "Snapshot":
         placed: overrides.Placed = {}
         book = overrides.apply(rows, settings.layout(run), state, State(), placed)
         return cls(book, settings, rows, placed, state)
 
-    def with_rows(self, rows: Sequence[Row]) -> "Snapshot":
+    def with_rows(self, rows: Sequence[OverrideRow]) -> "Snapshot":
         """Only the pupils whom the difference can reach are marked again."""
         run, state = self.book.run, self._state
         if state.first_release_rows:  # One of them can add a column for everybody.
@@ -60,7 +62,7 @@ class Snapshot:
         part = overrides.apply(theirs, layout, state, State(), placed)
         return Snapshot(self.book.updated(part), self.settings, rows, placed, state)
 
-    def rows_about(self, marked: Marked, question: str) -> list[Row]:
+    def rows_about(self, marked: Marked, question: str) -> list[OverrideRow]:
         return self._placed.get((marked.student, marked.place, question), [])
 
     def derived(self, make: Callable[..., T], *args: object) -> T:
@@ -75,14 +77,14 @@ class Snapshot:
         return {row.key for row in self.rows if row.says_something}
 
 
-def _by_name(rows: Sequence[Row]) -> dict[str, list[Row]]:
+def _by_name(rows: Sequence[OverrideRow]) -> dict[str, list[OverrideRow]]:
     found = defaultdict(list)
     for row in rows:
         found[row.student].append(row)
     return found
 
 
-def _say_the_same(some: Sequence[Row], others: Sequence[Row]) -> bool:
+def _say_the_same(some: Sequence[OverrideRow], others: Sequence[OverrideRow]) -> bool:
     return some == others or [row.cells for row in some] == [row.cells for row in others]
 
 

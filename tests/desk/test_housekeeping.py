@@ -6,7 +6,7 @@ import pytest
 from desk.teacher import Refused, alike, hand_in, marks
 from reports.samples import graded
 
-from grader.desk.shelf import Label, folders_in, new_folder
+from grader.desk.shelf import FolderLabel, folders_in, new_folder
 
 HALF = "def half(x):\n    return x // 2\n"
 HOLES = "def total(t):\n    s = {}\n    for x in t:\n        if x > 10:\n            s = {}\n    return s\n"
@@ -43,7 +43,7 @@ def test_an_exercise_is_deleted_only_once_no_assignment_is_on_it(course, teacher
 
 def test_the_assignments_of_one_day_keep_their_order(course, teacher):
     for title in ("tp", "ds"):
-        hand_in(course, [alike("Ana", "a")], name=new_folder(course, Label(title)).path.name)
+        hand_in(course, [alike("Ana", "a")], name=new_folder(course, FolderLabel(title)).path.name)
     teacher.open("ds").click("Copies").send("Settings", title="ds 1")
     assert [folder.label.title for folder in folders_in(course)] == ["tp", "ds 1"]
 

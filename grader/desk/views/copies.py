@@ -8,7 +8,7 @@ from flask import Blueprint, Response, abort, request, url_for
 
 from grader import api
 from grader.desk import uploads
-from grader.desk.shelf import Folder, Label, new_folder
+from grader.desk.shelf import Folder, FolderLabel, new_folder
 from grader.desk.views import common
 from grader.desk.views.common import desk, field, files, folder_of, go, number, page
 from grader.desk.views.home import opened
@@ -154,11 +154,11 @@ def _numbers(now: Snapshot) -> dict[object, str]:
     return {entry: common.entry_key(entry) for entry in now.book.entries}
 
 
-def _label() -> Label:
+def _label() -> FolderLabel:
     weight = number("weight", 1.0)
     if weight is None or weight < 0:
         raise GraderError(Message("outputs.not_a_number", text=field("weight")))
-    return Label(field("title") or abort(400), field("group"), weight)
+    return FolderLabel(field("title") or abort(400), field("group"), weight)
 
 
 def _roster(place: Path) -> str | None:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from flask import Blueprint, Response, abort, request, url_for
 
 from grader.desk import waiting
-from grader.desk.groups import Answer, answer_key, pile_key, piles
+from grader.desk.groups import PupilAnswer, answer_key, pile_key, piles
 from grader.desk.views import common
 from grader.desk.views.common import check_seen, desk, field, folder_of, go, marks_of, page, save
 from grader.gradebook.disputes import Dispute
@@ -47,7 +47,7 @@ def copy(key: str, pupil: str) -> Response:
         )
         for copy in entry.copies
         for q in copy.result.questions
-        if (answer := Answer(entry, copy, q)).is_open
+        if (answer := PupilAnswer(entry, copy, q)).is_open
     }
     around = entries[index - 1] if index else None, next(iter(entries[index + 1 : index + 2]), None)
     rows = now.rows_about(entry.whole, "")

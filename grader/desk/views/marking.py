@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from flask import Blueprint, Response, abort, redirect, url_for
 from werkzeug.wrappers import Response as Redirection
 
-from grader.desk.groups import Answer, Group, Pile, comments_in_use, comments_on, piles
+from grader.desk.groups import AnswerGroup, Pile, PupilAnswer, comments_in_use, comments_on, piles
 from grader.desk.shelf import Folder, key_of
 from grader.desk.views.common import check_seen, desk, field, go, marks_of, number, page, save
 from grader.messages import GraderError, Message
@@ -107,7 +107,7 @@ def _pile(now: Snapshot, key: str) -> Pile:
     return now.derived(piles).get(key) or abort(404)
 
 
-def _group(pile: Pile, answer: str, is_alone: bool) -> tuple[int, Group]:
+def _group(pile: Pile, answer: str, is_alone: bool) -> tuple[int, AnswerGroup]:
     index, own = pile.places.get(answer) or abort(404)
     if not is_alone:
         return index, pile.groups[index]
@@ -118,10 +118,10 @@ def _group(pile: Pile, answer: str, is_alone: bool) -> tuple[int, Group]:
         if other is not own and other.copy.result.submission.origin == origin != ""
         if other.copy.source == own.copy.source
     ]
-    return index, Group([own, *partners])
+    return index, AnswerGroup([own, *partners])
 
 
-def _points(now: Snapshot, group: Group, action: str) -> Step:
+def _points(now: Snapshot, group: AnswerGroup, action: str) -> Step:
     question, targets = group.answers[0].question, group.targets()
     if action == "reset":
         rows = (row for t in targets for row in now.rows_about(t.marked, t.question))
@@ -135,7 +135,7 @@ def _points(now: Snapshot, group: Group, action: str) -> Step:
 
 
 def _comments(
-    now: Snapshot, pile: Pile, group: Group, bank: Sequence[Comment], action: str
+    now: Snapshot, pile: Pile, group: AnswerGroup, bank: Sequence[Comment], action: str
 ) -> Step:
     comment = _typed() if action == "write" else _chosen(bank)
     users = [answer for answer in pile.answers if comment in comments_on(now, answer)]
@@ -152,12 +152,12 @@ def _comments(
     return edits.joined(_start(now, group.answers, comment), step)
 
 
-def _base(answer: Answer, comment: Comment) -> float:
+def _base(answer: PupilAnswer, comment: Comment) -> float:
     """With no automatic points, a penalty comes off the maximum and a reward starts from 0."""
     return answer.question.max_score if comment.points < 0 else 0.0
 
 
-def _start(now: Snapshot, answers: Sequence[Answer], comment: Comment) -> Step:
+def _start(now: Snapshot, answers: Sequence[PupilAnswer], comment: Comment) -> Step:
     fresh = [answer for answer in answers if answer.awaits_points and comment.points]
     if not fresh:
         return Step()
@@ -165,7 +165,7 @@ def _start(now: Snapshot, answers: Sequence[Answer], comment: Comment) -> Step:
     return edits.set_points(now, [answer.target for answer in fresh], points)
 
 
-def _unmark(now: Snapshot, answers: Sequence[Answer], comment: Comment) -> Step:
+def _unmark(now: Snapshot, answers: Sequence[PupilAnswer], comment: Comment) -> Step:
     """An answer that owed its points to this comment alone is to be marked again."""
     bare = [
         answer.target
