@@ -7,14 +7,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
 from grader.messages import GraderError, Message, say
+from grader.reports.harmless import plain
 
 if TYPE_CHECKING:
     from grader.course import Course
 
 
 def show(message: Message, lang: str, stream: TextIO | None = None) -> None:
-    from grader.reports import plain
-
     print(plain(message.render(lang)), file=stream, flush=True)
 
 

@@ -1,17 +1,19 @@
 """The Flask application: its screens, and how a failure is shown."""
 
+import mimetypes
 import time
 
-from flask import Flask, Response, jsonify, request
+from flask import Blueprint, Flask, Response, jsonify, request
 from werkzeug.exceptions import HTTPException
 
 from grader.desk import uploads
 from grader.desk.rewording import for_the_desk
 from grader.desk.state import Desk
 from grader.desk.views import classes, copies, deciding, exercises, handing, home, marking, practice
-from grader.desk.views.common import page
+from grader.desk.views.showing import page
 from grader.messages import Message, explain
 from grader.reports.harmless import visible
+from grader.reports.pages import TEMPLATES
 
 
 def create_app(desk: Desk) -> Flask:
@@ -21,6 +23,11 @@ def create_app(desk: Desk) -> Flask:
     )
     for screen in (home, exercises, copies, deciding, marking, handing, classes, practice):
         app.register_blueprint(screen.routes)
+
+    app.register_blueprint(Blueprint("reports", __name__, TEMPLATES, "/shared"))
+    # Windows' registry may call a script plain text, which a browser then refuses to run.
+    mimetypes.add_type("text/javascript", ".js")
+    mimetypes.add_type("text/css", ".css")
 
     @app.before_request
     def note_the_visit() -> None:

@@ -50,6 +50,10 @@ class Desk:
     def judging(self) -> dict[str, Any]:
         return {"course": self.root, "jobs": self.jobs, "sandbox": self.sandbox}
 
+    @property
+    def _is_working(self) -> bool:
+        return bool(self.task and not self.task.finished.is_set())
+
     def folders(self) -> list[Folder]:
         found = folders_in(self.root)
         self._paths = {folder.key: folder.path for folder in found}
@@ -75,13 +79,12 @@ class Desk:
     def starting(self) -> Iterator[None]:
         """Held while a task is prepared. Two at once would fight over the cores and the folder."""
         with self._starting:
-            if self.task and not self.task.finished.is_set():
+            if self._is_working:
                 raise GraderError(Message("desk.busy"))
             yield
 
     def refresh_when_idle(self) -> None:
-        is_working = self.task and not self.task.finished.is_set()
-        if time.monotonic() - self.last_visit > _IDLE_SECONDS and not is_working:
+        if time.monotonic() - self.last_visit > _IDLE_SECONDS and not self._is_working:
             self.last_visit = time.monotonic()
             self.refresh()
 

@@ -24,11 +24,10 @@ class Task:
 
         def run() -> None:
             try:
-                try:
-                    work(self)
-                except Exception as error:
-                    self.error = explain(error)
-                    undo()
+                work(self)
+            except Exception as error:
+                self.error = explain(error)
+                undo()
             finally:
                 self.finished.set()
 

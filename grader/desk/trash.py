@@ -1,9 +1,8 @@
 """What the teacher deletes is moved aside, in the course, where they can take it back."""
 
-from itertools import count
 from pathlib import Path
 
-from grader.reports.writing import explained
+from grader.reports.writing import explained, first_free
 
 TRASH = ".trash"
 
@@ -14,7 +13,7 @@ def discard(course: Path, *folders: Path) -> Path:
     with explained(folders[0]):
         trash.mkdir(exist_ok=True)
         (trash / ".gitignore").write_bytes(b"*\n")  # Pupils' work stays out of a repository.
-        place = next(p for n in count(1) if not (p := trash / str(n)).exists())
+        place = first_free(trash)
         for folder in filter(Path.is_dir, folders):
             target = place / folder.relative_to(course)
             target.parent.mkdir(parents=True, exist_ok=True)

@@ -4,7 +4,6 @@ import re
 import shutil
 import zipfile
 from collections.abc import Sequence
-from itertools import count
 from pathlib import Path, PurePosixPath
 
 from werkzeug.datastructures import FileStorage
@@ -12,7 +11,7 @@ from werkzeug.datastructures import FileStorage
 from grader.intake import limits
 from grader.messages import GraderError, Message
 from grader.reports.page_names import file_stem
-from grader.reports.writing import explained
+from grader.reports.writing import explained, first_free
 from grader.store.request import COPIES
 
 MOST_FILES = 10_000
@@ -30,9 +29,7 @@ def safe_name(name: str) -> str:
 def next_place(results: Path) -> Path:
     """Each drop has a folder of its own, so that none replaces another."""
     with explained(results):
-        (results / COPIES).mkdir(exist_ok=True)
-        place = next(p for n in count(1) if not (p := results / COPIES / str(n)).exists())
-        place.mkdir()
+        (place := first_free(results / COPIES)).mkdir(parents=True)
     return place
 
 

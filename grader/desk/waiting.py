@@ -2,16 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from grader.desk.rewording import for_the_desk
 from grader.desk.shelf import key_of
 from grader.gradebook.disputes import Dispute
 from grader.gradebook.entry import Entry
 from grader.gradebook.marks import DISPUTED, TO_MARK
-from grader.messages import GraderError, Message
+from grader.messages import Message
 from grader.records import CopyStatus
-from grader.reports.writing import explained, write_durably
 from grader.store.edits import Target
 from grader.store.snapshot import Snapshot
 
@@ -76,28 +74,6 @@ def disputed_answers(dispute: Dispute) -> list[Target]:
         if copy.exercise == dispute.exercise
         and dispute.line in (d.line for d in question.differences)
     ]
-
-
-def add_check(path: Path, line: str) -> None:
-    text = _read(path)
-    ending = b"\r\n" if b"\r\n" in text else b"\n"
-    if line.encode() not in text.splitlines():
-        write_durably(path, text.rstrip() + ending * 3 + line.encode() + ending)
-
-
-def remove_check(path: Path, line: str) -> None:
-    lines = _read(path).splitlines(keepends=True)
-    kept = [other for other in lines if other.rstrip() != line.encode()]
-    if len(kept) == len(lines):
-        raise GraderError(Message("desk.check_gone", path=path))
-    while kept and not kept[-1].strip():
-        kept.pop()
-    write_durably(path, b"".join(kept))
-
-
-def _read(path: Path) -> bytes:
-    with explained(path):
-        return path.read_bytes() if path.exists() else b""
 
 
 def _reasons(entry: Entry) -> set[str]:

@@ -1,7 +1,7 @@
 """One cell of the gradebook: a pupil's mark for an assignment."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
 from grader.gradebook.marks import Marked, MarkedCopy, Override, code_for, version, within
@@ -53,9 +53,7 @@ class Entry(Marked):
     out_of: float
     scale: Scale
     keep: str
-    overrides: Mapping[str, Override] = field(
-        default_factory=dict
-    )  # Only if it has several copies.
+    overrides: Mapping[str, Override]  # Only if it has several copies.
 
     @cached_property
     def copies(self) -> tuple[MarkedCopy, ...]:

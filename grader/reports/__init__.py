@@ -1,5 +1,1 @@
 """Everything that is made from a `Run`: each report is a small function of the records."""
-
-from grader.reports.harmless import plain
-
-__all__ = ["plain"]

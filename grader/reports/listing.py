@@ -40,9 +40,8 @@ def excerpt(source: Source, question: QuestionResult, marks: Mapping[int, str] =
     return _code(source, shown, {*marks}, meanings=marks, cuts=cuts | {0} if start else cuts)
 
 
-def listing(source: Source, marks: Iterable[Mapping[int, str]]) -> Markup:
-    meanings = {line: meaning for of_one in marks for line, meaning in of_one.items()}
-    return _code(source, range(1, len(_lines(source)) + 1), {*meanings}, meanings=meanings)
+def listing(source: Source, marks: Mapping[int, str] = {}) -> Markup:
+    return _code(source, range(1, len(_lines(source)) + 1), {*marks}, meanings=marks)
 
 
 @lru_cache(maxsize=8)

@@ -1,6 +1,5 @@
 """What Moodle takes back: the teacher's grading worksheet, and a zip of feedback files."""
 
-import csv
 import html
 import io
 import re
@@ -17,7 +16,7 @@ from grader.moodle_names import ANONYMOUS, group_key, may_be_same_person, name_i
 from grader.records import Intake, Submission
 from grader.reports.harmless import inert_cell, visible
 from grader.reports.wording import Words
-from grader.tables import column_roles, read_table
+from grader.tables import column_roles, csv_bytes, read_table
 from grader.text import parse_number, sorted_words
 
 WORKSHEET = "moodle-worksheet.csv"
@@ -145,7 +144,7 @@ def fill(
     if zeros:
         notices.append(Message("moodle.zeros", names=", ".join(dict.fromkeys(zeros))))
     notices.append(Message("moodle.how_to_upload", worksheet=WORKSHEET, feedback=FEEDBACK))
-    return _csv_bytes([sheet.header, *rows], columns.get("comment")), notices
+    return csv_bytes(_inert(row, columns.get("comment")) for row in (sheet.header, *rows)), notices
 
 
 def _fill_row(
@@ -173,16 +172,9 @@ def _fill_row(
     return []
 
 
-def _csv_bytes(rows: Iterable[Sequence[str]], comment_column: int | None) -> bytes:
-    text = io.StringIO()
-    writer = csv.writer(text)
-    for row in rows:
-        # Moodle reads back the comment, and the dash that stands for no date.
-        writer.writerow(
-            cell if cell == "-" or index == comment_column else inert_cell(cell)
-            for index, cell in enumerate(row)
-        )
-    return text.getvalue().encode("utf-8-sig")
+def _inert(row: Sequence[str], comment: int | None) -> list[str]:
+    """Moodle reads back the comment, and the dash that stands for no date."""
+    return [c if c == "-" or index == comment else inert_cell(c) for index, c in enumerate(row)]
 
 
 def _with_comments(existing: str, entry: Entry, words: Words) -> str:

@@ -67,6 +67,16 @@ def successes(column: Column) -> list[Success]:
     return [Success(column.label(*key), **count) for key, count in counts.items()]
 
 
+def filters(column: Column, words: Words) -> list[tuple[str, str]]:
+    """The selectors of the grid's rows, with their names. Its third cell is the first question."""
+    found = [("", words("all_copies"))]
+    found += [(f".{status}", words(f"count_{status}")) for status in ("review", "missing")]
+    for cell, key in enumerate(column.questions, 3):
+        name = words("lost_points_on", name=column.label(*key))
+        found.append((f":has(> :nth-child({cell}):is(.some, .none))", name))
+    return found
+
+
 def mistakes(column: Column) -> list[CommonMistake]:
     """Largest first. No answer is no mistake, nor is one that the teacher accepted."""
     groups = defaultdict(list)

@@ -1,7 +1,7 @@
 """The HTML reports: a page for each pupil, and the teacher's view of the class."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from statistics import median
 
@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 from grader.gradebook.book import Gradebook
 from grader.gradebook.entry import Entry
-from grader.reports import overview, similar
+from grader.reports import facts, overview, similar
 from grader.reports.difference import difference
 from grader.reports.harmless import visible
 from grader.reports.listing import excerpt, listing, passage
@@ -20,9 +20,10 @@ from grader.reports.wording import Words
 TEMPLATES = Path(__file__).parent / "templates"
 
 
-def pupil_page(entries: Sequence[Entry], words: Words) -> bytes:
-    """The page of one pupil, made from that pupil's entries and nothing else."""
-    return visible(environment(words).get_template("pupil.html").render(entries=entries)).encode()
+def pupil_pages(sheets: Sequence[Sequence[Entry]], title: str, words: Words) -> bytes:
+    """A sheet for each pupil, made from that pupil's entries and nothing else."""
+    template = environment(words).get_template("sheets.html")
+    return visible(template.render(sheets=sheets, title=title)).encode()
 
 
 def class_page(book: Gradebook, words: Words) -> Iterator[bytes]:
@@ -53,11 +54,14 @@ def environment(words: Words) -> Environment:
         asset=asset,
         difference=difference,
         excerpt=excerpt,
+        facts_of=partial(facts.facts_of, words),
         listing=listing,
+        marks=partial(facts.marks, words),
         median=median,
         overview=overview,
         passage=passage,
         similar=similar,
+        trace_rows=partial(facts.trace_rows, words),
     )
     return found
 

@@ -4,17 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import product
 
-from grader.messages import Message, say
 from grader.records import Likeness, Pair, Run
 from grader.reports.harmless import one_line
 from grader.reports.wording import Words
 
-TITLE = Message("similar.title")
 _MOST_LINES = 10  # In a terminal.
-
-
-def text(words: Words, name: str, /, **params: object) -> str:
-    return say(words.lang, f"similar.{name}", **params)
 
 
 def groups(run: Run) -> list[list[Pair]]:
@@ -32,9 +26,9 @@ def members(group: Sequence[Pair]) -> str:
 
 def summary(pair: Pair, words: Words) -> str:
     if pair.is_identical:
-        return text(words, "identical")
-    names = (likeness.question or text(words, "the_rest") for likeness in pair.likenesses)
-    return text(words, "alike_in", parts=", ".join(names))
+        return words.say("similar.identical")
+    names = (likeness.question or words.say("similar.the_rest") for likeness in pair.likenesses)
+    return words.say("similar.alike_in", parts=", ".join(names))
 
 
 def reasons(likeness: Likeness, words: Words) -> str:
@@ -45,10 +39,12 @@ def similar_lines(run: Run, words: Words) -> list[str]:
     found = groups(run)
     lines = []
     for group in found[:_MOST_LINES]:
-        what = text(words, "ring", count=len(group)) if group[1:] else summary(group[0], words)
+        what = (
+            words.say("similar.ring", count=len(group)) if group[1:] else summary(group[0], words)
+        )
         lines.append(words.labelled(one_line(f"{members(group)} ({group[0].exercise})"), what))
     if found[_MOST_LINES:]:
-        lines.append(text(words, "more_groups", count=len(found) - _MOST_LINES))
+        lines.append(words.say("similar.more_groups", count=len(found) - _MOST_LINES))
     return lines
 
 

@@ -1,9 +1,9 @@
 """marks.csv and marks.xlsx: a row for each pupil, in the order of the class list."""
 
-import csv
 import io
 from collections.abc import Iterable, Sequence
 
+from grader import tables
 from grader.gradebook.book import Column, Gradebook
 from grader.gradebook.entry import Entry
 from grader.gradebook.scale import hundredths
@@ -41,13 +41,11 @@ def _cells(entry: Entry, column: Column, words: Words) -> list[Cell]:
 
 
 def csv_bytes(table: Iterable[Sequence[Cell]], words: Words) -> bytes:
-    """As a spreadsheet in that language opens it by a double click; the BOM is for Excel."""
-    text = io.StringIO()
-    csv.writer(text, delimiter=";" if words.lang == "fr" else ",").writerows(
+    texts = (
         [words.number(c) if isinstance(c, float | int) else inert_cell(c or "") for c in row]
         for row in table
     )
-    return text.getvalue().encode("utf-8-sig")
+    return tables.csv_bytes(texts, tables.delimiter_for(words.lang))
 
 
 def xlsx_bytes(table: Sequence[Sequence[Cell]], words: Words) -> bytes:

@@ -6,10 +6,11 @@ from grader.gradebook.book import Gradebook
 from grader.gradebook.disputes import Dispute
 from grader.gradebook.entry import Entry
 from grader.gradebook.marks import MarkedCopy
+from grader.reports.facts import Fact, finding_lines
 from grader.reports.harmless import one_line
 from grader.reports.screen import BLANK, SHARE_STYLES, STATUS_STYLES, Line, paragraph
-from grader.reports.similar import TITLE, similar_lines
-from grader.reports.wording import Fact, Words
+from grader.reports.similar import similar_lines
+from grader.reports.wording import Words
 
 
 def report(book: Gradebook, words: Words) -> Iterator[Line]:
@@ -36,7 +37,7 @@ def report(book: Gradebook, words: Words) -> Iterator[Line]:
     if run.intake.is_class:
         yield from _section(words("handing_in"), about(book.entries, handing_in))
         yield from _section(words("your_changes"), about(book.entries, words.teacher_summary))
-        yield from _section(words.render(TITLE), similar_lines(run, words))
+        yield from _section(words.say("similar.title"), similar_lines(run, words))
     ignored = [words.labelled(i.origin, words.render(i.reason)) for i in run.intake.ignored]
     yield from _section(words("ignored"), ignored, "dim")
     yield from _section(words("changed"), about(book.changed, words.alerts), "yellow")
@@ -104,7 +105,7 @@ def _copy(entry: Entry, copy: MarkedCopy, words: Words) -> Iterator[Line]:
         ]
         if question.finding:
             yield from paragraph(words.render(question.finding.headline), indent=6)
-            yield from _facts(words.finding_lines(question.finding, copy.source), words)
+            yield from _facts(finding_lines(words, question.finding, copy.source), words)
         for remark in words.question_remarks(copy, question):
             yield from paragraph(remark, "dim", indent=6)
         if question.finding:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from grader.gradebook.book import Column, Gradebook
 from grader.gradebook.disputes import Answer
@@ -10,25 +10,11 @@ from grader.gradebook.entry import Entry
 from grader.gradebook.marks import WHOLE, Decision, Marked, MarkedCopy
 from grader.gradebook.scale import hundredths
 from grader.messages import Message, catalogue
-from grader.records import ByHand, CopyStatus, Finding, Note, QuestionResult, Source, Status, Trace
+from grader.records import CopyStatus, Finding, Note, QuestionResult, Source, Status
+from grader.reports.facts import finding_lines, sentence
 
 if TYPE_CHECKING:
     from grader.course import Question
-
-_LONGEST_LINE = 300
-
-
-class Fact(NamedTuple):
-    """One labelled line of a finding."""
-
-    kind: str
-    label: str
-    text: str
-    versus: str = ""  # The value from which it differs.
-
-    @property
-    def is_prose(self) -> bool:
-        return self.kind in ("first", "aside", "rule", "meaning", "hint")
 
 
 @dataclass(frozen=True)
@@ -40,6 +26,10 @@ class Words:
 
     def render(self, message: Message) -> str:
         return message.render(self.lang)
+
+    def say(self, key: str, /, **params: object) -> str:
+        """A message from outside the reports' own catalogue."""
+        return self.render(Message(key, **params))
 
     def number(self, value: float) -> str:
         text = f"{hundredths(value):.2f}".rstrip("0").removesuffix(".")
@@ -95,86 +85,14 @@ class Words:
             return self.render(question.finding.headline)
         return self(f"question_{question.status}")
 
-    def common(self, name: str, /, **params: object) -> str:
-        return self.render(Message(f"common.{name}", **params))
-
-    def facts(self, finding: Finding, source: Source | None = None) -> list[Fact]:
-        facts = []
-        for note in finding.first:
-            place = f"{self.render(source.place(note.line))}, " if source and note.line else ""
-            text = _sentence(place + self.render(note.message))
-            facts.append(Fact("first", self.common("first"), text))
-        facts += [
-            Fact("steps", self("steps"), "\n".join(finding.steps)),
-            Fact("call", self("call"), finding.call),
-            Fact("typed", self.common("typed"), "\n".join(finding.typed)),
-            Fact("got", self("got"), finding.got, finding.expected),
-            Fact("expected", self("expected"), finding.expected, finding.got),
-        ]
-        for change in finding.changes:
-            name, after, expected = change.name, change.after, change.expected
-            if (after, expected) == (finding.got, finding.expected):
-                # Changed in place, then returned: once is enough for long values.
-                facts.append(Fact("got", self("after", name=name), after, expected))
-                continue
-            facts += [
-                Fact("before", self("before", name=name), change.before),
-                Fact("got", self("after", name=name), after, expected),
-                Fact("expected", self("expected_after", name=name), expected, after),
-            ]
-        if finding.difference:
-            text = _sentence(self.render(finding.difference))
-            facts.append(Fact("difference", self.common("difference"), text))
-        facts.append(Fact("printed", self("printed"), finding.printed.rstrip("\n")))
-        facts += [Fact("aside", self.common("remark"), self.render(r)) for r in finding.remarks]
-        facts.append(Fact("rule", self("rule"), finding.rule))
-        facts += [Fact("hint", self("hint"), self.render(hint)) for hint in finding.hints]
-        return [fact for fact in facts if fact.text]
-
-    def finding_lines(self, finding: Finding, source: Source | None) -> list[Fact]:
-        """The facts, with the pupil's own lines ahead of the hints."""
-        facts = self.facts(finding, source)
-        lines = [fact for fact in facts if fact.kind != "hint"]
-        named = ""
-        for number, meaning in self.marks(finding).items() if source else ():
-            assert source
-            cell, local = source.locate(number)
-            lines += [Fact("cell", self("cell"), cell)] * (cell != named)
-            code = "".join(source.text.split("\n")[number - 1 : number]).strip()[:_LONGEST_LINE]
-            named, label = cell, _sentence(self.common("line", line=local))
-            lines += [Fact("line", label, code), *[Fact("meaning", "", meaning)] * bool(meaning)]
-        return lines + [fact for fact in facts if fact.kind == "hint"]
-
-    def marks(self, finding: Finding | None) -> dict[int, str]:
-        """What the mark on each line means. A run saved by an earlier release does not say."""
-        if finding is None or not finding.line:
-            return {}
-        marks = {mark.line: self.render(mark.message) for mark in finding.marks if mark.line}
-        return {finding.line: "", **marks}
-
-    def all_marks(self, findings: list[Finding]) -> list[dict[int, str]]:
-        return [*map(self.marks, findings)]
-
     def owed(self, copy: MarkedCopy) -> list[Finding]:
         """The findings that the teacher has not overruled."""
         return [q.finding for q in copy.result.questions if q.finding and not copy.succeeded(q)]
 
-    def trace_rows(self, trace: Trace, source: Source | None) -> Iterator[tuple[str, list[Fact]]]:
-        """Each row's title and values. A value's kind says whether it has just changed."""
-        has_loops = len({row.line for row in trace.rows if row.kind == "turn"}) > 1
-        before: tuple[str, ...] = ("",) * len(trace.names)
-        for row in trace.rows:
-            key = "turn_of" if has_loops and row.kind == "turn" else row.kind
-            line = source.locate(row.line)[1] if source else row.line
-            cells = zip(trace.names, row.values, before, strict=True)
-            values = [Fact("same" if new == old else "new", name, new) for name, new, old in cells]
-            yield self.common(f"trace_{key}", number=row.number, line=line), values
-            before = row.values
-
     def finding_text(self, question: QuestionResult, source: Source | None) -> str:
         if question.finding is None:
             return ""
-        facts = self.finding_lines(question.finding, source)
+        facts = finding_lines(self, question.finding, source)
         lines = [self.labelled(f.label, f.text) if f.label else f.text for f in facts]
         return "\n".join([self.render(question.finding.headline), *lines])
 
@@ -187,14 +105,10 @@ class Words:
             yield hand.prompt
         elif hand and hand.text:
             key = "document.maybe_answer" if hand.is_unsure else "document.answer"
-            yield self.render(Message(key, text=hand.text))
+            yield self.say(key, text=hand.text)
         if question.replaced:
             yield self("replaced", names=", ".join(question.replaced))
         yield from self._teacher_says(copy, question.name, _automatic(question))
-
-    def notes_on(self, answer: ByHand) -> str:
-        """For the teacher's page alone."""
-        return self.render(Message("document.your_notes", text=answer.notes))
 
     def copy_remarks(self, entry: Entry, copy: MarkedCopy) -> Iterator[str]:
         """What the pupil may read about the copy as a whole."""
@@ -288,7 +202,7 @@ class Words:
     def note(self, note: Note, source: Source | None) -> str:
         text = " ".join(map(self.render, (note.message, *note.hints)))
         if source and note.line:
-            return self.labelled(_sentence(self.render(source.place(note.line))), text)
+            return self.labelled(sentence(self.render(source.place(note.line))), text)
         return text
 
     def alerts(self, entry: Entry) -> list[str]:
@@ -312,10 +226,6 @@ class Words:
         if not column.marks:
             return text
         return f"{text} {self.labelled(self('mean'), self.fraction(column.mean, column.out_of))}."
-
-
-def _sentence(text: str) -> str:
-    return text[:1].upper() + text[1:]
 
 
 def _automatic(question: QuestionResult) -> float | None:

@@ -41,6 +41,11 @@ def check_writable(path: Path) -> None:
             raise GraderError(Message("outputs.not_a_folder", path=folder))
 
 
+def first_free(folder: Path, before: str = "", after: str = "") -> Path:
+    """The first name, numbered from 1, that nothing in the folder has."""
+    return next(p for n in count(1) if not (p := folder / f"{before}{n}{after}").exists())
+
+
 def digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:24]
 

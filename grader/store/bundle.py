@@ -22,7 +22,7 @@ def files(book: Gradebook, words: Words) -> Iterator[tuple[str, Iterable[bytes]]
     for_moodle = []
     for student, name in page_names(book.rows).items():
         entries = book.handed_in_by(student)
-        page = pages.pupil_page(entries, words)
+        page = pages.pupil_pages([entries], student, words)
         yield name, [page]
         # Nothing is published about a copy that the teacher has yet to confirm.
         if student in in_moodle and all(e.status is not CopyStatus.REVIEW for e in entries):

@@ -6,13 +6,19 @@ import re
 import shutil
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from itertools import count
 from pathlib import Path
 
 from grader.gradebook.entry import NO_COPY
 from grader.messages import GraderError, Message
 from grader.reports.page_names import PAGES
-from grader.reports.writing import STAGING_PREFIX, Batch, check_writable, digest, explained
+from grader.reports.writing import (
+    STAGING_PREFIX,
+    Batch,
+    check_writable,
+    digest,
+    explained,
+    first_free,
+)
 
 RESULTS = "results.json"
 MARKS_CSV = "marks.csv"
@@ -94,7 +100,7 @@ def replace_reports(
             if not path.is_file():
                 continue
             if digest(path.read_bytes()) not in digests:
-                kept = _free_name(folder / EDITED, path)
+                kept = first_free(folder / EDITED, f"{path.stem} (", f"){path.suffix}")
                 kept.parent.mkdir(exist_ok=True)
                 batch.move(path, kept)
                 notices.append(Message("outputs.set_aside", name=name, path=kept))
@@ -119,8 +125,3 @@ def pupils_left_out(old: State, new: State) -> list[str]:
 def _path(folder: Path, name: str) -> Path:
     """In UTF-8 on the disk, even under a locale that can't spell a pupil's name."""
     return folder / os.fsdecode(name.encode())
-
-
-def _free_name(folder: Path, original: Path) -> Path:
-    names = (folder / f"{original.stem} ({number}){original.suffix}" for number in count(1))
-    return next(name for name in names if not name.exists())

@@ -3,7 +3,7 @@
 import json
 import os
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -54,9 +54,7 @@ class History:
     def record(self, event: str, step: Step) -> None:
         """`event` is "do", "undo", "skip" (an undo that can't be made) or "accept"."""
         rows = {name: [row.cells for row in getattr(step, name)] for name in ("removed", "added")}
-        line = json.dumps(
-            {"event": event, **asdict(Step(page=step.page, ruling=step.ruling)), **rows}
-        )
+        line = json.dumps({"event": event, "page": step.page, "ruling": step.ruling, **rows})
         # The marks are already safe, so a failure here must not say that they are not.
         with suppress(OSError), self.path.open("ab") as file:
             file.write(f"\n{line}".encode())

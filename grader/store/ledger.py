@@ -21,7 +21,7 @@ from grader.store.overrides_edit import edited, write_table
 from grader.store.run_file import RUN, read_run
 from grader.store.settings import Settings
 from grader.store.snapshot import Snapshot
-from grader.tables import Table, read_table
+from grader.tables import Table, delimiter_for, read_table
 from grader.text import fold
 
 
@@ -65,8 +65,7 @@ class Ledger:
         with self._held():
             stamp = self._stamp()
             step = replace(make(self.read()), page=page)
-            if step.removed or step.added:
-                self._write(step, stamp)
+            self._write(step, stamp)
             if step.removed or step.added or step.ruling:
                 self._history.record("do", step)
             return step
@@ -81,8 +80,7 @@ class Ledger:
                 self._history.record("skip", Step())
                 raise GraderError(Message("outputs.cannot_undo"))
             inverse = replace(step.inverse, removed=tuple(present[row.key] for row in step.added))
-            if inverse.removed or inverse.added:
-                self._write(inverse, stamp)
+            self._write(inverse, stamp)
             self._history.record("undo", inverse)
             return step
 
@@ -153,12 +151,14 @@ class Ledger:
 
     def _write(self, step: Step, stamp: tuple[object, ...]) -> None:
         """`stamp` is from before its rows were read: a spreadsheet doesn't wait for our lock."""
+        if not (step.removed or step.added):
+            return
         for row in step.removed:
             if row.path != self._path:
                 raise row.error("not_csv")
         before = self._seen[1] if self._seen and self._seen[0] == stamp else None
         lang = (before.settings if before else self.saved()[1]).lang
-        blank = Table([], ";" if lang == "fr" else ",")
+        blank = Table([], delimiter_for(lang))
         table = read_table(self._path) if self._path.exists() else blank
         table = edited(table, step.removed, step.added, Words(lang))
         # A copy has to be graded as its new exercise before that row can apply.

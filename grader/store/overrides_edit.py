@@ -1,7 +1,5 @@
 """Changes some rows of overrides.csv, and leaves the teacher's other rows and columns alone."""
 
-import csv
-import io
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,7 +8,7 @@ from grader.reports.wording import Words
 from grader.reports.writing import write_durably
 from grader.store.override_row import CELLS, OverrideRow
 from grader.store.overrides_csv import find_header
-from grader.tables import Table
+from grader.tables import Table, csv_bytes
 
 
 def edited(
@@ -53,6 +51,4 @@ def write_table(path: Path, table: Table) -> None:
     for lock in (path.with_name(f".~lock.{path.name}#"), path.with_name(f"~${path.name}")):
         if lock.exists():
             raise GraderError(Message("outputs.in_spreadsheet", path=path, lock=lock.name))
-    text = io.StringIO()
-    csv.writer(text, delimiter=table.delimiter).writerows(table.rows)
-    write_durably(path, text.getvalue().encode("utf-8-sig"))
+    write_durably(path, csv_bytes(table.rows, table.delimiter))

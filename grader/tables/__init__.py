@@ -49,6 +49,18 @@ def read_table(path: Path, *, for_marks: bool = True) -> Table:
     return table
 
 
+def csv_bytes(rows: Iterable[Iterable[str]], delimiter: str = ",") -> bytes:
+    """With the byte-order mark that Excel needs."""
+    text = io.StringIO()
+    csv.writer(text, delimiter=delimiter).writerows(rows)
+    return text.getvalue().encode("utf-8-sig")
+
+
+def delimiter_for(lang: str) -> str:
+    """What a spreadsheet in that language expects of a file that is double-clicked."""
+    return ";" if lang == "fr" else ","
+
+
 def column_roles(header: Iterable[str], headings: Mapping[str, str]) -> list[str | None]:
     """What each column holds. `headings` gives each role's squashed spellings, between spaces."""
     roles = {spelling: role for role, text in headings.items() for spelling in text.split()}

@@ -10,6 +10,7 @@ from feedback.wrong_copies import SAMPLES
 
 from grader.compare import without_noise
 from grader.messages import LANGUAGES
+from grader.reports.facts import trace_rows
 from grader.reports.wording import Words
 
 STORED = Path(__file__).parent / "stored"
@@ -29,7 +30,7 @@ def prose(result, lang):
             lines += [f"[{question.name}]", words.finding_text(question, source)]
             if finding.trace:
                 lines.append(" | ".join([f"({finding.trace.function})", *finding.trace.names]))
-                for title, values in words.trace_rows(finding.trace, source):
+                for title, values in trace_rows(words, finding.trace, source):
                     lines.append(" | ".join([title, *(value.text for value in values)]))
     lines += [words.note(note, source) for note in result.notes]
     return "".join(f"{line[:900].rstrip()}\n" for line in "\n".join(lines).split("\n"))

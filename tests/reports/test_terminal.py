@@ -8,7 +8,8 @@ from reports.samples import FINDING, deliver, graded, missing, text, to_review, 
 
 from grader.messages import catalogue
 from grader.records import Change, Ignored, Note, Status
-from grader.reports import plain, screen
+from grader.reports import screen
+from grader.reports.harmless import plain
 
 CLASS = [graded("ana"), graded("ben", 2.5), to_review("cy"), unreadable("di"), missing("ed")]
 

@@ -1,1 +1,4 @@
-"""One module for each screen: what it shows, and what its forms do."""
+"""One module for each screen: what it shows, and what its forms do.
+
+They share `finding`, `showing` and `forms`.
+"""

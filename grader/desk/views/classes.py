@@ -3,9 +3,9 @@
 from flask import Blueprint, Response, abort
 
 from grader.desk.shelf import key_of
-from grader.desk.views.common import desk, page
+from grader.desk.views.finding import Opened, desk, opened
 from grader.desk.views.handing import table_file
-from grader.desk.views.home import Opened, opened
+from grader.desk.views.showing import page
 from grader.gradebook import term
 from grader.gradebook.entry import Entry
 from grader.messages import GraderError, Message
@@ -43,17 +43,18 @@ def export(group: str, kind: str) -> Response:
             raise GraderError(Message("desk.left_out", title=title, cause=each.problem))
     assignments = [*_assignments(found)]
 
-    def said(name: str, **params: object) -> str:
-        return words.render(Message(f"desk.{name}", **params))
-
     titles = (
         f"{a.title} /{words.number(a.column.out_of)} (×{words.number(a.weight)})"
         for a in assignments
     )
-    table: list[list[Cell]] = [[words("student"), said("average"), *titles, said("to_watch")]]
+    table: list[list[Cell]] = [
+        [words("student"), words.say("desk.average"), *titles, words.say("desk.to_watch")]
+    ]
     for record in term.records(assignments):
         marks = [_cell(entry, words) for entry in record.entries]
-        worries = ", ".join(said(f"worry_{name}", count=record.missing) for name in record.worries)
+        worries = ", ".join(
+            words.say(f"desk.worry_{name}", count=record.missing) for name in record.worries
+        )
         table.append([record.student, record.average, *marks, worries])
     return table_file(table, _groups()[group] or words("marks"), kind)
 

@@ -9,9 +9,17 @@ from flask import Blueprint, Response, abort, request, url_for
 from grader import api
 from grader.desk import uploads
 from grader.desk.shelf import Folder, FolderLabel, new_folder
-from grader.desk.views import common
-from grader.desk.views.common import desk, field, files, folder_of, go, number, page
-from grader.desk.views.home import opened
+from grader.desk.views.finding import (
+    desk,
+    entry_key,
+    folder_of,
+    marks_of,
+    opened,
+    request_of,
+    saved_request,
+)
+from grader.desk.views.forms import field, files, go, number, start_grading
+from grader.desk.views.showing import page
 from grader.messages import GraderError, Message
 from grader.store.delivery import Delivery, saved_run
 from grader.store.request import Request
@@ -47,12 +55,12 @@ def create() -> Response:
                 shutil.rmtree(folder.path, ignore_errors=True)
 
         then = url_for(".overview", key=folder.key)
-        return common.start_grading(folder, then, wanted, give_up, lang=state.lang)
+        return start_grading(folder, then, wanted, give_up, lang=state.lang)
 
 
 @routes.get("/a/<key>/")
 def overview(key: str) -> Response:
-    folder, now = common.marks_of(key)
+    folder, now = marks_of(key)
     book, numbers = now.book, now.derived(_numbers)
     return page("class.html", folder=folder, now=now, book=book, run=book.run, number_of=numbers)
 
@@ -61,16 +69,14 @@ def overview(key: str) -> Response:
 def inputs(key: str) -> Response:
     """It opens whatever state the folder is in, since it is the way to mend one."""
     folder, now, _ = opened(folder_of(key))
-    return page(
-        "copies.html", folder=folder, now=now, asked=common.saved_request(folder), Path=Path
-    )
+    return page("copies.html", folder=folder, now=now, asked=saved_request(folder), Path=Path)
 
 
 @routes.post("/a/<key>/copies")
 def add(key: str) -> Response:
     folder, pupil, how = folder_of(key), field("pupil"), field("how")
     with desk().starting():
-        earlier = common.saved_request(folder)
+        earlier = saved_request(folder)
         if how != "all" and earlier is None:
             raise GraderError(Message("desk.not_graded"))
         earlier = earlier or Request(reading="class")
@@ -95,7 +101,7 @@ def add(key: str) -> Response:
             raise
         options = {} if folder.is_graded else {"lang": desk().lang}
         then = url_for(".overview", key=key)
-        return common.start_grading(folder, then, wanted, give_up, **options)
+        return start_grading(folder, then, wanted, give_up, **options)
 
 
 @routes.post("/a/<key>/withdraw")
@@ -103,24 +109,24 @@ def withdraw(key: str) -> Response:
     """Takes back a late copy, a second chance or a choice of pupil. The file stays."""
     folder, what = folder_of(key), field("what")
     with desk().starting():
-        asked = common.request_of(folder)
+        asked = request_of(folder)
         wanted = replace(
             asked,
             late=tuple(late for late in asked.late if late[0] != what),
             second_chance=tuple(path for path in asked.second_chance if path != what),
             owners={origin: name for origin, name in asked.owners.items() if origin != what},
         )
-        return common.start_grading(folder, url_for(".inputs", key=key), wanted)
+        return start_grading(folder, url_for(".inputs", key=key), wanted)
 
 
 @routes.post("/a/<key>/regrade")
 def regrade(key: str) -> Response:
     folder = folder_of(key)
     with desk().starting():
-        wanted = common.request_of(folder)
+        wanted = request_of(folder)
         if "exercise" in request.form:
             wanted = replace(wanted, exercise=field("exercise") or None)
-        return common.start_grading(folder, url_for(".overview", key=key), wanted, afresh=True)
+        return start_grading(folder, url_for(".overview", key=key), wanted, afresh=True)
 
 
 @routes.post("/a/<key>/settings")
@@ -151,7 +157,7 @@ def delete(key: str) -> Response:
 
 
 def _numbers(now: Snapshot) -> dict[object, str]:
-    return {entry: common.entry_key(entry) for entry in now.book.entries}
+    return {entry: entry_key(entry) for entry in now.book.entries}
 
 
 def _label() -> FolderLabel:
@@ -169,5 +175,5 @@ def _roster(place: Path) -> str | None:
 def _last_roster(group: str) -> str | None:
     """A class's list is dropped once."""
     own: list[Folder] = [f for f in desk().folders() if group and f.label.group == group]
-    lists = (asked.roster for asked in map(common.saved_request, reversed(own)) if asked)
+    lists = (asked.roster for asked in map(saved_request, reversed(own)) if asked)
     return next((path for path in lists if path and Path(path).is_file()), None)

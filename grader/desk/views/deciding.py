@@ -5,9 +5,11 @@ from dataclasses import replace
 from flask import Blueprint, Response, abort, request, url_for
 
 from grader.desk import waiting
+from grader.desk.checks_file import add_check, remove_check
 from grader.desk.groups import PupilAnswer, answer_key, pile_key, piles
-from grader.desk.views import common
-from grader.desk.views.common import check_seen, desk, field, folder_of, go, marks_of, page, save
+from grader.desk.views.finding import desk, entry_places, folder_of, marks_of, request_of
+from grader.desk.views.forms import check_seen, field, go, number, origin_page, save, start_grading
+from grader.desk.views.showing import page
 from grader.gradebook.disputes import Dispute
 from grader.gradebook.entry import Entry
 from grader.messages import GraderError, Message
@@ -37,7 +39,7 @@ def queue(key: str) -> Response:
 @routes.get("/copy/<pupil>")
 def copy(key: str, pupil: str) -> Response:
     folder, now = marks_of(key)
-    index, entries = now.derived(common.entry_places).get(pupil), now.book.entries
+    index, entries = now.derived(entry_places).get(pupil), now.book.entries
     if index is None:
         abort(404)
     entry = entries[index]
@@ -68,7 +70,7 @@ def decide(key: str, pupil: str) -> Response:
         if action == "comment":
             return edits.set_text(now, own, field("comment"))
         if action == "change":
-            return edits.set_change(now, own[0], common.number("change") or 0)
+            return edits.set_change(now, own[0], number("change") or 0)
         if action == "ok" and entry.awaits_points:
             raise GraderError(Message("desk.mark_first"))
         if action == "mark":
@@ -88,10 +90,10 @@ def owner(key: str, pupil: str) -> Response:
         raise GraderError(Message("desk.choose_pupil"))
     copies = [copy for _, copy in now.book.copies_of(_entry(now, pupil).student)]
     with desk().starting():
-        asked = common.request_of(folder)
+        asked = request_of(folder)
         chosen = {copy.result.submission.origin: name for copy in copies}
         wanted = replace(asked, owners={**asked.owners, **chosen})
-        return common.start_grading(folder, url_for(".queue", key=key), wanted)
+        return start_grading(folder, url_for(".queue", key=key), wanted)
 
 
 @routes.post("/copy/<pupil>/exercise")
@@ -105,10 +107,10 @@ def exercise(key: str, pupil: str) -> Response:
         return edits.grade_as(now, edits.Target(entry, copy), name)
 
     with desk().starting():
-        common.request_of(folder)
-        step = ledger.change(make, common.origin_page())
+        request_of(folder)
+        step = ledger.change(make, origin_page())
         then = url_for(".queue", key=key)
-        return common.start_grading(folder, then, undo=lambda: ledger.take_back(step))
+        return start_grading(folder, then, undo=lambda: ledger.take_back(step))
 
 
 @routes.post("/dispute/<dispute>")
@@ -127,17 +129,15 @@ def rule(key: str, dispute: str) -> Response:
     ruled, ledger = found(now), desk().ledger(folder)
     checks = desk().course.exercise(ruled.exercise).checks_path
     with desk().starting():
-        common.request_of(folder)
-        waiting.add_check(checks, ruled.line)
-        step = ledger.change(
-            lambda _: Step(ruling=(ruled.exercise, ruled.line)), common.origin_page()
-        )
+        request_of(folder)
+        add_check(checks, ruled.line)
+        step = ledger.change(lambda _: Step(ruling=(ruled.exercise, ruled.line)), origin_page())
 
         def undo() -> None:
-            waiting.remove_check(checks, ruled.line)
+            remove_check(checks, ruled.line)
             ledger.take_back(step)
 
-        return common.start_grading(folder, url_for(".queue", key=key), undo=undo)
+        return start_grading(folder, url_for(".queue", key=key), undo=undo)
 
 
 @routes.post("/undo")
@@ -146,17 +146,17 @@ def undo(key: str) -> Response:
     ledger = desk().ledger(folder)
     if (step := ledger.last_step) is None:
         raise GraderError(Message("desk.nothing_to_undo"))
-    then = request.script_root + (step.page or common.origin_page())
+    then = request.script_root + (step.page or origin_page())
     if not step.needs_grading:
         ledger.undo()
         return go(then, "undone")
     with desk().starting():
-        common.request_of(folder)
+        request_of(folder)
         ledger.undo()
         if step.ruling:
             name, line = step.ruling
-            waiting.remove_check(desk().course.exercise(name).checks_path, line)
-        return common.start_grading(folder, then)
+            remove_check(desk().course.exercise(name).checks_path, line)
+        return start_grading(folder, then)
 
 
 @routes.post("/drift")
@@ -166,11 +166,11 @@ def drift(key: str) -> Response:
     if field("action") == "restore":
         return save(folder, ledger.drift)
     ledger.accept_drift()
-    return go(request.script_root + common.origin_page())
+    return go(request.script_root + origin_page())
 
 
 def _entry(now: Snapshot, pupil: str) -> Entry:
-    index = now.derived(common.entry_places).get(pupil)
+    index = now.derived(entry_places).get(pupil)
     entry = abort(404) if index is None else now.book.entries[index]
     check_seen(entry.version)
     return entry

@@ -15,11 +15,12 @@ from grader import api
 from grader.authoring.folder import free_folder
 from grader.course import Exercise
 from grader.desk import uploads
+from grader.desk.checks_file import add_check
 from grader.desk.shelf import key_of
 from grader.desk.tasks import Task
-from grader.desk.views.common import desk, download, field, files, go, page, start
-from grader.desk.views.home import opened
-from grader.desk.waiting import add_check
+from grader.desk.views.finding import desk, opened
+from grader.desk.views.forms import field, files, go, start
+from grader.desk.views.showing import download, page
 from grader.handout.generate import pupil_files, write_generated
 from grader.handout.self_check import in_the_notebook
 from grader.intake.sources import read_with_prose
@@ -90,13 +91,7 @@ def show(name: str) -> Response:
         "exercise.html",
         exercise=exercise,
         names=[path.partition("/")[2] for path in handout],
-        cells=[
-            cell
-            for _, cell in sorted(
-                (cells | prose).items(),
-                key=lambda item: item[0],
-            )
-        ],
+        cells=[cells.get(number) or prose[number] for number in sorted(cells | prose)],
         checks=Source("", (exercise.checks_source.rstrip(),)),
         verification=verification,
         details=verification and _details(name, verification),

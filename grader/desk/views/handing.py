@@ -4,13 +4,15 @@ from flask import Blueprint, Response, abort, url_for
 
 from grader import api
 from grader.desk import uploads
-from grader.desk.views.common import desk, download, environment, files, go, marks_of, page
+from grader.desk.views.finding import desk, marks_of
+from grader.desk.views.forms import files, go
+from grader.desk.views.showing import download, page
 from grader.gradebook.book import Gradebook
 from grader.gradebook.entry import Entry
 from grader.messages import GraderError, Message
 from grader.records import CopyStatus
 from grader.reports import moodle, spreadsheets
-from grader.reports.harmless import visible
+from grader.reports.pages import pupil_pages
 from grader.reports.wording import Words
 
 routes = Blueprint("handing", __name__, url_prefix="/a/<key>/hand-back")
@@ -34,9 +36,8 @@ def marks(key: str, kind: str) -> Response:
 @routes.get("/sheets")
 def sheets(key: str) -> Response:
     folder, now = marks_of(key)
-    template = environment(now.book.lang).get_template("sheets.html")
-    text = template.render(title=folder.label.title, sheets=_sheets(now.book))
-    return Response(visible(text), mimetype="text/html")
+    document = pupil_pages(_sheets(now.book), folder.label.title, Words(now.book.lang))
+    return Response(document, mimetype="text/html")
 
 
 @routes.post("/worksheet")

@@ -1,40 +1,15 @@
 """The list of assignments, a task's progress, and what belongs to no screen."""
 
-from typing import NamedTuple
-
 from flask import Blueprint, Response, abort, jsonify, redirect, request, url_for
 from werkzeug.wrappers import Response as Redirection
 
-from grader.desk.shelf import Folder
-from grader.desk.views.common import desk, field, go, page
+from grader.desk.views.finding import desk, opened
+from grader.desk.views.forms import field, go
+from grader.desk.views.showing import page
 from grader.desk.waiting import waiting
-from grader.messages import LANGUAGES, GraderError, Message, explain
-from grader.reports.pages import asset
-from grader.store.snapshot import Snapshot
+from grader.messages import LANGUAGES, Message
 
 routes = Blueprint("home", __name__)
-_SHARED = {
-    "page.css": "text/css",
-    "class.css": "text/css",
-    "similar.css": "text/css",
-    "class.js": "text/javascript",
-}
-
-
-class Opened(NamedTuple):
-    folder: Folder
-    now: Snapshot | None
-    problem: Message | None = None
-
-
-def opened(folder: Folder) -> Opened:
-    """One folder's fault must not hide the others."""
-    if not folder.is_graded:
-        return Opened(folder, None, Message("desk.not_graded"))
-    try:
-        return Opened(folder, desk().ledger(folder).read())
-    except (GraderError, OSError) as error:
-        return Opened(folder, None, explain(error))
 
 
 @routes.get("/")
@@ -81,9 +56,3 @@ def stop() -> Response:
     response = jsonify(goodbye=" ".join(said))
     response.call_on_close(state.quitting.set)
     return response
-
-
-@routes.get("/shared/<name>")
-def shared(name: str) -> Response:
-    kind = _SHARED.get(name) or abort(404)
-    return Response(str(asset(name)), mimetype=kind)

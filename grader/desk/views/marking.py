@@ -7,7 +7,9 @@ from werkzeug.wrappers import Response as Redirection
 
 from grader.desk.groups import AnswerGroup, Pile, PupilAnswer, comments_in_use, comments_on, piles
 from grader.desk.shelf import Folder, key_of
-from grader.desk.views.common import check_seen, desk, field, go, marks_of, number, page, save
+from grader.desk.views.finding import desk, folder_of, marks_of
+from grader.desk.views.forms import check_seen, field, go, number, save
+from grader.desk.views.showing import page
 from grader.messages import GraderError, Message
 from grader.records import Source, Status
 from grader.reports.wording import Words
@@ -47,7 +49,7 @@ def alone(key: str, pile: str, answer: str) -> Response:
 
 @routes.post("/<pile>/<answer>")
 def mark(key: str, pile: str, answer: str) -> Response:
-    folder, action, is_alone = marks_of(key)[0], field("action"), bool(field("alone"))
+    folder, action, is_alone = folder_of(key), field("action"), bool(field("alone"))
 
     def make(now: Snapshot) -> Step:
         found = _pile(now, pile)
@@ -58,9 +60,9 @@ def mark(key: str, pile: str, answer: str) -> Response:
         return _comments(now, found, chosen, _bank(folder, now, found), action)
 
     response = save(folder, make)
-    found = _pile(marks_of(key)[1], pile)
+    found = _pile(after := marks_of(key)[1], pile)
     if action in ("reword", "delete"):
-        bank = _bank(folder, marks_of(key)[1], found)
+        bank = _bank(folder, after, found)
         old = _chosen(bank)
         if action == "reword" and (new := _typed()) != old:
             bank[:] = dict.fromkeys(new if comment == old else comment for comment in bank)

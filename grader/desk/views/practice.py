@@ -8,7 +8,9 @@ from flask import Blueprint, Response, abort, request, url_for
 
 from grader import api
 from grader.desk.tasks import Task
-from grader.desk.views.common import desk, download, page, start
+from grader.desk.views.finding import desk
+from grader.desk.views.forms import start
+from grader.desk.views.showing import download, page
 from grader.messages import GraderError, Message
 
 routes = Blueprint("practice", __name__, url_prefix="/site")
