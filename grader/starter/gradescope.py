@@ -28,7 +28,8 @@ def write_autograder(path: Path, course: Course, exercise: Exercise, lang: str) 
         for script in _SCRIPTS:
             text = rendered(f"gradescope/{script}", exercise=exercise, lang=lang)
             archive.writestr(unix_entry(script, 0o755), text)
-        for entry, content in {name: wheel, **_course_files(course, exercise)}.items():
+        files = {name: wheel, "reference.py": exercise.source.encode()}  # A notebook's code too.
+        for entry, content in (files | _course_files(course, exercise)).items():
             archive.writestr(unix_entry(entry, 0o644), content)
     with Batch() as batch:
         batch.write(path, buffer.getvalue())

@@ -3,7 +3,9 @@
 import json
 import os
 import subprocess
+import sys
 import sysconfig
+from functools import partial
 from importlib.metadata import version
 from zipfile import ZipFile
 
@@ -50,6 +52,21 @@ def test_setup_then_submissions(tmp_path):
     results = json.loads((tmp_path / "results/results.json").read_bytes())
     assert [test["status"] for test in results["tests"]] == ["passed"] * 3 + ["failed"]
     assert 15 <= results["score"] < 20
+
+
+@pytest.mark.skipif(os.name == "nt", reason="the scripts run in a POSIX shell")
+def test_setup_accepts_a_notebook_with_a_written_question_only_if_it_passes(tmp_path):
+    course = Course(ROOT)
+    write_autograder(tmp_path / "a.zip", course, course.exercise("echelles"), "en")
+    with ZipFile(tmp_path / "a.zip") as archive:
+        archive.extractall(tmp_path)
+    (tmp_path / "venv").symlink_to(sys.prefix)
+    ending = (tmp_path / "setup.sh").read_text().partition("./*.whl\n")[2]
+    environment = {**os.environ, "GRADER_CACHE": str(ensure_component(lambda: None).parent)}
+    finish = partial(subprocess.call, ["bash", "-ec", ending], cwd=tmp_path, env=environment)
+    assert finish() == 0
+    (tmp_path / "reference.py").write_text("x = 1")
+    assert finish() == 1
 
 
 def test_only_an_earlier_autograder_is_replaced(tmp_path):

@@ -13,5 +13,10 @@ export UV_PYTHON_INSTALL_DIR=$PWD/python
 uv venv --python '>=3.11,<3.14' venv
 uv pip install --python venv --compile-bytecode ./*.whl
 
-# This builds the sandbox, and stops here unless the solution gets full marks in it.
-venv/bin/python grade << ("course/solutions/" ~ exercise.name ~ "/solution.py") | shell >> --fail-under << "%g" | format(exercise.max_score | round(2)) >>
+# This builds the sandbox, and stops here unless the solution passes every check in it.
+venv/bin/python grade reference.py --json reference.json
+venv/bin/python -c '
+import json, sys
+[copy] = json.load(open("reference.json"))["submissions"]
+checked = {question["status"] for question in copy["questions"] if not question["by_hand"]}
+sys.exit(checked != {"passed"})'
