@@ -65,15 +65,18 @@ def open_gradebook(run: Run, settings: Settings, out: Path | None) -> Gradebook:
 
 def _with_overrides(
     run: Run, settings: Settings, out: Path | None
-) -> tuple[Gradebook, folder.State, folder.State]:
+) -> tuple[Gradebook, folder.State, folder.State, list[Message]]:
+    """With the folder's state before and after, and warnings."""
     layout = settings.layout(run)
     if out is None:
-        return layout.gradebook(), folder.State(), folder.State()
+        return layout.gradebook(), folder.State(), folder.State(), []
     from grader.store import overrides, overrides_csv
 
     old = folder.read_state(out)
     new = folder.State(moodle=old.moodle)
-    return overrides.apply(overrides_csv.read_rows(out, run.intake), layout, old, new), old, new
+    placed: overrides.Placed = {}
+    book = overrides.apply(overrides_csv.read_rows(out, run.intake), layout, old, new, placed)
+    return book, old, new, [*overrides.likely_bonuses(book, placed, old)]
 
 
 @dataclass
@@ -110,12 +113,11 @@ class Delivery:
                 _check_replaceable(path, SINGLE_FILES[kind])
 
     def write(self, run: Run, tell: Callable[[Message], None]) -> Gradebook:
-        notices = []
         with locked(self.out), Batch() as batch:
-            book, old, new = _with_overrides(run, self.settings, self.out)
+            book, old, new, notices = _with_overrides(run, self.settings, self.out)
             self.gradebook = book
             if self.out:
-                notices = self._fill_folder(batch, self.out, book, old, new)
+                notices += self._fill_folder(batch, self.out, book, old, new)
             for kind, path in self._single_files().items():
                 _write(batch, path, single_file(kind, book))
             batch.commit()

@@ -1,13 +1,14 @@
 """Applies the teacher's own marks and comments. What can't be applied stops the run."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from grader.gradebook.book import Gradebook, Layout
 from grader.gradebook.entry import Entry, joint_version
 from grader.gradebook.marks import WHOLE, Decision, Marked, MarkedCopy, Override
 from grader.gradebook.scale import hundredths
+from grader.messages import Message
 from grader.records import CopyStatus, Intake
 from grader.store import addressing, comments
 from grader.store.folder import State
@@ -17,6 +18,7 @@ from grader.store.partners import Said, Sayings, share
 from grader.text import fold
 
 Placed = dict[tuple[str, str, str], list[OverrideRow]]  # By pupil, place and question.
+_LARGEST_BONUS = 3
 
 
 def exercises_to_settle(
@@ -68,6 +70,20 @@ def apply(
         for marked, by_name in sayings.items()
     }
     return replace(layout, overrides=overrides).gradebook()
+
+
+def likely_bonuses(book: Gradebook, placed: Placed, old: State) -> Iterator[Message]:
+    """A spreadsheet saves `+1` as `1`, which sets the points. The desk's rows have a version."""
+    for layer in (layer for entry in book.entries for layer in entry.layers if layer.overrides):
+        questions = layer.result.questions if isinstance(layer, MarkedCopy) else ()
+        automatic = {WHOLE: layer.earned or 0} | {q.name: q.score for q in questions}
+        full = {q.name for q in questions if q.score == q.max_score}  # Nothing could be added.
+        for name in (name for name in layer.overrides if name not in full):
+            for row in placed.get((layer.student, layer.place, name), ()):
+                value = None if row.version or row.key in old.overrides else row.value
+                points = value.points if isinstance(value, Amount) and not value.out_of else 0
+                if 0 < points <= _LARGEST_BONUS and points < automatic[name]:
+                    yield row.error("likely_bonus", text=row.points, name=row.student).message
 
 
 def _has_unplaced_marks(rows: Sequence[OverrideRow], book: Gradebook, old: State) -> bool:

@@ -1,9 +1,10 @@
 """Naming, strengthening and deleting what the teacher has made at the desk."""
 
+import mimetypes
 import re
 
 import pytest
-from desk.teacher import Refused, alike, hand_in, marks
+from desk.teacher import Refused, Teacher, alike, hand_in, marks
 from reports.samples import graded
 
 from grader.desk.shelf import FolderLabel, folders_in, new_folder
@@ -70,3 +71,12 @@ def test_a_statement_and_a_starter_come_in_and_a_ticked_test_is_added(course, te
     teacher.send("Add these tests", offer=offers[0])
     assert checks.read_text("utf-8").count("_ruling_") == 1
     assert 'id="verdict"' in teacher.page and offers[0] not in teacher.page
+
+
+def test_scripts_are_served_as_such_whatever_the_system_calls_them(serve, monkeypatch):
+    mimetypes.init()
+    monkeypatch.setitem(mimetypes.types_map, ".js", "text/plain")
+    teacher = Teacher(serve().entrance)
+    for path in ("static/desk.js", "shared/class.js"):
+        response, _ = teacher.ask("GET", teacher.home + path)
+        assert response.getheader("Content-Type").startswith("text/javascript")

@@ -7,6 +7,7 @@ from openpyxl import Workbook
 from reports.samples import CODE, deliver, graded, missing, saved, to_review, unreadable
 from support import grader
 
+from grader import api
 from grader.api import load
 from grader.messages import GraderError
 
@@ -353,3 +354,16 @@ def test_rows_with_a_line_add_up_or_stop_the_run(tmp_path, rows, outcome):
         assert load(tmp_path).entries[0].mark == outcome
     except GraderError as error:
         assert error.message.key == f"outputs.{outcome}"
+
+
+@pytest.mark.parametrize(
+    ("row", "is_doubted"),
+    [(",1", True), ("evens,2", True), (",1 out of 20", False), (",0", False), ("double,2", False)],
+)
+def test_a_bonus_that_may_have_lost_its_sign_is_pointed_out_once(tmp_path, row, is_doubted):
+    deliver([graded("Ana", 5)], "--out", tmp_path)
+    (tmp_path / "overrides.csv").write_text(f"student,question,points\nAna,{row}")
+    told = []
+    for _ in range(2):
+        api.report(tmp_path, tell=told.append)
+    assert [notice.key for notice in told] == ["outputs.overrides_likely_bonus"] * is_doubted
