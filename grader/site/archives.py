@@ -1,18 +1,13 @@
 """The Python code that a site loads, as bytecode: compiling it would triple the time to start."""
 
-import hashlib
 import io
-import json
-import os
-import subprocess
 import zipfile
 from collections.abc import Callable, Iterator, Mapping
 from importlib.metadata import distribution, version
 from pathlib import Path
-from typing import Any
 
-from grader.messages import GraderError, Message
 from grader.processes import PACKAGE
+from grader.reports.writing import digest
 from grader.site import vendor
 
 NUMPY = "2.6.0"
@@ -39,7 +34,7 @@ def archives(with_numpy: bool) -> dict[str, Path]:
     recipes: dict[str, tuple[object, Callable[[], Files]]] = {
         "stdlib": ((), _stdlib),
         "packages": ([version(name) for name in (*_PURE, "hypothesis")], _packages),
-        "grader": (hashlib.sha256(repr(ours := _ours()).encode()).hexdigest(), lambda: ours),
+        "grader": (digest(repr(ours := _ours()).encode()), lambda: ours),
     }
     if with_numpy:
         recipes["numpy"] = NUMPY, _numpy
@@ -94,37 +89,8 @@ def zipped(files: Files) -> bytes:
 def _compiled(name: str, recipe: object, files: Callable[[], Files]) -> Path:
     def compile_into(work: Path, out: Path) -> None:
         (work / "source.zip").write_bytes(zipped(files()))
-        in_deno("compile.js", work, {"name": name})
+        vendor.run_script("compile.js", work, {"name": name})
         (work / "compiled.zip").rename(out / "archive.zip")
 
     code = [path.read_bytes() for path in (Path(__file__), Path(__file__).with_name("compile.js"))]
     return vendor.cached(name, (vendor.PYODIDE, recipe, code), compile_into) / "archive.zip"
-
-
-def in_deno(
-    script: str, folder: Path, request: dict[str, Any], seconds: float | None = None
-) -> Any:
-    """The script may read and write in `folder`, and has no network. Gives what it prints."""
-    pyodide = vendor.pyodide_folder()
-    options = ["--no-config", "--no-lock", "--no-remote", "--no-prompt", "--quiet"]
-    done = subprocess.run(
-        [
-            vendor.deno(),
-            "run",
-            *options,
-            "--allow-read",
-            "--allow-write=.",
-            PACKAGE / "site" / script,
-        ],
-        cwd=folder,
-        env=os.environ
-        | {"DENO_DIR": str(folder / ".deno"), "DENO_NO_UPDATE_CHECK": "1", "NO_COLOR": "1"},
-        input=json.dumps({"pyodide": pyodide.as_uri() + "/", **request}),
-        capture_output=True,
-        encoding="utf-8",
-        errors="replace",
-        timeout=seconds,
-    )
-    if done.returncode:
-        raise GraderError(Message("practice.not_compiled", said=done.stderr[-2000:]))
-    return json.loads(done.stdout.rstrip().rpartition("\n")[2] or "null")

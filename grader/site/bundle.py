@@ -21,9 +21,10 @@ from grader.judge.pool import judges_environment
 from grader.messages import GraderError, Message
 from grader.processes import python_command
 from grader.sandbox.folders import remove_folder
-from grader.site.archives import archives, in_deno, zipped
+from grader.site.archives import archives, zipped
 from grader.site.public import files_of, text_of_the_checks
 from grader.site.runtime.records import RECORDS
+from grader.site.vendor import run_script
 
 _IMPORTS_NUMPY = re.compile(r"^\s*(from|import) +(hypothesis\.extra\b.*)?numpy\b", re.MULTILINE)
 _LAST_LINES, _REHEARSAL_SECONDS = 8, 120
@@ -86,7 +87,7 @@ def _rehearse(exercises: Sequence[Exercise], engine: Path, language: str) -> Non
     """Each solution goes through a pipe, and must pass wherever a site can decide."""
     request = {"solutions": {e.name: e.source for e in exercises}, "language": language}
     try:
-        results = in_deno("rehearse.js", engine, request, _REHEARSAL_SECONDS * len(exercises))
+        results = run_script("rehearse.js", engine, request, _REHEARSAL_SECONDS * len(exercises))
     except subprocess.TimeoutExpired:
         names = ", ".join(exercise.name for exercise in exercises)
         raise GraderError(Message("practice.never_ends", names=names)) from None

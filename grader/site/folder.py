@@ -1,6 +1,5 @@
 """Replaces a site's files, all or none, and never a file that is someone else's."""
 
-import hashlib
 import json
 import os
 import shutil
@@ -13,6 +12,7 @@ from filelock import FileLock
 from grader.cache import cache_folder, make_folder
 from grader.handout.publish import files_under, some_of
 from grader.messages import GraderError, Message
+from grader.reports.writing import digest
 
 RECORD = ".grader-site.json"
 _WORK = ".grader-site.part"  # Inside the folder: its parent may be read-only, or on another disk.
@@ -49,7 +49,7 @@ def replacing(folder: Path, tell: Callable[[Message], None]) -> Iterator[Path]:
 def _lock(folder: Path) -> FileLock:
     place = os.fsencode(os.path.normcase(folder.resolve()))
     make_folder(locks := cache_folder() / "site")
-    return FileLock(locks / f"{hashlib.sha256(place).hexdigest()[:12]}.lock")
+    return FileLock(locks / f"{digest(place)[:12]}.lock")
 
 
 def _recorded(folder: Path) -> set[str]:

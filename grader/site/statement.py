@@ -1,7 +1,6 @@
 """A statement's text as HTML that runs nothing and loads nothing from elsewhere."""
 
 import base64
-import hashlib
 import html
 import re
 from collections.abc import Callable, Iterator
@@ -19,6 +18,7 @@ from grader.course.exercise import Prose
 from grader.handout.figures import SUFFIXES, attachments_of, figure_path, figures_of
 from grader.handout.stub import as_shown
 from grader.messages import Message
+from grader.reports.writing import digest
 
 # As in Jupyter, formulas are set aside before the Markdown is read, wherever they stand.
 _FORMULA = re.compile(
@@ -145,7 +145,7 @@ class StatementRenderer:
 
 
 def short_digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:16]
+    return digest(content)[:16]
 
 
 def _safe(page: str) -> str:

@@ -1,6 +1,5 @@
-"""Other people's code that a site needs, fetched by name into the cache."""
+"""Other people's code that a site needs, fetched by name into the cache, and run under Deno."""
 
-import hashlib
 import json
 import os
 import shutil
@@ -9,11 +8,13 @@ import sys
 from collections.abc import Callable, Sequence
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock
 
 from grader.cache import cache_folder, make_folder
 from grader.messages import GraderError, Message
+from grader.reports.writing import digest
 
 PYODIDE, PYTHON, PLATFORM = "314.0.8", "3.14", "pyemscripten_2026_0_wasm32"
 KATEX = "0.19.9"
@@ -105,7 +106,8 @@ def wheels(requirements: Sequence[str]) -> Path:
         command += ["--platform", PLATFORM, "--python-version", PYTHON, "--only-binary", ":all:"]
         command += ["--no-user", "--no-compile", "--no-input", "--no-warn-conflicts", "--quiet"]
         command += ["--disable-pip-version-check", "--retries", "2", "--", *requirements]
-        _run(command, work, ", ".join(requirements), PIP_REQUIRE_VIRTUALENV="0", PYTHONUTF8="1")
+        settings = {"PIP_REQUIRE_VIRTUALENV": "0", "PYTHONUTF8": "1"}
+        _fetch(", ".join(requirements), command, work, settings)
         for scripts in ("bin", "Scripts"):  # They name this machine's Python.
             shutil.rmtree(out / scripts, ignore_errors=True)
 
@@ -114,8 +116,7 @@ def wheels(requirements: Sequence[str]) -> Path:
 
 def cached(name: str, recipe: object, fetch: Callable[[Path, Path], None]) -> Path:
     """A lock keeps two runs from both fetching, and only a whole folder gets the final name."""
-    digest = hashlib.sha256(repr(recipe).encode()).hexdigest()[:12]
-    folder = cache_folder().resolve() / "site" / f"{name}-{digest}"
+    folder = cache_folder().resolve() / "site" / f"{name}-{digest(repr(recipe).encode())[:12]}"
     if folder.is_dir():
         return folder
     make_folder(folder.parent)
@@ -132,6 +133,19 @@ def cached(name: str, recipe: object, fetch: Callable[[Path, Path], None]) -> Pa
     return folder
 
 
+def run_script(
+    script: str, folder: Path, request: dict[str, Any], seconds: float | None = None
+) -> Any:
+    """One of ours. It may read, and write in `folder`, but has no network. Gives what it prints."""
+    command = [str(deno()), "run", "--no-config", "--no-lock", "--no-remote", "--no-prompt"]
+    command += ["--quiet", "--allow-read", "--allow-write=.", str(Path(__file__).with_name(script))]
+    given = json.dumps({"pyodide": pyodide_folder().as_uri() + "/", **request})
+    done = _run(command, folder, _deno_settings(folder / ".deno"), given, seconds)
+    if done.returncode:
+        raise GraderError(Message("practice.not_compiled", said=done.stderr[-2000:]))
+    return json.loads(done.stdout.rstrip().rpartition("\n")[2] or "null")
+
+
 def _install(work: Path, packages: dict[str, str]) -> Path:
     """The hoisted layout has plain folders, where the default needs links."""
     (work / "package.json").write_text(json.dumps({"dependencies": packages}), "utf-8")
@@ -141,29 +155,41 @@ def _install(work: Path, packages: dict[str, str]) -> Path:
 
 
 def _run_deno(work: Path, verb: str, *args: str) -> None:
-    _run(
-        [str(deno()), verb, "--no-lock", "--quiet", *args],
-        work,
-        work.name.rpartition("-")[0],
-        DENO_DIR=str(work / "deno"),
-        DENO_NO_UPDATE_CHECK="1",
+    command = [str(deno()), verb, "--no-lock", "--quiet", *args]
+    _fetch(work.name.rpartition("-")[0], command, work, _deno_settings(work / "deno"))
+
+
+def _deno_settings(home: Path) -> dict[str, str]:
+    return {
+        "DENO_DIR": str(home),
+        "DENO_NO_UPDATE_CHECK": "1",
         # A school's proxy has a certificate that only the system knows.
-        DENO_TLS_CA_STORE=os.environ.get("DENO_TLS_CA_STORE", "system,mozilla"),
-        RUST_BACKTRACE="0",
-        NO_COLOR="1",
-    )
+        "DENO_TLS_CA_STORE": os.environ.get("DENO_TLS_CA_STORE", "system,mozilla"),
+        "RUST_BACKTRACE": "0",
+        "NO_COLOR": "1",
+    }
 
 
-def _run(command: list[str], work: Path, what: str, **settings: str) -> None:
-    done = subprocess.run(
+def _fetch(what: str, command: list[str], work: Path, settings: dict[str, str]) -> None:
+    if (done := _run(command, work, settings)).returncode:
+        said = "\n".join(done.stderr.strip().splitlines()[-_LAST_LINES:])
+        raise GraderError(Message("site.not_fetched", what=what, said=said))
+
+
+def _run(
+    command: list[str],
+    folder: Path,
+    settings: dict[str, str],
+    given: str = "",
+    seconds: float | None = None,
+) -> subprocess.CompletedProcess[str]:
+    return subprocess.run(
         command,
-        cwd=work,
+        cwd=folder,
         env=os.environ | settings,
-        stdin=subprocess.DEVNULL,
+        input=given,
         capture_output=True,
         encoding="utf-8",
         errors="replace",
+        timeout=seconds,
     )
-    if done.returncode:
-        said = "\n".join(done.stderr.strip().splitlines()[-_LAST_LINES:])
-        raise GraderError(Message("site.not_fetched", what=what, said=said))
