@@ -1,8 +1,7 @@
 """What any draft made from a corrected file keeps track of: its questions and their tests."""
 
 import ast
-from abc import ABC, abstractmethod
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +20,7 @@ from grader.source.names import IMPORTS, bound_by
 _MOST_CALLS = 6
 
 
-class Draft(ABC):
+class Draft:
     """What a grading finds wrong with one version of the exercise changes the next."""
 
     writer: ChecksWriter  # Of the last version.
@@ -36,8 +35,25 @@ class Draft(ABC):
         self.given: list[ast.stmt] = []
         self.left_out: dict[str, Message] = {}
 
-    @abstractmethod
-    def is_tested(self, name: str) -> bool: ...
+    def asked_by(self, case: Case) -> set[str]:
+        return case.uses & {*self.questions}
+
+    def is_tested(self, name: str) -> bool:
+        return any(name in self.asked_by(case) and not case.error for case in self.cases)
+
+    def summary(self, grading: DraftGrading) -> Iterator[Message]:
+        """What each question is checked with."""
+        cases = [case for case in self.writer.cases.values() if not case.error]
+        shown = [test for test in grading.exercise.tests if not test.is_silent]
+        for name in (question.name for question in grading.exercise.questions):
+            demos = [case.is_a_demo for case in cases if name in self.asked_by(case)]
+            tests = demos.count(False) + sum(name in test.questions for test in shown)
+            counts = {"tests": tests, "demos": sum(demos), "proposals": grading.counts.get(name, 0)}
+            yield Message("authoring.question_made", name=name, **counts)
+            if not self.is_tested(name):
+                yield Message("authoring.only_proposed", name=name)
+        if any(case.is_a_demo for case in cases):
+            yield Message("authoring.read_demos")
 
     @property
     def given_names(self) -> list[str]:

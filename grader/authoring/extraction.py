@@ -2,12 +2,11 @@
 
 import ast
 import builtins
-import contextlib
 import doctest
 import math
 import re
 import sys
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -15,17 +14,10 @@ from grader.authoring.corrected import Corrected, Trial, has_holes
 from grader.authoring.rehearsal import Effect
 from grader.course.markers import MARKER
 from grader.course.names import SECRET_FILES
-from grader.course.syntax import hints_in, modules_in, names_in
+from grader.course.syntax import hints_in, modules_in, names_in, parsed
 from grader.messages import Message
-from grader.source.names import (
-    DEFINITIONS,
-    IMPORTS,
-    Names,
-    bound_by,
-    changed_by,
-    roots,
-    walk,
-)
+from grader.source.names import DEFINITIONS, IMPORTS, Names, bound_by, changed_by, roots, walk
+from grader.source.statements import Statement
 from grader.worker.withheld import INERT_MODULES
 
 LIBRARIES = ("numpy", "pandas")
@@ -169,21 +161,27 @@ class Extraction:
         code = self._as_written(node)
         return "\n".join([*comments, with_sound_examples(code, unsound)])
 
-    def _comments(self, node: ast.stmt) -> Iterator[str]:
-        lines = self._file.lines
-        start = end = self._file.statements[node].first - 1
-        while start and lines[start - 1].startswith("#"):
-            start -= 1
-        return iter(lines[start:end])
+    def _comments(self, node: ast.stmt) -> list[str]:
+        return comments_above(self._file.statements[node], self._file.lines)
 
     def _as_written(self, node: ast.stmt) -> str:
-        """Unless it was not plain Python."""
-        statement = self._file.statements[node]
-        written = "\n".join(self._file.lines[statement.first - 1 : statement.last])
-        with contextlib.suppress(SyntaxError):
-            if list(map(ast.dump, ast.parse(written).body)) == [ast.dump(node)]:
-                return written
-        return ast.unparse(node)
+        return as_written(node, self._file.statements[node], self._file.lines)
+
+
+def comments_above(statement: Statement, lines: list[str]) -> list[str]:
+    start = end = statement.first - 1
+    while start and lines[start - 1].startswith("#"):
+        start -= 1
+    return lines[start:end]
+
+
+def as_written(node: ast.stmt, statement: Statement, lines: list[str]) -> str:
+    """Unless it shares a line, or was not plain Python."""
+    written = "\n".join(lines[statement.first - 1 : statement.last])
+    tree = parsed(written)
+    return (
+        written if tree and [*map(ast.dump, tree.body)] == [ast.dump(node)] else ast.unparse(node)
+    )
 
 
 def with_sound_examples(code: str, unsound: Collection[Trial]) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from grader.authoring.cases import Case
 from grader.authoring.corrected import Corrected
 from grader.authoring.draft import Draft, has_behaviour, is_worth_asking, refuse_unknown
-from grader.authoring.drafter import Drafted, Drafter, ExerciseFiles, problem_in
+from grader.authoring.drafter import Drafted, Drafter, DraftGrading, ExerciseFiles, problem_in
 from grader.authoring.extraction import file_markers, files_named
 from grader.authoring.stated_rules import unmarked_rules
 from grader.course.syntax import names_in
@@ -26,7 +26,7 @@ def draft_from_code(drafter: Drafter, chosen: Sequence[str]) -> Drafted:
             with drafter.tried(files) as grading:
                 if not draft.learn_from(grading):
                     rules = unmarked_rules(grading.exercise, file.source.text)
-                    return files, [*draft.notices(), *draft.summary(grading.counts), *rules]
+                    return files, [*draft.notices(), *draft.summary(grading), *rules]
         except GraderError as error:
             if not (problem := problem_in(error)):
                 raise
@@ -70,12 +70,9 @@ class _CodeDraft(Draft):
             if is_asked and not isinstance(node, ast.AsyncFunctionDef):
                 yield name
 
-    def is_tested(self, name: str) -> bool:
-        return any(name in case.uses and not case.error for case in self.cases)
-
     def files(self) -> ExerciseFiles:
         file, extraction, questions = self.file, self._extraction, self.questions
-        cases = [c for c in self.cases if c.uses & {*questions} and not (c.error and c.is_a_demo)]
+        cases = [c for c in self.cases if self.asked_by(c) and not (c.error and c.is_a_demo)]
         helpers = {name for case in cases if not case.error for name in case.uses} - {*questions}
         examples = [t for t in file.trials if t not in self.unsound and self._stands_in(t.line)]
         kept, self.given = extraction.cut(questions, helpers, examples)
@@ -94,7 +91,7 @@ class _CodeDraft(Draft):
 
     def _idle(self) -> list[Case]:
         tests = (case for case in self.cases if not case.is_a_demo and not self._is_chosen)
-        return [case for case in tests if case.uses.isdisjoint(self.questions)]
+        return [case for case in tests if not self.asked_by(case)]
 
     def notices(self) -> Iterator[Message]:
         place = self.file.source.place
@@ -121,21 +118,13 @@ class _CodeDraft(Draft):
         is_told = error.startswith("NameError") or not names_in(node).isdisjoint(self.left_out)
         return "" if is_told or "get_ipython" in names_in(node) else error
 
-    def summary(self, proposals: dict[str, int]) -> Iterator[Message]:
+    def summary(self, grading: DraftGrading) -> Iterator[Message]:
         if self._unasked and not self._is_chosen:
             example = ",".join([*self.questions[:2], self._unasked[0]])
             names = ", ".join(self._unasked)
             yield Message("authoring.left_out_unasked", names=names, example=example)
         if self.given_names:
             yield Message("authoring.given", names=", ".join(self.given_names))
-        cases = [case for case in self.writer.cases.values() if not case.error]
-        for name in self.questions:
-            own = [case.is_a_demo for case in cases if name in case.uses]
-            counts = {"tests": own.count(False), "demos": sum(own), "proposals": proposals[name]}
-            yield Message("authoring.question_made", name=name, **counts)
-            if not own:
-                yield Message("authoring.only_proposed", name=name)
-        if any(case.is_a_demo for case in cases):
-            yield Message("authoring.read_demos")
+        yield from super().summary(grading)
         if bare := [n for n in self.questions if not ast.get_docstring(self.file.definitions[n])]:
             yield Message("authoring.no_docstring", names=", ".join(bare))

@@ -1,7 +1,6 @@
 """Makes an exercise from a corrected file and the teacher's pytest, unittest or doctest file."""
 
 import ast
-import contextlib
 import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
@@ -9,7 +8,7 @@ from pathlib import Path
 
 from grader.authoring.doctest_file import checks_from
 from grader.authoring.drafter import Drafted, Drafter, ExerciseFiles, problem_in
-from grader.authoring.extraction import LIBRARIES
+from grader.authoring.extraction import LIBRARIES, as_written, comments_above
 from grader.authoring.stated_rules import unmarked_rules
 from grader.course.cells import read_text
 from grader.course.markers import MARKER, at, parse, read_markers
@@ -18,14 +17,7 @@ from grader.course.syntax import modules_in, names_in
 from grader.grading import Grading
 from grader.intake import read_source
 from grader.messages import GraderError, Message
-from grader.source.names import (
-    DEFINITIONS,
-    IMPORTS,
-    Names,
-    bound_by,
-    changed_by,
-    walk,
-)
+from grader.source.names import DEFINITIONS, IMPORTS, Names, bound_by, changed_by, walk
 from grader.source.statements import split
 
 # pytest would load a `conftest.py` before there is any copy to import.
@@ -70,14 +62,8 @@ class _Answers:
                 place = source.place(error.lineno or statement.first)
                 self.unread.append(Message("course.unread", path=path, place=place))
             elif (node := statement.node) and not statement.is_guarded:
-                start = statement.first - 1
-                while start and lines[start - 1].startswith("#"):
-                    start -= 1
-                self.texts[node] = ast.unparse(node)
-                with contextlib.suppress(SyntaxError):  # It may share a line, or hold a magic.
-                    written = "\n".join(lines[start : statement.last])
-                    if ast.unparse(ast.parse(written)) == ast.unparse(ast.Module([node], [])):
-                        self.texts[node] = written
+                code = as_written(node, statement, lines)
+                self.texts[node] = "\n".join([*comments_above(statement, lines), code])
         self._names = Names(self.texts)
         bindings = self._names.bindings.items()
         self.defined = [name for name, nodes in bindings if not isinstance(nodes[-1], IMPORTS)]

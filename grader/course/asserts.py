@@ -20,7 +20,7 @@ _END_OF_EXAMPLE = re.compile(r"\s*($|>>>|```|~~~|</pre>|</code>)")
 
 
 @dataclass(frozen=True)
-class Block:
+class AssertBlock:
     """The statements below `# grader: public` or `# grader: secret`."""
 
     line: int
@@ -57,7 +57,7 @@ class _Step:
         return set().union(*changed_by(self.node))
 
 
-def blocks_of(marked: MarkedSource, path: Path) -> list[Block]:
+def blocks_of(marked: MarkedSource, path: Path) -> list[AssertBlock]:
     """A block ends with its cell, or before a marker or a definition that may be an answer."""
     blocks = []
     for line, word in marked.tests.items():
@@ -72,7 +72,7 @@ def blocks_of(marked: MarkedSource, path: Path) -> list[Block]:
             raise at(path, line, "document.no_assert", word=word)
         while last + 1 < len(nodes) and isinstance(nodes[last + 1], ast.Expr):
             last += 1
-        blocks.append(Block(line, tuple(nodes[: last + 1]), word == "public"))
+        blocks.append(AssertBlock(line, tuple(nodes[: last + 1]), word == "public"))
     return blocks
 
 
@@ -83,7 +83,9 @@ def refuse_unmarked_asserts(marked: MarkedSource, path: Path) -> None:
             raise at(path, node.lineno, "document.unmarked_assert")
 
 
-def refuse_helpers_among(blocks: Sequence[Block], needed: Collection[str], path: Path) -> None:
+def refuse_helpers_among(
+    blocks: Sequence[AssertBlock], needed: Collection[str], path: Path
+) -> None:
     """`needed` are the names that the answers use, and that no other statement defines."""
     for node in (node for block in blocks for node in block.nodes):
         for name in bound_by(node):
@@ -101,7 +103,7 @@ def is_a_test(node: ast.AST) -> bool:
 
 def asserts_of(
     marked: MarkedSource,
-    blocks: Sequence[Block],
+    blocks: Sequence[AssertBlock],
     path: Path,
     asked: Collection[str],
     public: set[str],
@@ -192,7 +194,9 @@ def _leading_to(
     return found
 
 
-def public_excerpts(marked: MarkedSource, blocks: Iterable[Block], path: Path) -> Iterator[Excerpt]:
+def public_excerpts(
+    marked: MarkedSource, blocks: Iterable[AssertBlock], path: Path
+) -> Iterator[Excerpt]:
     for block in blocks:
         if block.is_public:
             yield Excerpt(path, block.line, marked.text_of(block.lines))

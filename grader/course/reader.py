@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from grader.course.asserts import (
-    Block,
+    AssertBlock,
     asserts_of,
     blocks_of,
     examples_in,
@@ -83,7 +83,7 @@ def read_exercise(root: Path, name: str) -> Exercise:
     return _with_its_document(exercise, document, whole, marked)
 
 
-def _without_tests(whole: MarkedSource, blocks: list[Block], path: Path) -> MarkedSource:
+def _without_tests(whole: MarkedSource, blocks: list[AssertBlock], path: Path) -> MarkedSource:
     """Nor the teacher's written answers, which nothing further on can then publish."""
     if cut := [*whole.written, *(block.lines for block in blocks)]:
         whole = read_markers(whole.without(cut), path)

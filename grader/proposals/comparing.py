@@ -11,9 +11,10 @@ from grader.judge.copy import Diverged, RunningCopy, Setup
 from grader.judge.examiner import CHECK_SECONDS, Examiner
 from grader.judge.suite import Check
 from grader.proposals.demos import Demos, is_a_demo
-from grader.proposals.drawing import FIRM_TEST, draw
+from grader.proposals.drawing import draw
 from grader.proposals.proposal import Proposal
 from grader.proposals.settings import ASK, FIRM, LENIENT, OFF
+from grader.proposals.watching import FIRM_TEST
 from grader.records import Difference, Gap
 from grader.sandbox.channel import Stopped
 from grader.wire.errors import Refusal, raised

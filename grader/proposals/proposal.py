@@ -27,7 +27,9 @@ class Looks(NamedTuple):
     order: bool = True
 
 
-class Answer(NamedTuple):
+class Response(NamedTuple):
+    """What a copy, or the reference, does with one input."""
+
     value: Any = None
     changed: dict[str, Any] = {}  # noqa: RUF012  # The arguments, after the call.
     printed: str = ""
@@ -58,7 +60,7 @@ class Input:
     def test_name(self) -> str:
         return ruling_name(self.question, self.shown)
 
-    def put_to(self, copy: RunningCopy) -> Answer:
+    def put_to(self, copy: RunningCopy) -> Response:
         """Raises whatever the copy does."""
         scope: dict[str, Any] = {"student": Student(copy)}
         with contextlib.redirect_stdout(io.StringIO()):
@@ -66,7 +68,7 @@ class Input:
         with contextlib.redirect_stdout(io.StringIO()) as screen:
             value = eval(self.call, scope)
         changed = {name: scope[name] for name in self.watched}
-        return Answer(
+        return Response(
             value if self.looks.value else None, changed, screen.getvalue() * self.looks.output
         )
 
@@ -96,12 +98,12 @@ def _parts(
 @dataclass(frozen=True)
 class Proposal:
     input: Input
-    expected: Answer
+    expected: Response
     log: tuple[Exchange, ...]  # With the reference.
     is_tested: bool = False  # One of the teacher's tests has this very input.
     is_a_stray: bool = False  # It lacks something that all of the teacher's inputs have.
 
-    def gap(self, got: Answer) -> Gap | None:
+    def gap(self, got: Response) -> Gap | None:
         right = self.expected
         values, wanted = (got.value, got.changed), (right.value, right.changed)
         same_output = got.printed == nearly(right.printed, printed=True)

@@ -15,14 +15,14 @@ _MODE, _CALLS = "PROPOSALS", "PROPOSE_FROM"
 
 
 @dataclass(frozen=True)
-class Settings:
+class ProposalSettings:
     modes: dict[str, str] = field(
         default_factory=dict
     )  # By question, if there is any dispute to seek.
     calls: dict[str, list[list[Any]]] = field(default_factory=dict)  # More first inputs.
 
 
-def settings_of(exercise: Exercise) -> Settings:
+def settings_of(exercise: Exercise) -> ProposalSettings:
     names = [q.name for q in exercise.questions if q.kind in (Kind.FUNCTION, Kind.CLASS)]
     tree = parsed(exercise.checks_source)
     body = tree.body if tree else []  # Loading the checks says what is wrong with them.
@@ -44,7 +44,7 @@ def settings_of(exercise: Exercise) -> Settings:
         raise at(exercise.checks_path, line, "disputes.bad_calls")
     has_demos = UNCONFIRMED.search(exercise.checks_source)
     modes = {name: mode for name in names if (mode := chosen.get(name, ASK)) != OFF or has_demos}
-    return Settings(modes, {name: [*map(list, rows)] for name, rows in calls.items()})
+    return ProposalSettings(modes, {name: [*map(list, rows)] for name, rows in calls.items()})
 
 
 def _imports_the_copy(exercise: Exercise, body: list[ast.stmt]) -> bool:

@@ -9,9 +9,10 @@ from math import copysign, factorial, prod
 from random import Random
 from typing import Any, NamedTuple
 
-from grader.proposals.containers import Arguments, Objects, Sequences, Trees
+from grader.proposals.containers import Arguments, Objects, Sequences
 from grader.proposals.shape import Clues, Numbers, Texts, distinct
 from grader.proposals.terms import Made, has_floats, written
+from grader.proposals.trees import Trees
 from grader.proposals.variations import MISFITS
 
 _FEW_CALLS, _FEW_ITEMS, _FEW_ORDERS, _MOST_EACH = 3, 20, 10, 24

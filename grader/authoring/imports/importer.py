@@ -8,8 +8,9 @@ from pathlib import Path
 from grader.authoring.corrected import Corrected
 from grader.authoring.draft import refuse_unknown
 from grader.authoring.drafter import Drafted, Drafter, DraftGrading, ExerciseFiles, problem_in
-from grader.authoring.imports.draft import MaterialDraft
+from grader.authoring.imports import versions
 from grader.authoring.imports.material import Material
+from grader.authoring.imports.material_draft import MaterialDraft
 from grader.authoring.imports.starters import is_unfinished, statements_of
 from grader.authoring.imports.writing import MarkedUp, Spot
 from grader.authoring.stated_rules import unmarked_rules
@@ -50,7 +51,7 @@ class _Importer:
         for name in [*draft.questions] if self._theirs else ():
             if name in file.definitions and draft.sharing.is_offered(file.definitions[name]):
                 draft.questions.remove(name)
-        if earlier := draft.without_last_version():
+        if earlier := versions.with_an_earlier_one(draft):
             self._start(earlier)
 
     def _refuse_unanswered(self, material: Material, bound: set[str], file: Corrected) -> None:
@@ -102,7 +103,7 @@ class _Importer:
         is_finished = name in draft.file.definitions and not any(map(is_unfinished, starts))
         if len(draft.questions) == 1 or name in self._chosen or not is_finished:
             raise self._stop(Message("imports.starter_passes", name=name))
-        material = draft.replace_by_starter(name)
+        material = versions.with_the_starters(draft, name)
         material.notices.append(Message("imports.starter_given", name=name))
         self._start(material)
         return True
@@ -154,21 +155,10 @@ class _Importer:
 
     def _summary(self, grading: DraftGrading) -> Iterator[Message]:
         draft, exercise = self._draft, grading.exercise
-        cases = [case for case in draft.writer.cases.values() if not case.error]
-        for question in exercise.questions:
-            name, own = question.name, [c for c in cases if question.name in draft.asked_by(c)]
-            demos = sum(case.is_a_demo for case in own)
-            shown = (test for test in exercise.tests if not test.is_silent)
-            tests = len(own) - demos + sum(name in test.questions for test in shown)
-            counts = {"tests": tests, "demos": demos, "proposals": grading.counts.get(name, 0)}
-            if self._theirs:
-                yield Message("imports.question", name=name)
-            else:
-                yield Message("authoring.question_made", name=name, **counts)
-            if not draft.is_tested(name):
-                yield Message("authoring.only_proposed", name=name)
-        if any(case.is_a_demo for case in cases):
-            yield Message("authoring.read_demos")
+        if self._theirs:
+            yield from (Message("imports.question", name=q.name) for q in exercise.questions)
+        else:
+            yield from draft.summary(grading)
         yield from _what_pupils_get(draft, exercise)
         yield from unmarked_rules(exercise)
 

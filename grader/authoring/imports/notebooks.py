@@ -57,7 +57,7 @@ def read(path: Path) -> Material:
         if piece.role is not Role.TEXT and (marker := _OUR_MARKER.search(piece.text)):
             piece.role, piece.is_starter = Role.ASIDE, marker[1].lower() == "starter"
     code = "\n".join(piece.text for piece in pieces if piece.is_code)
-    reader = _Reader(Material(path, [], is_notebook=True), code)
+    reader = _MarksReader(Material(path, [], is_notebook=True), code)
     if any(_boundary(piece) for piece in pieces):
         reader.otter(pieces, stored)
     else:
@@ -139,7 +139,7 @@ def split_code(piece: Piece, is_an_answer: bool, otherwise: Role) -> list[Piece]
     return [part for part in found if part.text.strip()]
 
 
-class _Reader:
+class _MarksReader:
     def __init__(self, material: Material, code: str) -> None:
         self.material = material
         self._taken = {"q", *re.findall(r"\w+", code)}  # A written answer needs a name of its own.

@@ -3,7 +3,6 @@
 import ast
 import re
 from collections.abc import Collection, Iterator
-from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
@@ -96,8 +95,7 @@ class MaterialDraft(Draft):
         return names & {*self.questions}
 
     def is_tested(self, name: str) -> bool:
-        in_cases = any(name in self.asked_by(case) and not case.error for case in self.cases)
-        return bool(self._theirs) or in_cases or name in self.sharing.in_examples
+        return bool(self._theirs) or super().is_tested(name) or name in self.sharing.in_examples
 
     def holder_of(self, line: int) -> ast.stmt | None:
         statements = self.file.statements.items()
@@ -311,37 +309,6 @@ class MaterialDraft(Draft):
         # What a demo shows of another answer, or of hidden code, is not asked of pupils.
         cases = [case for case in cases if not case.is_a_demo or case.uses <= self._public_names]
         return [] if self._theirs else sorted(cases, key=lambda case: case.trial.line)
-
-    def replace_by_starter(self, name: str) -> Material:
-        """The material in which the starter's own version of `name` is the corrected one."""
-        for start in self.material.starters:
-            for s in (s for s in statements_of(start) if name in s.names):
-                theirs = start.text.split("\n")[s.first - 1 : s.last]
-        return self._replaced(name, theirs)
-
-    def without_last_version(self) -> Material | None:
-        """If a name's last definition cannot be tested, an earlier one may."""
-        for name in self.left_out.keys() & self.file.definitions.keys():
-            last = self.file.definitions[name]
-            others = (n for n in self.file.statements if getattr(n, "name", "") == name)
-            if any(n is not last and not is_unfinished(self.file.statements[n]) for n in others):
-                s = self.file.statements[last]
-                lines = [f"## {line}" for line in self.file.lines[s.first - 1 : s.last]]
-                place = self.code.place(s.first)
-                self.material.notices.append(
-                    Message("imports.other_version", name=name, place=place)
-                )
-                return self._replaced(name, lines)
-        return None
-
-    def _replaced(self, name: str, new_lines: list[str]) -> Material:
-        old = self.file.statements[self.file.definitions[name]]
-        piece, index = self.code.find(old.first)
-        lines = piece.text.split("\n")
-        lines[index : index + old.last - old.first + 1] = new_lines
-        new = replace(piece, text="\n".join(lines))
-        pieces = [new if other is piece else other for other in self.material.pieces]
-        return replace(self.material, pieces=pieces)
 
 
 def _is_a_plain_call(node: ast.stmt, public: set[str]) -> bool:
