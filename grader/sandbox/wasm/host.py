@@ -1,10 +1,12 @@
 """The process that runs instances, and carries their frames to and from the judge."""
 
+import ctypes
 import json
 import os
 import sys
+from collections.abc import Callable
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from grader.processes import exit_with, private_pipes
 from grader.sandbox.base import MEMORY_LIMIT
@@ -17,6 +19,8 @@ with as_seen_by_python():
     from wasmtime import _ffi
     from wasmtime.component import Component, Linker
 
+_CONTROL = CONTROL.encode()
+_NO_FINALIZER = ctypes.CFUNCTYPE(None, ctypes.c_void_p)()
 _WASM_STACK = 64 * 1024 * 1024  # Memoised recursion overflows the default at 300 levels.
 
 
@@ -34,8 +38,25 @@ def compiled(wasm_file: str) -> bytes:
     return bytes(Component.from_file(engine(), wasm_file).serialize())
 
 
-class _Dismissed(Exception):
-    """Unwinds the guest, which cannot catch it."""
+def _imported(function: Callable[[bytes], bytes | None]) -> Any:
+    """A function from a string, for the guest, which an exception unwinds whatever it catches.
+
+    wasmtime's own `add_func` looks up the types at each call, and takes four times as long.
+    """
+
+    def call(_: Any, __: Any, ___: Any, args: Any, ____: int, results: Any, count: int) -> int:
+        try:
+            text = args[0].of.string
+            answer = function(ctypes.string_at(text.data, text.size)) or b""
+            if count:
+                results[0].kind = _ffi.WASMTIME_COMPONENT_STRING
+                data = ctypes.cast(answer, ctypes.POINTER(_ffi.wasm_byte_t))  # type: ignore[arg-type]
+                _ffi.wasm_byte_vec_new(results[0].of.string, len(answer), data)
+        except Exception:
+            return ctypes.cast(_ffi.wasmtime_error_new(b"unwound"), ctypes.c_void_p).value or 0
+        return 0
+
+    return _ffi.wasmtime_component_func_callback_t(call)
 
 
 class _Host:
@@ -48,28 +69,33 @@ class _Host:
             self._component = Component.deserialize_file(self._engine, component)
         self._linker = Linker(self._engine)
         self._linker.add_wasip2()
+        self._imports = {b"send": _imported(self.send), b"exchange": _imported(self._exchange)}
+        self._is_dismissed = False
         with self._linker.root() as root:
-            root.add_func("send", lambda _, frame: self.send(frame))
-            root.add_func("exchange", lambda _, frame: self._exchange(frame))
+            for name, function in self._imports.items():
+                _ffi.wasmtime_component_linker_instance_add_func(
+                    root.ptr(), name, len(name), function, None, _NO_FINALIZER
+                )
 
-    def send(self, frame: str) -> None:
-        self._writer.write(frame.encode() + b"\n")
+    def send(self, frame: bytes) -> None:
+        self._writer.write(frame + b"\n")
         self._writer.flush()
 
-    def _exchange(self, frame: str) -> str:
+    def _exchange(self, frame: bytes) -> bytes:
         if frame:
             self.send(frame)
-        frame = self._reader.readline().decode()
-        if not frame or frame.startswith(CONTROL):
-            raise _Dismissed
-        return frame[:-1]
+        self._is_dismissed = True
+        if (line := self._reader.readline()) and not line.startswith(_CONTROL):
+            self._is_dismissed = False
+            return line[:-1]
+        raise EOFError
 
     def serve(self) -> None:
         for line in self._reader:
-            if line.startswith(CONTROL.encode() + b"["):
+            if line.startswith(_CONTROL + b"["):
                 token, scratch = json.loads(line[1:])
                 self._run(scratch)
-                self.send(CONTROL + token)
+                self.send(_CONTROL + token.encode())
 
     def _run(self, scratch: str) -> None:
         """The guest gets its scratch folder, and no stream, variable, socket or other file."""
@@ -80,13 +106,13 @@ class _Host:
             store.set_limits(memory_size=MEMORY_LIMIT)
             run = self._linker.instantiate(store, self._component).get_func(store, "run")
             assert run is not None
+            self._is_dismissed = False
             try:
                 run(store)
-            except _Dismissed:
-                pass
             except (wasmtime.WasmtimeError, wasmtime.Trap) as error:
-                if "exit status" not in str(error) and not isinstance(error, wasmtime.ExitTrap):
-                    self.send(NOTICE + json.dumps(["halt", "engine", None, "engine"]))
+                has_left = "exit status" in str(error) or isinstance(error, wasmtime.ExitTrap)
+                if not (has_left or self._is_dismissed):
+                    self.send((NOTICE + json.dumps(["halt", "engine", None, "engine"])).encode())
 
 
 def main(judge_id: str, component: str) -> None:
@@ -98,5 +124,5 @@ def main(judge_id: str, component: str) -> None:
         except wasmtime.WasmtimeError as error:
             frames_out.write(f"{component}: {str(error).splitlines()[0]}\n".encode())
             return
-        host.send(str(os.getpid()))
+        host.send(b"%d" % os.getpid())
         run_with_stack(2 * _WASM_STACK, host.serve)
