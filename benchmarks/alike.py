@@ -21,7 +21,7 @@ from measure import GRADER, ROOT, fresh_folder, machine, print_header, print_row
 
 from grader.course import Course
 from grader.records import CopyStatus, Result, Source, Submission
-from grader.similarity.pairs import script_of, similar_pairs
+from grader.similarity.pairs import baseline_of, script_of, similar_pairs
 from grader.source.outline import outline_of
 from grader.source.traits import traits_of
 
@@ -88,10 +88,10 @@ def cost(args: argparse.Namespace) -> None:
             for name, text in copies.items()
         ]
         start = time.process_time()
-        pairs = similar_pairs([exercise], results, traits)
+        pairs = similar_pairs([baseline_of(exercise)], results, traits)
         comparing = time.process_time() - start
         tracemalloc.start()
-        similar_pairs([exercise], results, traits)
+        similar_pairs([baseline_of(exercise)], results, traits)
         memory = tracemalloc.get_traced_memory()[1] + sum(len(b"".join(t)) for t in traits)
         tracemalloc.stop()
         whole = ""

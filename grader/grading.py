@@ -193,6 +193,10 @@ def grade_intake(
     tried = [submission for _, submission in trials]
     exercises = [course.exercise(name) for name in dict.fromkeys(s.exercise for s in tried) if name]
     ready: Iterable[tuple[int, Result]]
+    if is_compared := bool(exercises and intake.is_class):
+        from grader.similarity.pairs import baseline_of, similar_pairs
+
+        baselines = [*map(baseline_of, exercises)]  # Now, while the judges are starting.
     if exercises:
         copies = len(set(map(_work, tried)) - {None})
         grading = Grading(pool, exercises, copies=copies, sandbox=sandbox, tell=tell)
@@ -211,12 +215,10 @@ def grade_intake(
     intake = replace(intake, submissions=tuple(result.submission for result in ordered))
     names = (name for assignment in intake.assignments for name in assignment.exercises)
     run = Run(intake, ordered, sandbox, tools, {n: course.exercise(n).max_score for n in names})
-    if not (exercises and intake.is_class):
+    if not is_compared:
         return run
-    from grader.similarity.pairs import similar_pairs
-
     traits = [grading.traits.get(_work(result.submission), ()) for result in ordered]
-    return replace(run, similar=similar_pairs(exercises, ordered, traits))
+    return replace(run, similar=similar_pairs(baselines, ordered, traits))
 
 
 def _among_versions(submission: Submission, results: Mapping[str | None, Result]) -> Result:

@@ -4,6 +4,7 @@ import contextlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from grader.course import Exercise
 from grader.handout.script import script
@@ -18,10 +19,26 @@ from grader.source.traits import COMMENT, KIND, MISTAKE, SHAPE, trait, traits_of
 Packed = Sequence[bytes]  # As a worker gives them; empty if it gave none.
 
 
+class Baseline(NamedTuple):
+    """What copies may share through the teacher."""
+
+    exercise: Exercise
+    handed_out: Traits
+    reference: Traits
+
+
+def baseline_of(exercise: Exercise) -> Baseline:
+    reference = [
+        {t for t, _ in unpacked(part) if t & KIND != COMMENT}
+        for part in read_traits(exercise, exercise.source)
+    ]
+    return Baseline(exercise, _handed_out(exercise), reference)
+
+
 def similar_pairs(
-    exercises: Sequence[Exercise], results: Sequence[Result], traits: Sequence[Packed]
+    baselines: Sequence[Baseline], results: Sequence[Result], traits: Sequence[Packed]
 ) -> tuple[Pair, ...]:
-    pairs = [pair for exercise in exercises for pair in _pairs(exercise, results, traits)]
+    pairs = [pair for baseline in baselines for pair in _pairs(baseline, results, traits)]
     pairs.sort(key=lambda pair: (-pair.evidence, pair.results))
     strongest: dict[object, Pair] = {}  # A second chance may be alike for a second time.
     for pair in pairs:
@@ -40,8 +57,9 @@ def script_of(exercise: Exercise, text: str) -> Script:
 
 
 def _pairs(
-    exercise: Exercise, results: Sequence[Result], traits: Sequence[Packed]
+    baseline: Baseline, results: Sequence[Result], traits: Sequence[Packed]
 ) -> Iterator[Pair]:
+    exercise, handed_out, reference = baseline
     copies = _copies(exercise, results, traits)
     if len(copies) < 2:
         return
@@ -50,11 +68,7 @@ def _pairs(
         for first, *_ in copies
         if (source := results[first].submission.source)
     ]
-    handed_out, known = _handed_out(exercise), dict[int, int]()
-    reference = [
-        {t for t, _ in unpacked(part) if t & KIND != COMMENT}
-        for part in read_traits(exercise, exercise.source)
-    ]
+    known: dict[int, int] = {}
     own = [_own(results[first], traits[first], handed_out, known) for first, *_ in copies]
     census = Census(own, reference, [side.source.cells for side in sides])
     authors = [tuple(dict.fromkeys(results[i].submission.student for i in copy)) for copy in copies]

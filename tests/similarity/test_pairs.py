@@ -12,7 +12,7 @@ import grader
 from grader.course import Course
 from grader.records import CopyStatus, Result, Source, Submission
 from grader.similarity import selection
-from grader.similarity.pairs import read_traits, similar_pairs
+from grader.similarity.pairs import baseline_of, read_traits, similar_pairs
 
 EXERCISE = {
     "solution.py": '''
@@ -101,7 +101,7 @@ def listed(course):
         ]
         results = [Result(s, CopyStatus.GRADED, 20) for s in (*handed_in, *more)]
         traits = [read_traits(exercise, r.submission.source.text) for r in results]
-        return similar_pairs([exercise], results, traits)
+        return similar_pairs([baseline_of(exercise)], results, traits)
 
     return run
 
