@@ -13,6 +13,7 @@ from grader.source.statements import Statement
 _MIRRORS = frozenset(
     "locals globals vars dir eval exec help inspect doctest _getframe __doc__ __code__".split()
 )
+_NAMED = (ast.Name, ast.arg)
 _LONGEST = 1000  # Lines.
 
 
@@ -35,9 +36,9 @@ def form_of(script: Script, statements: Sequence[Statement]) -> str:
     texts = [repr([ordered.index(s) for s in sorted(ordered, key=script.ran)])]
     try:
         for statement, names in zip(ordered, shared, strict=True):
-            writer = _Writer(statement.node, kept | names, private, own)
-            texts.append(f"{statement.is_guarded}{writer.text(statement.node)}")
-    except (RecursionError, ValueError):  # Too deep, or a number too long to write.
+            texts.append(str(statement.is_guarded))
+            texts += _words(statement.node, _Numbering(kept | names, private, own))
+    except ValueError:  # A number too long to write.
         return ""
     return blake2b("\n".join(texts).encode(), digest_size=12).hexdigest()
 
@@ -71,16 +72,14 @@ def _is_top_function(node: ast.AST, tops: Sequence[ast.AST | None]) -> bool:
     return isinstance(node, ast.FunctionDef) and node in tops
 
 
-class _Writer:
-    """Writes one statement, with a number in the place of each name that the pupil chose."""
+class _Numbering:
+    """Puts a number in the place of each name that the pupil chose, in one statement."""
 
-    def __init__(
-        self, top: ast.AST | None, kept: set[str], private: set[str], own: dict[str, str]
-    ) -> None:
-        self._top, self._kept, self._private, self._globals = top, kept, private, own
+    def __init__(self, kept: set[str], private: set[str], own: dict[str, str]) -> None:
+        self._kept, self._private, self._globals = kept, private, own
         self._locals: dict[str, str] = {}
 
-    def _name(self, name: str) -> str:
+    def __call__(self, name: str) -> str:
         if name.startswith("__"):
             return name
         if name not in self._kept:
@@ -89,15 +88,22 @@ class _Writer:
             return self._globals.setdefault(name, f"<global {len(self._globals)}>")
         return name
 
-    def text(self, node: object) -> str:
-        if isinstance(node, list):
-            return f"[{','.join(self.text(item) for item in node if not _is_prose(item))}]"
-        if not isinstance(node, ast.AST):
-            return ascii(node)
-        fields = {name: getattr(node, name, None) for name in node._fields}
-        if isinstance(node, ast.Name | ast.arg) or _is_top_function(node, [self._top]):
-            fields[node._fields[0]] = self._name(str(fields[node._fields[0]]))
-        return f"{type(node).__name__}({','.join(map(self.text, fields.values()))})"
+
+def _words(top: object, numbered: _Numbering) -> Iterator[str]:
+    """The tree, level by level. Each word tells how many of the later ones are its parts."""
+    parts = [top]
+    for part in parts:
+        if isinstance(part, ast.AST):
+            yield type(part).__name__
+            fields = [getattr(part, name, None) for name in part._fields]
+            if type(part) in _NAMED or (part is top and type(part) is ast.FunctionDef):
+                fields[0] = numbered(str(fields[0]))
+            parts += fields
+        elif type(part) is list:
+            parts += (items := [item for item in part if not _is_prose(item)])
+            yield f"[{len(items)}"
+        else:
+            yield ascii(part)
 
 
 def _is_prose(node: object) -> bool:

@@ -35,8 +35,8 @@ _DECORATOR = re.compile(r"@\s*\w")
 _DEFINITION = re.compile(r"\s*(?!\s)(?:def\s+|class\s+|(?=.*:\s*$))(\w+)", re.IGNORECASE)
 _NAMED = re.compile(r"(?:\s*(?:def|class)\s+)(\w+)|(\w+)\s*[=(]", re.IGNORECASE)
 _OPEN_ENDED = re.compile("never closed|triple-quoted|EOF")
-# A third of a stub, and never run here, so it is blanked out rather than parsed.
-_SELF_CHECK_CODE = re.compile(rf"^def {SELF_CHECK}\(.*\n(?:    .*\n|\n)*    return \w+$", re.M)
+# It is never run here, so it is blanked out rather than parsed.
+_SELF_CHECK_CODE = re.compile(rf"^def {SELF_CHECK}\(.*\n(?:    .*\n|\n)*    return \w.*$", re.M)
 _SYNTAX_SINCE = {
     (3, 12): re.compile(
         r"""^\s*(type \w+.*=|(def|class) \w+\[)|\b[rR]?[fF][rR]?(["'])((?!\3).)*\{[^}]*(\3|\\|$)"""
