@@ -5,74 +5,32 @@ verdict depends on the replies alone, so pytest runs once for each distinct seri
 """
 
 import contextlib
-import hashlib
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 
-from grader.course import Kind
 from grader.course.markers import at
 from grader.course.names import module_name
-from grader.feedback.calls import read_calls
 from grader.feedback.findings import Failure
 from grader.judge.copy import FAR, Diverged, RunningCopy, Setup
 from grader.judge.inputs import Drawn, NotReplayable
+from grader.judge.outcome import Outcome, digest, outcome_from
+from grader.judge.recording import Recording, digests_by_input
 from grader.judge.reference import Reference, breaks_its_rule
 from grader.judge.run_check import SKIPS, CheckRun
 from grader.judge.suite import EXAMPLES, Check, Suite
 from grader.messages import Message
-from grader.records import Difference, Status
+from grader.records import Difference
 from grader.sandbox.base import Budget
 from grader.sandbox.channel import Stopped
 from grader.wire.codec import MAX_FRAME
 from grader.wire.errors import Refusal
-from grader.wire.frames import BOOKKEEPING, Exchange, batch
+from grader.wire.frames import Exchange, batch
 
 CHECK_SECONDS = 1.0
 _REFERENCE_SECONDS, _TIMES_THE_REFERENCE = 60.0, 10
 _SLOW = FAR / 2  # Times its budget. Up to `FAR`, one machine might pass what another stops.
 _SHRINK_BUDGET, _LIVE_SHRINK_BUDGET = 360, 6000
-_NOT_ANSWERS = (*BOOKKEEPING, "write", "steps")
 _MAX_REMEMBERED, _MAX_SHRINKS_REMEMBERED = 500, 4
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """What one check saw of a copy."""
-
-    values: frozenset[tuple[str, int]] = frozenset()  # A few results, each with a few of its calls.
-    errors: frozenset[str] = frozenset()
-    ran: frozenset[str] = frozenset()  # Required constructs.
-    touched: str = ""  # Something that we had withheld.
-    failure: Failure | None = None  # The first.
-    behaviour: bytes = b""  # A digest of what the copy did on each input that it fails.
-    is_slow: bool = False
-    is_cut_short: bool = False  # It has not put all its calls to the copy.
-    # Shrinkings of that failure: their exchanges, and their result.
-    shrinks: list[tuple[list[Exchange], Failure]] = field(default_factory=list)
-
-
-@dataclass(frozen=True)
-class Recording:
-    inputs: tuple[Drawn, ...] | None  # Smallest first. None if the check runs live.
-    requests: tuple[str, ...]  # Empty if they cannot be sent ahead.
-    ends: tuple[int, ...]  # Where each input's requests end.
-    replies: bytes  # The digest of the reference's.
-    seconds: float  # A copy's budget.
-    outcome: Outcome
-    uses: frozenset[str]  # The copy's names that it asks for.
-    operators: frozenset[tuple[str, bool]]
-    prints: bool  # What is printed is part of the answer.
-    counts_steps: bool
-    changes: frozenset[str]  # The reference's names that it leaves changed.
-
-    @cached_property
-    def batch(self) -> str:
-        return batch(self.requests, predecoded=True)
-
-
-def digest(texts: Iterable[str]) -> bytes:
-    return hashlib.blake2b("\n".join(texts).encode(errors="replace"), digest_size=20).digest()
 
 
 class Examiner:
@@ -121,11 +79,15 @@ class Examiner:
         is_too_long = sum(len(request + reply) for request, reply in log) > MAX_FRAME // 2
         is_live = self.suite.reads_the_clock or copy.exported or is_too_long
         prints = any(e.returned_nothing and e.detail.printed for e in log)
+        # `assume` may turn down every input, and a library's own generator would go unseen.
+        are_tied = check.has_own_fixtures or done.has_left_traces or changes or not inputs
+        are_tied = are_tied or self.suite.steers_the_draw or self.exercise.libraries
+        replies = [exchange.reply for exchange in log]
         recording = Recording(
             inputs=inputs,
             requests=() if is_live else tuple(exchange.request for exchange in log),
             ends=tuple(done.ends),
-            replies=digest(exchange.reply for exchange in log),
+            replies=digest(replies),
             seconds=max(CHECK_SECONDS, _TIMES_THE_REFERENCE * copy.seconds),
             outcome=self._outcome(check, log, [], prints),
             uses=uses,
@@ -133,6 +95,7 @@ class Examiner:
             prints=prints,
             counts_steps=any(exchange.operation == "steps" for exchange in log),
             changes=frozenset(changes),
+            by_input=() if are_tied else digests_by_input(replies, done.ends),
         )
         recording.batch  # noqa: B018  # Made once, for all the judges.
         return recording
@@ -238,8 +201,7 @@ class Examiner:
             # After a stop, running call by call finds on which input, and if the check goes there.
             with contextlib.suppress(Stopped, Diverged):
                 self.prepare(copy, check, setup, times=0.5)
-                replies = copy.fetch(recording.batch, len(recording.requests))
-                return self._from_batch(copy, check, replies, gives_up)
+                return self._in_batches(copy, check, gives_up)
         budget = self.prepare(copy, check, setup, times=patience)
         run = CheckRun(self.suite, check, copy, gives_up=gives_up).run(replay=recording.inputs)
         is_slow = budget.spent > budget.cpu * _SLOW / patience and not recording.counts_steps
@@ -258,55 +220,48 @@ class Examiner:
         copy.operators = {operator for recording in recordings for operator in recording.operators}
         return copy.prepare(times * self.recordings[check.name].seconds, setup, afresh)
 
-    def _from_batch(
-        self, copy: RunningCopy, check: Check, replies: list[str], gives_up: bool
+    def _in_batches(self, copy: RunningCopy, check: Check, gives_up: bool) -> Outcome:
+        recording, replies = self.recordings[check.name], list[str]()
+        stages = recording.stages if gives_up else [(len(recording.ends), recording.batch)]
+        for size, frame in stages:
+            is_whole = size == len(recording.ends)
+            end = len(recording.requests) if is_whole else recording.ends[size - 1]
+            replies += copy.fetch(frame, end - len(replies))
+            if (outcome := self._from_replies(copy, check, replies, size, gives_up)).failure:
+                break
+        return outcome
+
+    def _from_replies(
+        self, copy: RunningCopy, check: Check, replies: list[str], size: int, gives_up: bool
     ) -> Outcome:
-        key, recording = (check.name, digest(replies)), self.recordings[check.name]
-        if (outcome := self._known.get(key)) is None:
-            log = copy.fetched = list(map(Exchange, recording.requests, replies))
-            copy.position = 0
-            run = CheckRun(self.suite, check, copy, recording.ends, gives_up=gives_up)
-            failures = run.run(replay=recording.inputs).failures
-            outcome = self._outcome(check, log, failures, recording.prints)
-            is_partial = any(gives_up or isinstance(f.error, Stopped) for f in failures)
-            if len(self._known) < _MAX_REMEMBERED + len(self.recordings) and not is_partial:
-                self._known[key] = outcome
+        """On the first `size` inputs."""
+        recording, whole = self.recordings[check.name], digest(replies)
+        key = (check.name, whole + b"first" * gives_up)
+        if outcome := self._known.get((check.name, whole)) or self._known.get(key):
+            return outcome
+        log = list(map(Exchange, recording.requests, replies))
+        if len(alike := recording.answered_alike(replies, size)) == size < len(recording.ends):
+            return Outcome()
+        inputs = (recording.inputs or ())[:size] if recording.by_input else recording.inputs
+        for passed in (alike, ()):  # A wrong answer may make the check note something.
+            copy.fetched, copy.position, copy.log = log, 0, []
+            run = CheckRun(
+                self.suite, check, copy, recording.ends, gives_up=gives_up, passed=passed
+            ).run(replay=inputs)
+            if not (passed and run.has_left_traces):
+                break
+        copy.fetched = None
+        outcome = self._outcome(check, log, run.failures, recording.prints)
+        has_room = len(self._known) < _MAX_REMEMBERED + len(self.recordings)
+        if has_room and not any(isinstance(f.error, Stopped) for f in run.failures):
+            self._known[key if run.failures else (check.name, whole)] = outcome
         return outcome
 
     def _outcome(
         self, check: Check, log: list[Exchange], failures: list[Failure], prints: bool
     ) -> Outcome:
-        asked = [
-            question for question in self.exercise.questions if question.name == check.question
-        ]
-        names = {name for question in asked for name in question.names}
-        is_class = any(question.kind is Kind.CLASS for question in asked)
-        values: dict[str, set[int]] = {}
-        errors, ran, touched = set(), set(), ""
-        for exchange in log:
-            detail = exchange.lenient_detail
-            ran.update(detail.ran.split())
-            touched = touched or detail.touched
-            is_answer = exchange.target in names or (is_class and not exchange.target)
-            if not is_answer or exchange.operation in _NOT_ANSWERS:
-                continue
-            if not exchange.returned:
-                errors.add(exchange.outcome)
-            elif len(values) < 2 and not (is_class and exchange.returned_a_handle):
-                # Two objects may differ, unless they come from one call.
-                unseen = exchange.request * exchange.returned_a_handle
-                calls = values.setdefault(
-                    exchange.outcome + detail.printed * prints + unseen, set()
-                )
-                calls.update([hash(exchange.request)] if len(calls) < 2 else ())
-        pairs = frozenset((value, call) for value, calls in values.items() for call in calls)
-        outcome = Outcome(pairs, frozenset(errors), frozenset(ran))
-        if not failures:
-            return outcome
-        first = next((f for f in failures if f.status is Status.FORBIDDEN), failures[0])
-        touched = touched or getattr(failures[-1].error, "touched", "")
-        behaviour = digest(repr(_behaviour_of(failure)) for failure in failures)
-        return replace(outcome, touched=str(touched), failure=first, behaviour=behaviour)
+        asked = next((q for q in self.exercise.questions if q.name == check.question), None)
+        return outcome_from(asked, log, failures, prints)
 
     def smallest(self, copy: RunningCopy, check: Check, setup: Setup, outcome: Outcome) -> Failure:
         """The failure to show. It is sought once the marks are fixed, so it cannot change them."""
@@ -334,9 +289,3 @@ class Examiner:
         if recording.requests and len(outcome.shrinks) < _MAX_SHRINKS_REMEMBERED:
             outcome.shrinks.append((copy.log, found[-1]))
         return found[-1]
-
-
-def _behaviour_of(failure: Failure) -> object:
-    if isinstance(failure.error, Stopped):
-        return failure.position, failure.error.cause
-    return failure.position, [call.behaviour for call in read_calls(failure.log)]

@@ -11,7 +11,8 @@ from grader.feedback.causes import with_cause
 from grader.feedback.findings import Failure, account_of
 from grader.feedback.loading import never_defined, unreadable
 from grader.judge.copy import RunningCopy, Setup
-from grader.judge.examiner import Examiner, Outcome
+from grader.judge.examiner import Examiner
+from grader.judge.outcome import Outcome
 from grader.judge.replay import Replay, Replayer, same_calls, scene_beside
 from grader.messages import Message
 from grader.records import Finding, Note, Status

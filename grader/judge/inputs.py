@@ -109,20 +109,25 @@ class _State(core.StateForActualGivenExecution):
             self.driver.each_input(body)
         self.driver.draw_into.append(drawn)
 
+    def execute_once(self, data: ConjectureData, **options: Any) -> Any:
+        """It would write out each `@example`, however large, for a report that nobody reads."""
+        return super().execute_once(data, **options | {"print_test_case": False})  # type: ignore[no-untyped-call]
+
     def run_engine(self) -> None:
         if self.driver.replay is None:
             super().run_engine()  # type: ignore[no-untyped-call]
             return
         self.ever_executed = True
         arguments, fixtures = self.stuff.args, self.stuff.kwargs
+
+        def body(drawn: Drawn) -> None:
+            self.body(*arguments, **fixtures, **pickle.loads(drawn.pickled))
+
         # `note`, `event` and `assume` need a context.
         with BuildContext(ConjectureData.for_choices([]), wrapped_test=self.wrapped_test):
             for drawn in self.driver.replay:
-                inputs = pickle.loads(drawn.pickled)
-                try:
-                    self.driver.each_input(lambda: self.body(*arguments, **fixtures, **inputs))  # noqa: B023
-                except UnsatisfiedAssumption:
-                    continue
+                with contextlib.suppress(UnsatisfiedAssumption):
+                    self.driver.each_input(functools.partial(body, drawn))
 
 
 class _Runner(engine.ConjectureRunner):

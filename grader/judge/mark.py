@@ -12,10 +12,11 @@ from dataclasses import dataclass, replace
 from grader.course import Kind, Question
 from grader.feedback.loading import finding_without_running, in_doubt, notes_on, unmet
 from grader.judge.copy import Loaded, RunningCopy, Setup
-from grader.judge.examiner import Examiner, Outcome, digest
+from grader.judge.examiner import Examiner
 from grader.judge.explain import Explainer
 from grader.judge.kinds.starters import against_the_starter
 from grader.judge.kinds.written_tests import finding_on_tests
+from grader.judge.outcome import Outcome, digest
 from grader.judge.suite import EXAMPLES
 from grader.messages import Message, catalogue
 from grader.records import CopyStatus, Finding, QuestionResult, Status, Verdict, Work

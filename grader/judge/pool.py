@@ -49,7 +49,7 @@ def judges_environment() -> dict[str, str]:
         name: value
         for name, value in os.environ.items()
         if name not in _DROPPED and not name.startswith(("PYTEST_", "HYPOTHESIS_"))
-    } | SAME_EVERYWHERE
+    } | {**SAME_EVERYWHERE, "HYPOTHESIS_NO_PLUGINS": "1"}
 
 
 def _start(folder: Path, forks: int) -> tuple[subprocess.Popen[bytes], list[_JudgePipes]]:

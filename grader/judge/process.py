@@ -15,9 +15,11 @@ from typing import IO, Any
 from grader import cache
 from grader.course import Exercise
 from grader.judge import inputs
-from grader.judge.examiner import Examiner, Recording, digest
+from grader.judge.examiner import Examiner
 from grader.judge.explain import Explainer
 from grader.judge.mark import mark
+from grader.judge.outcome import digest
+from grader.judge.recording import Recording
 from grader.judge.reference import Reference
 from grader.judge.stamps import stamp_of
 from grader.judge.suite import Suite
@@ -30,6 +32,8 @@ from grader.sandbox.channel import Lab, Lost, Stopped, despite_kills
 from grader.sandbox.folders import remove_folder
 from grader.sandbox.self_test import prove_confinement
 from grader.sandbox.watchdog import Watchdog
+
+_GC_THRESHOLD = 250_000  # What Hypothesis makes for one property is then gone before a collection.
 
 
 class Judge:
@@ -146,6 +150,7 @@ def main(parent_id: str, shared_folder: str, *spare_pipes: str) -> None:
     sys.stdout = sys.stderr = open(os.devnull, "w", errors="replace")  # noqa: SIM115
     sys.dont_write_bytecode = True  # Leave nothing in the course.
     signal.signal(signal.SIGINT, _interrupt_check)
+    gc.set_threshold(_GC_THRESHOLD)
     inputs.install()
     folder = Path(shared_folder, "none")
     try:

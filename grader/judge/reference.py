@@ -22,22 +22,19 @@ from grader.source.script import Asked
 from grader.wire.errors import Refusal
 from grader.wire.frames import Exchange, link_in
 from grader.wire.remote import ON_OBJECTS, Remote
+from grader.worker.scratch import WITHOUT_FILES
 from grader.worker.server import Briefing, Loan
-from grader.worker.stand_in import PLAIN, key_of
+from grader.worker.stand_in import PLAIN, key_of, known_answer
 from grader.worker.surroundings import CHANCE, FILES, KEYBOARD, VARIABLES
 from grader.worker.survey import Survey
 
-_MAX_REMEMBERED, _MAX_REMEMBERED_SIZE = 20_000, 2000
+_MOST_REMEMBERED = 8_000_000  # Characters of requests and replies.
+_PER_ENTRY = 200
 _MAX_SENT_AHEAD, _SHORT_REPLY = 4000, 60
 _SMALL_VARIABLE = 2000  # Bytes.
 _KEYBOARD = {"builtins.input", "grader.worker.console.Console"}
 _CLOCKS = {"time", "datetime"}
-# Any other module may open a file by its name.
-_WITHOUT_FILES = _CLOCKS | {
-    *"abc bisect builtins cmath collections copy copyreg csv dataclasses decimal enum fractions "
-    "functools grader heapq itertools json math operator queue random re statistics string sys "
-    "textwrap typing unicodedata".split()
-}
+_WITHOUT_FILES = WITHOUT_FILES | {"grader", "sys"}
 
 
 class ParametersError(TypeError):
@@ -52,7 +49,8 @@ class Reference:
         self.copy = RunningCopy(lab, exercise, briefing, work, None)
         self.changing: set[str] = set()  # Its names that the checks have been seen to change.
         self._replies: dict[str, str] = {}
-        self._answers: dict[str, dict[str, Any]] = {}  # The short ones, for the next stand-ins.
+        self._room = _MOST_REMEMBERED
+        self._answers: dict[str, list[str]] = {}  # The short ones, for the next stand-ins.
 
     def run(self, work: Work, knows_the_starters: bool = True) -> RunningCopy:
         """A copy in which this reference can stand in."""
@@ -154,7 +152,7 @@ class Reference:
             {name: name in self.repeatable for name in names},
             sorted({part for name in names for part in self.surroundings_of(name)}),
             sorted({variable for name in names for variable in self._variables_of(name)}),
-            {name: self._answers.get(name, {}) for name in names},
+            {name: ",".join(self._answers.get(name, ())) for name in names},
         )
 
     def prepare_loan(self, seconds: float) -> None:
@@ -166,28 +164,32 @@ class Reference:
 
     def relay(self, frame: str, replaced: Collection[str]) -> str | None:
         """A call with plain values is passed on as it is, and its reply remembered."""
+        if link_in(frame):
+            return None
+        self.copy.unlink()
         call = Exchange(frame, "")
-        if not link_in(frame):
-            self.copy.unlink()
-        is_call = call.operation == "call" and call.target in replaced
-        if not (is_call and call.target in self.repeatable and call.is_plain) or link_in(frame):
+        if call.operation != "call" or call.target not in replaced:
             return None
         if (reply := self._replies.get(frame)) is None:
+            if not (call.target in self.repeatable and call.is_plain):
+                return None
             call = Exchange(frame, reply := self._ask(partial(self.copy.exchange, frame)))
             if not call.returned or not call.is_plain:
                 return None  # The long way hides an error's text, and renumbers handles.
-            if len(self._replies) < _MAX_REMEMBERED and len(frame + reply) < _MAX_REMEMBERED_SIZE:
-                self._replies[frame] = reply
-                self._keep_answer(call)
+            if (size := len(frame) + len(reply) + _PER_ENTRY) > self._room:
+                self._replies, self._room = {}, _MOST_REMEMBERED
+            self._replies[frame] = reply
+            self._room -= size
+            self._keep_answer(call)
         return str(reply)
 
     def _keep_answer(self, call: Exchange) -> None:
-        answers = self._answers.setdefault(call.target, {})
+        answers = self._answers.setdefault(call.target, [])
         if len(call.reply) < _SHORT_REPLY and len(answers) < _MAX_SENT_AHEAD:
             args, kwargs, (value, *changed) = call.values()
             is_all = not changed and call.outcome == call.reply
             if is_all and type(value) in PLAIN and (key := key_of(args, kwargs)):
-                answers[key] = value
+                answers.append(known_answer(key, value))
 
     def perform(
         self, operation: str, args: list[Any], kwargs: dict[str, Any], here: Callable[..., Any]

@@ -1,9 +1,10 @@
 """Runs one check once against one copy, and keeps what went wrong."""
 
 import math
+import random
 import traceback
 import unittest
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from time import process_time
 from types import ModuleType
 from typing import Any, Self
@@ -52,7 +53,9 @@ class CheckRun:
         *,
         gives_up: bool = False,
         shrinking_to: Status | None = None,
+        passed: Collection[int] = (),
     ) -> None:
+        """The inputs at the positions `passed` are known to pass, and are not run."""
         self._suite, self._check, self._copy = suite, check, copy
         self.ends = list(ends)  # Where each input's exchanges end in the log.
         self.failures: list[Failure] = []
@@ -61,7 +64,8 @@ class CheckRun:
         self._position = -1
         self._start = 0
         self._read = 0
-        self._shrinking_to = shrinking_to
+        self._shrinking_to, self._passed = shrinking_to, passed
+        self.has_left_traces = False  # So one input may have had a say in the verdict on another.
 
     def run(self, **mode: Any) -> Self:
         """`mode` holds the options of a `Driver`. Raises `Diverged` and `Lost`."""
@@ -80,7 +84,7 @@ class CheckRun:
         self._driver = inputs.driver = Driver(seed, self._each_input, **mode)
         seed_everything()
         self._suite.before_input(self._check, -1)
-        copy.interruption = None
+        copy.interruption, chance = None, random.getstate()
         try:
             if self._driver.draw_into is None:
                 watchdog.own_deadline = process_time() + _OWN_SECONDS * self._driver.more_inputs
@@ -102,11 +106,14 @@ class CheckRun:
                 self._fail(error)
         finally:
             watchdog.own_deadline = math.inf
-            self._suite.restore()
+            self.has_left_traces = self._suite.restore() or random.getstate() != chance
 
     def _each_input(self, body: Body) -> None:
         copy = self._copy
         self._position += 1
+        if self._position in self._passed:
+            self.accepted, copy.position = self.accepted + 1, self.ends[self._position]
+            return
         self._suite.before_input(self._check, self._position)
         copy.unlink()
         self._start, handles = len(copy.log), copy.remote_count

@@ -15,10 +15,11 @@ from grader.course import Exercise
 from grader.feedback.findings import Failure
 from grader.judge import inputs
 from grader.judge.copy import FAR
-from grader.judge.examiner import CHECK_SECONDS, Examiner, Recording
+from grader.judge.examiner import CHECK_SECONDS, Examiner
 from grader.judge.explain import Explainer
 from grader.judge.inputs import Drawn, NotReplayable
 from grader.judge.kinds.starters import starter_passes
+from grader.judge.recording import Recording
 from grader.judge.reference import Reference
 from grader.judge.run_check import CheckRun
 from grader.judge.suite import Check, Suite

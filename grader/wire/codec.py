@@ -67,7 +67,7 @@ class Encoder:
         try:
             if not atoms.issuperset(map(type, values)):
                 self.atoms, self.room = atoms, MAX_ITEMS
-                self.numbers = {id(node): number for number, node in enumerate(self.nodes)}
+                self.numbers = dict(zip(map(id, self.nodes), count()))
                 values = self._trees(values, 0)
             text = "".join(to_json(values, 0))
         except RecursionError:

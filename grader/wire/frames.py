@@ -8,7 +8,8 @@ A request may have a `Link` there.
 
 import re
 from binascii import unhexlify
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
+from itertools import pairwise
 from json import loads  # Bound now, should a copy patch `json`.
 from marshal import dumps as freeze
 from marshal import loads as thaw
@@ -138,30 +139,43 @@ def link_in(request: str) -> list[Any]:
         raise MalformedError from error
 
 
-def batch(requests: Iterable[str], predecoded: bool = False) -> str:
-    """One frame for many requests. Decoding them here spares each worker the same work.
+def batch(frames: Iterable[str], predecoded: bool = False) -> str:
+    """One frame for many. Decoding requests here spares each worker the same work.
 
     They only ever travel from the judge to a worker, so `marshal` never reads a pupil's bytes.
     """
-    return BATCH + BETWEEN.join(map(_predecoded, requests) if predecoded else requests)
+    return _frozen([*map(_predecoded, frames)]) if predecoded else BATCH + BETWEEN.join(frames)
+
+
+def _frozen(requests: list[str | bytes]) -> str:
+    return BATCH + PREDECODED + freeze(requests, _MARSHAL_FORMAT).hex()  # Quicker than base 64.
 
 
 def parts_of(frame: str) -> list[str]:
-    """A batch's requests, or its replies."""
+    """A batch's replies."""
     return frame[1:].split(BETWEEN) if frame.startswith(BATCH) else []
 
 
-def _predecoded(request: str) -> str:
+def requests_in(frame: str) -> Sequence[str | bytes]:
+    """Those that are bytes are for `unpack`."""
+    return thaw(unhexlify(frame[2:])) if frame[1:2] == PREDECODED else parts_of(frame)
+
+
+def cut(frame: str, ends: Iterable[int]) -> list[str]:
+    """A batch as several, whose requests end at these positions."""
+    requests = [*requests_in(frame)]
+    return [_frozen(requests[start:end]) for start, end in pairwise([0, *ends])]
+
+
+def _predecoded(request: str) -> str | bytes:
     head = _HEAD.match(request)
     is_simple = head and '"y"' in head[0] and DETAIL not in request
     if not head or not is_simple or _LEFT_TO_THE_WORKER.search(request, head.end()):
         return request
     nodes: Nodes = []
     operation, _, *args = _KEYS_FOR_HANDLES.load(request, nodes, 1)
-    parts = operation, args, nodes, snapshot(nodes)
-    return PREDECODED + freeze(parts, _MARSHAL_FORMAT).hex()  # Quicker to read than base 64.
+    return freeze((operation, args, nodes, snapshot(nodes)), _MARSHAL_FORMAT)
 
 
-def unpack(request: str) -> Any:
-    """The operation, its arguments (the first as a handle's key), the nodes and their snapshot."""
-    return thaw(unhexlify(request[1:]))
+# Gives the operation, its arguments (the first as a handle's key), the nodes and their snapshot.
+unpack: Callable[[bytes], Any] = thaw

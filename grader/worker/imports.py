@@ -22,9 +22,10 @@ class Importer:
         helpers: Mapping[str, Callable[[ModuleType], None]],
         libraries: Collection[str],
         is_ready_for_failure: Callable[[], bool],
+        on_import: Callable[[str], None],
     ) -> None:
         self._helpers, self._libraries = helpers, libraries
-        self._is_ready_for_failure = is_ready_for_failure
+        self._is_ready_for_failure, self._on_import = is_ready_for_failure, on_import
         self.missing: list[str] = []
         self._modules = {"builtins": own_builtins}
 
@@ -40,6 +41,8 @@ class Importer:
             package = str((globals or {}).get("__package__") or "").split(".")
             name = ".".join(filter(None, [*package[: len(package) - level + 1], name]))
         root = name.partition(".")[0]
+        if root not in INERT_MODULES:
+            self._on_import(root)
         if root in roots(self._helpers) or root == "builtins":
             module = self._helper(name)
             for member in fromlist or ():

@@ -42,6 +42,7 @@ class Surround(NamedTuple):
     loops: Loops
     announce: Callable[[int, Statement], None]  # Before a statement that may block.
     around_a_trial: Callable[[], AbstractContextManager[None]] = contextlib.nullcontext
+    on_import: Callable[[str], None] = lambda module: None
 
 
 class Loader:
@@ -51,7 +52,9 @@ class Loader:
         self.builtins = ModuleType("builtins")
         self._modules = dict(surround.modules)
         self._loaders = {name: partial(self._load_module, name) for name in self._modules}
-        self._importer = Importer(self.builtins, self._loaders, surround.libraries, self._is_in_try)
+        self._importer = Importer(
+            self.builtins, self._loaders, surround.libraries, self._is_in_try, surround.on_import
+        )
         shell = Shell(self._write_file, self._run_file)
         vars(self.builtins).update(
             {**vars(builtins), TURNS: surround.loops.turns, EACH: surround.loops.each},

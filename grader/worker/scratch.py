@@ -12,6 +12,12 @@ from typing import Any
 LONG_AGO = 946_684_800
 _DAY = 86_400
 _ENOUGH_TO_TELL = 10_000_000
+# Any other module may open a file by its name.
+WITHOUT_FILES = frozenset(
+    "abc bisect builtins cmath collections copy copyreg csv dataclasses datetime decimal enum "
+    "fractions functools heapq itertools json math operator queue random re statistics string "
+    "textwrap time typing unicodedata".split()
+)
 _open = io.open  # A worker replaces it.
 
 Contents = dict[str, bytes]  # By relative path. A folder's ends with a slash.
@@ -20,6 +26,8 @@ Contents = dict[str, bytes]  # By relative path. A folder's ends with a slash.
 class Scratch:
     def __init__(self, data_files: Iterable[str]) -> None:
         self.folder = Path.cwd()
+        # Looking is slow. A worker clears this, until its copy gets hold of a way to write.
+        self.may_change = True
         self._data = {name: (self.folder / name).read_bytes() for name in data_files}
         dates = {name: (self.folder / name).stat().st_mtime for name in self._data}
         self._dates = {name: date for name, date in dates.items() if date < LONG_AGO + _DAY}
@@ -40,6 +48,9 @@ class Scratch:
         for name in _differences(before, self._contents()):
             self._before_demos.setdefault(name, before.get(name))
 
+    def note_import(self, module: str) -> None:
+        self.may_change |= module not in WITHOUT_FILES
+
     def write(self, name: str, content: bytes) -> None:
         self._touched.add(name)
         self._put(name, content)
@@ -48,12 +59,15 @@ class Scratch:
         self._touched.add(name)
         return (self.folder / name).read_bytes()
 
-    def restore(self) -> None:
-        """Before a check: undoes all that the earlier ones, or the copy, have written."""
+    def restore(self) -> bool:
+        """Before a check: undoes what the earlier ones, or the copy, have written, if anything."""
         self._touched.clear()
+        if not self.may_change:
+            return False
         with contextlib.suppress(OSError):
             os.chdir(self.folder)
-            self._become(self._start)
+            return self._become(self._start)
+        return True
 
     def restore_touched(self) -> None:
         """Between two inputs: what the check set up for them all must stay."""
@@ -75,15 +89,17 @@ class Scratch:
         wanted = {**self._data, **differences}
         self._become({name: content for name, content in wanted.items() if content is not None})
 
-    def _become(self, wanted: Contents) -> None:
+    def _become(self, wanted: Contents) -> bool:
         """A file that is already right may be open, so it is left alone."""
-        if (current := self._contents()) != wanted:
-            changes = _differences(current, wanted)
-            # Removals first, and a folder's files before the folder.
-            for name in sorted(changes, key=lambda name: (changes[name] is not None, -len(name))):
-                self._put(name, changes[name])
+        changes = _differences(self._contents(), wanted)
+        # Removals first, and a folder's files before the folder.
+        for name in sorted(changes, key=lambda name: (changes[name] is not None, -len(name))):
+            self._put(name, changes[name])
+        return bool(changes)
 
     def _contents(self, folder: str = "") -> Contents:
+        if not self.may_change:
+            return dict(self._start)
         found: Contents = {}
         with os.scandir(os.path.join(self.folder, folder)) as entries:
             for entry in entries:
@@ -97,6 +113,7 @@ class Scratch:
         return found
 
     def _put(self, name: str, content: bytes | None) -> None:
+        self.may_change = True
         path, is_folder = self.folder / name, name.endswith("/")
         if content is None:
             with contextlib.suppress(OSError):  # Windows keeps a file that the copy left open.

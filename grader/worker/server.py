@@ -24,7 +24,7 @@ from grader.source.statements import Statement
 from grader.source.traits import traits_of
 from grader.wire.codec import MAX_FRAME, Encoder, Nodes
 from grader.wire.errors import SOLUTION_MODULE, Refusal, contents_of
-from grader.wire.frames import BATCH, NOTICE, PREDECODED, Detail, batch, parts_of, unpack
+from grader.wire.frames import BATCH, NOTICE, Detail, batch, requests_in, unpack
 from grader.wire.peer import Peer
 from grader.worker import withheld
 from grader.worker.chance import Chance
@@ -65,7 +65,7 @@ class Loan(NamedTuple):
     replaced: Mapping[str, bool] = {}  # For each question, whether its answers can be remembered.
     surroundings: Sequence[str] = ()
     variables: Sequence[str] = ()
-    known: Mapping[str, Mapping[str, Any]] = {}  # Answers that need no call-back.
+    known: Mapping[str, str] = {}  # Answers that need no call-back.
 
 
 class Server(Peer):
@@ -94,13 +94,13 @@ class Server(Peer):
 
     def _serve_batch(self, frame: str) -> str:
         replies, size = [], 0
-        for request in parts_of(frame):
-            if request[0] == PREDECODED:
+        for request in requests_in(frame):
+            if isinstance(request, str):
+                reply = self.serve(request)
+            else:
                 operation, args, nodes, before = unpack(request)
                 args[0] = self.resolve("y", args[0], nodes)
                 reply = self.answer(operation, args, {}, nodes, before)
-            else:
-                reply = self.serve(request)
             replies.append(reply)
             if (size := size + len(reply) + 1) > MAX_FRAME:
                 return BATCH
@@ -190,6 +190,7 @@ class Server(Peer):
             self._loops,
             self._announce,
             self._scratch.demo,
+            self._scratch.note_import,
         )
         bans = {ban for question in briefing.asked for ban in question.bans}
         code = (statement.code for statement in script.statements if statement.code)
@@ -238,7 +239,7 @@ class Server(Peer):
             return partial(self._value_of, value)
         if kind == "function":
             own = partial(self._loader.displaced.get, name)
-            value = stand_in(value, self._loan.replaced[name], self._loan.known.get(name, {}), own)
+            value = stand_in(value, self._loan.replaced[name], self._loan.known.get(name, ""), own)
         return lambda: value
 
     def _value_of(self, variable: Any) -> Any:

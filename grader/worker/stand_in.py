@@ -3,6 +3,7 @@
 import marshal
 from collections.abc import Callable, Mapping, Sequence
 from hashlib import blake2b
+from json import dumps, loads
 from typing import Any
 
 from grader.worker.parameters import accepts
@@ -21,11 +22,14 @@ def key_of(args: Sequence[Any], kwargs: Mapping[str, Any]) -> str:
     return blake2b(frozen, digest_size=12).hexdigest() if len(frozen) < _MAX_KEY else ""
 
 
-def stand_in(
-    remote: Callable[..., Any], is_pure: bool, known: Mapping[str, Any], own: Callable[[], Any]
-) -> Any:
-    """`known` are answers by key. `own` gives the pupil's version, if the copy has one."""
-    remembered = dict(known)
+def known_answer(key: str, value: object) -> str:
+    """Written once, since it is sent to many copies."""
+    return f'"{key}":{dumps(value)}'
+
+
+def stand_in(remote: Callable[..., Any], is_pure: bool, known: str, own: Callable[[], Any]) -> Any:
+    """`known` joins some known answers. `own` gives the pupil's version, if the copy has one."""
+    remembered = loads(f"{{{known}}}")
 
     def call(*args: Any, **kwargs: Any) -> Any:
         # A sort may ask for the same distance thousands of times, and a call-back is slow.

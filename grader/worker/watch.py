@@ -26,9 +26,9 @@ class Watch:
         self.ran: list[str] = []
         self.violation: tuple[str, int] | None = None
         self._verdicts: dict[tuple[object, str], str] = {}
+        self.needs_profiler = self._has_use_for_a_profiler()  # It is read at each call.
 
-    @property
-    def needs_profiler(self) -> bool:
+    def _has_use_for_a_profiler(self) -> bool:
         return self._minds_recursion or (self.may_call_a_ban and bool(self.bans))
 
     @property
@@ -82,6 +82,7 @@ class Watch:
         if construct in self.awaited and not _is_within(frame, self._others):
             self.awaited.remove(construct)
             self.ran.append(construct)
+            self.needs_profiler = self._has_use_for_a_profiler()
             if not self.needs_profiler:
                 sys.setprofile(None)
 

@@ -53,8 +53,7 @@ def touch(cause: str, name: object = "") -> None:
 
 def take_touched() -> str:
     """The first since the last time, or ""."""
-    first, _touched[:] = _touched[0] if _touched else "", []
-    return first
+    return _touched.pop() if _touched else ""
 
 
 def lacking_stars() -> str:
@@ -147,6 +146,7 @@ def imitate_the_system(scratch: Scratch, replaced: Collection[str]) -> None:
 
     @wraps(io.open)
     def open_file(file: Any, mode: str = "r", *args: Any, **options: Any) -> Any:
+        scratch.may_change |= mode not in ("r", "rt", "rb")
         if type(file) is int and file in (0, 1, 2):
             stream = (sys.__stdin__, sys.__stdout__, sys.__stderr__)[file]
             return stream.buffer if stream and "b" in mode else stream
@@ -167,6 +167,7 @@ def imitate_the_system(scratch: Scratch, replaced: Collection[str]) -> None:
             touch("command", command)
         return 0
 
+    scratch.may_change = False
     builtins.open = io.open = open_file
     SourceFileLoader.get_code = code_of  # type: ignore[method-assign, assignment]
     os._exit = sys.exit  # type: ignore[assignment]

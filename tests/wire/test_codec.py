@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from grader.feedback.calls import read_calls
 from grader.wire.codec import MalformedError
 from grader.wire.errors import Refusal, raised
-from grader.wire.frames import PREDECODED, Exchange, batch, unpack
+from grader.wire.frames import Exchange, batch, requests_in, unpack
 from grader.wire.peer import Peer
 
 
@@ -74,7 +74,7 @@ def test_a_predecoded_request_is_the_same_request(arguments):
     asker.exchange = lambda frame: requests.append(frame) or "=[null]"
     asker.remote(0)(*arguments)
     answerer.exported.append(change)
-    if (sent := batch(requests[:1], predecoded=True)[1:]).startswith(PREDECODED):
+    if isinstance(sent := requests_in(batch(requests[:1], predecoded=True))[0], bytes):
         operation, (key, *args), nodes, before = unpack(sent)
         reply = answerer.answer(operation, [answerer.exported[key], *args], {}, nodes, before)
         assert reply == answerer.serve(requests[0])

@@ -16,8 +16,9 @@ from grader.feedback.calls import Call, read_calls
 from grader.feedback.findings import Failure
 from grader.feedback.loading import finding_without_running
 from grader.judge.copy import RunningCopy
-from grader.judge.examiner import CHECK_SECONDS, Examiner, digest
+from grader.judge.examiner import CHECK_SECONDS, Examiner
 from grader.judge.explain import Explainer
+from grader.judge.outcome import digest
 from grader.judge.run_check import CheckRun
 from grader.proposals.comparing import Comparer
 from grader.proposals.drawing import draw

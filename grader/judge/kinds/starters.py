@@ -15,8 +15,9 @@ from typing import NamedTuple
 
 from grader.course import Kind, Question
 from grader.judge.copy import RunningCopy, Setup
-from grader.judge.examiner import Examiner, Outcome
+from grader.judge.examiner import Examiner
 from grader.judge.kinds.layout import by_depth, facing, with_the_names_of
+from grader.judge.outcome import Outcome
 from grader.messages import Message
 from grader.records import QuestionResult, Status, Work
 from grader.sandbox.channel import Stopped

@@ -43,6 +43,7 @@ class Check:
     run: Callable[[RunningCopy], None]  # Raises if it fails.
     weight: float = 1.0
     is_on_the_reference: bool = False  # It asks for `solution`, and not for `student`.
+    has_own_fixtures: bool = True  # Or anything else that its inputs may share, such as `self`.
     path: Path | None = None  # Of the document that holds it, if checks.py does not.
 
 
@@ -81,10 +82,9 @@ class Suite:
         sys.modules[SOLUTION_MODULE] = self.solution
         self.file.enter()
 
-    def restore(self) -> None:
-        """Undoes what a check has done to the files and to the checks' own values."""
-        self.scratch.restore()
-        self.data.restore()
+    def restore(self) -> bool:
+        """Undoes what a check has done to the files and to the checks' own values, if anything."""
+        return any([self.scratch.restore(), self.data.restore()])
 
     def import_checks(self) -> ModuleType:
         self.enter()

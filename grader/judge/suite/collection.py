@@ -142,6 +142,8 @@ class _Plugin:
                 run=partial(self._run, suite, play),
                 weight=_weight(item, line),
                 is_on_the_reference={"solution", "student"} & {*item.fixturenames} == {"solution"},
+                has_own_fixtures=bool(needed or item.cls or function.__closure__)
+                or not {*item.fixturenames} <= {"solution", "student"},
             )
         for tester in testers:
             for mistake in mistakes_for(exercise, tester):

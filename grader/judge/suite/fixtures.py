@@ -1,8 +1,9 @@
 """What a check is given: the copy, its files, and the check's own data as it first was."""
 
+import contextlib
 import json
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path, PurePosixPath
 from random import Random
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from grader.judge.copy import RunningCopy
 
 _TEACHERS = {CHECKS_MODULE, SOLUTION_MODULE, "conftest"}
+_BOOKKEEPING = "validate_called"  # A strategy notes there that it has been used.
 
 
 class Student:
@@ -93,8 +95,9 @@ class FreshData:
         if is_teachers or (
             owner is kind and module.startswith(("hypothesis.core", "hypothesis.str"))
         ):
-            defaults = value.__defaults__ if kind is FunctionType else None
-            return chain(getattr(value, "__dict__", {}).values(), defaults or ())
+            own = _kept_by(value) if kind is FunctionType else ()
+            held = getattr(value, "__dict__", {})
+            return chain((held[name] for name in held if name != _BOOKKEEPING), own)
         return ()
 
     def as_text(self, without: Path) -> str:
@@ -102,9 +105,20 @@ class FreshData:
         text = codec.Encoder([], lambda value, _: type(value).__name__).dump([*self._nodes])
         return text.replace(json.dumps(str(without))[1:-1], "")
 
-    def restore(self) -> None:
-        for generator, state in self._generators:
+    def restore(self) -> bool:
+        """Tells whether anything had changed."""
+        used = [(one, state) for one, state in self._generators if one.getstate() != state]
+        for generator, state in used:
             generator.setstate(state)
         changed = codec.changes(self._nodes, self._before)[::2]
         originals = dict(self._before) if changed else {}
         codec.apply_changes(self._nodes, [x for n in changed for x in (n, originals[n].copy())])
+        return bool(used or changed)
+
+
+def _kept_by(function: FunctionType) -> Iterator[Any]:
+    yield from function.__defaults__ or ()
+    yield from (function.__kwdefaults__ or {}).values()
+    for cell in function.__closure__ or ():
+        with contextlib.suppress(ValueError):  # It is empty.
+            yield cell.cell_contents

@@ -7,11 +7,13 @@ from grader.course import Question
 from grader.course.exercise import Mistake
 from grader.feedback.findings import Failure
 from grader.judge.copy import FAR, RunningCopy, Setup
-from grader.judge.examiner import Examiner, Outcome, Recording
+from grader.judge.examiner import Examiner
 from grader.judge.explain import Explainer
 from grader.judge.inputs import Drawn
 from grader.judge.kinds.starters import against_the_starter
 from grader.judge.mark import Attempt, Marker
+from grader.judge.outcome import Outcome
+from grader.judge.recording import Recording
 from grader.judge.suite import Check
 from grader.messages import Message
 from grader.records import Finding, QuestionResult, Status, Verdict

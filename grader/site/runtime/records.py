@@ -9,7 +9,7 @@ from typing import NamedTuple
 from grader.course import Exercise
 from grader.feedback.calls import read_calls
 from grader.feedback.findings import callee
-from grader.judge.examiner import Recording
+from grader.judge.recording import Recording
 from grader.wire.frames import Exchange, link_in
 
 SEED = "practice "
