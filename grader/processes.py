@@ -1,5 +1,6 @@
 """Starting our own Python processes, and making sure that none outlives its parent."""
 
+import contextlib
 import os
 import sys
 import threading
@@ -51,3 +52,18 @@ def exit_with(parent_id: int, clean_up: Callable[[], None] = lambda: None) -> No
             os._exit(1)
 
     threading.Thread(target=watch, daemon=True).start()
+
+
+def kill_with_descendants(pid: int) -> None:
+    """The process must have been started in a session of its own, and not yet waited for."""
+    if sys.platform != "win32":
+        with contextlib.suppress(OSError):
+            os.killpg(pid, 9)
+        return
+    import psutil
+
+    with contextlib.suppress(psutil.Error):
+        first = psutil.Process(pid)
+        for process in (first, *first.children(recursive=True)):
+            with contextlib.suppress(psutil.Error):
+                process.kill()

@@ -19,6 +19,7 @@ from threading import Event
 from grader.intake import limits
 from grader.intake.tree import LINK, Node, nest
 from grader.messages import GraderError, Message
+from grader.processes import kill_with_descendants
 from grader.text import decode
 
 # Set when we run inside a hook, these would turn git to the teacher's own repository.
@@ -125,7 +126,8 @@ class Repository:
                         raise GraderError(Message("git.too_slow", seconds=limits.GIT_SECONDS))
             finally:
                 if process.poll() is None:
-                    _end(process)
+                    kill_with_descendants(process.pid)
+                    process.wait()
 
 
 def _environment(*, fetching: bool) -> dict[str, str]:
@@ -159,15 +161,3 @@ def _size(folder: Path) -> int:
             with contextlib.suppress(OSError):  # git renames files as it goes.
                 total += os.path.getsize(os.path.join(parent, name))
     return total
-
-
-def _end(process: subprocess.Popen[bytes]) -> None:
-    """Ends git with the helpers that it started."""
-    import psutil
-
-    with contextlib.suppress(psutil.Error):
-        for child in psutil.Process(process.pid).children(recursive=True):
-            with contextlib.suppress(psutil.Error):
-                child.kill()
-    process.kill()
-    process.wait()

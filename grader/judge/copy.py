@@ -387,14 +387,8 @@ class RunningCopy(Peer):
         super().echo(printed)
 
     def export(self, value: Any, encoder: Encoder) -> Any:
-        kind = type(value)
-        if kind.__module__ == SOLUTION_MODULE and kind.__name__ in self._given:
-            state = (
-                value._asdict() if hasattr(kind, "_asdict") else getattr(value, "__dict__", None)
-            )
-            if state is not None:
-                return encoder.register(value, {"o": [kind.__name__, encoder.tree(state, 1)]})
-        return super().export(value, encoder)
+        is_given = type(value).__module__ == SOLUTION_MODULE and type(value).__name__ in self._given
+        return (is_given and by_its_state(value, encoder)) or super().export(value, encoder)
 
     def own_class(self, name: str) -> Any:
         return shared_class(sys.modules.get(SOLUTION_MODULE), name, self._given)
@@ -411,3 +405,12 @@ def shared_class(solution: object, name: str, given: Collection[str]) -> Any:
     kind = getattr(solution, name, None)
     is_shared = isinstance(kind, type) and (name in given or issubclass(kind, BaseException))
     return kind if is_shared else None
+
+
+def by_its_state(value: Any, encoder: Encoder) -> Any:
+    """How an object of a given class crosses. None if its state cannot be read."""
+    kind = type(value)
+    state = value._asdict() if hasattr(kind, "_asdict") else getattr(value, "__dict__", None)
+    if state is None:
+        return None
+    return encoder.register(value, {"o": [kind.__name__, encoder.tree(state, 1)]})

@@ -80,8 +80,8 @@ class Examiner:
         is_live = self.suite.reads_the_clock or copy.exported or is_too_long
         prints = any(e.returned_nothing and e.detail.printed for e in log)
         # `assume` may turn down every input, and a library's own generator would go unseen.
-        are_tied = check.has_own_fixtures or done.has_left_traces or changes or not inputs
-        are_tied = are_tied or self.suite.steers_the_draw or self.exercise.libraries
+        may_be_tied = self.suite.steers_the_draw or self.exercise.libraries or not inputs
+        are_tied = may_be_tied or check.has_own_fixtures or done.has_left_traces or changes
         replies = [exchange.reply for exchange in log]
         recording = Recording(
             inputs=inputs,

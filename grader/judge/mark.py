@@ -14,7 +14,7 @@ from grader.feedback.loading import finding_without_running, in_doubt, notes_on,
 from grader.judge.copy import Loaded, RunningCopy, Setup
 from grader.judge.examiner import Examiner
 from grader.judge.explain import Explainer
-from grader.judge.kinds.starters import against_the_starter
+from grader.judge.kinds.starters import Starter, against_the_starter, starter_of
 from grader.judge.kinds.written_tests import finding_on_tests
 from grader.judge.outcome import Outcome, digest
 from grader.judge.suite import EXAMPLES
@@ -373,12 +373,16 @@ class Marker:
             question.is_bonus,
             form=self._answers[name].form,
         )
-        return self._with_credit(question, result, attempt.outcomes if attempt else [])
+        if not (question.starter and result.finding and result.lines):
+            return result
+        outcomes = attempt.outcomes if attempt else []
+        checks = [*zip(self._examiner.checks[name], outcomes, strict=False)]
+        passed = {c.test for c, _ in checks} - {c.test for c, outcome in checks if outcome.failure}
+        answer = "\n".join(self._copy.lines[result.lines[0] - 1 : result.lines[1]])
+        return against_the_starter(self._starter(question), result, answer, passed)
 
-    def _with_credit(
-        self, question: Question, result: QuestionResult, outcomes: list[Outcome]
-    ) -> QuestionResult:
-        return against_the_starter(self._examiner, self._copy, question, result, outcomes)
+    def _starter(self, question: Question) -> Starter:
+        return starter_of(self._examiner, question)
 
 
 def _worded(area: str, doubt: str, name: str) -> Message:

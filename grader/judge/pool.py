@@ -14,7 +14,7 @@ from queue import SimpleQueue
 from typing import IO, Any
 
 from grader.messages import GraderError, Message
-from grader.processes import SAME_EVERYWHERE, python_command
+from grader.processes import SAME_EVERYWHERE, kill_with_descendants, python_command
 from grader.sandbox.folders import remove_folder
 
 # These would change what pytest or Hypothesis do, or what an `assert` does.
@@ -73,20 +73,6 @@ def _start(folder: Path, forks: int) -> tuple[subprocess.Popen[bytes], list[_Jud
     return process, [_JudgePipes(process.stdin, process.stdout), *forked]
 
 
-def _kill_with_descendants(pid: int) -> None:
-    if sys.platform != "win32":
-        with contextlib.suppress(OSError):
-            os.killpg(pid, 9)
-        return
-    import psutil
-
-    with contextlib.suppress(psutil.Error):
-        judge = psutil.Process(pid)
-        for process in (judge, *judge.children(recursive=True)):
-            with contextlib.suppress(psutil.Error):
-                process.kill()
-
-
 def _cores() -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return cores or 1
@@ -111,7 +97,7 @@ class Pool:
     def __exit__(self, kind: object, *_: object) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)
         for process in self._processes if kind is not None or not self._judges else ():
-            _kill_with_descendants(process.pid)
+            kill_with_descendants(process.pid)
         for judge in self._started:
             with contextlib.suppress(OSError):
                 judge.requests.close()

@@ -16,7 +16,7 @@ from grader.course.reference import load_reference
 from grader.judge.suite import Check
 from grader.site.public import text_of_the_checks
 from grader.site.runtime.records import Form, Name, Records, Turn, key_of
-from grader.site.runtime.solution import Playback, PracticeSuite, Side
+from grader.site.runtime.solution import Party, Playback, PracticeSuite
 from grader.wire.codec import Nodes
 from grader.wire.errors import SOLUTION_MODULE
 from grader.worker.scratch import Scratch
@@ -105,7 +105,7 @@ class _Recorder(Playback):
         return frame
 
 
-class _Real(Side):
+class _Real(Party):
     def __init__(self, records: Records, recorder: _Recorder) -> None:
         super().__init__(records)
         self._recorder, self._printed = recorder, ""

@@ -18,7 +18,7 @@ from grader.judge.copy import FAR
 from grader.judge.examiner import CHECK_SECONDS, Examiner
 from grader.judge.explain import Explainer
 from grader.judge.inputs import Drawn, NotReplayable
-from grader.judge.kinds.starters import starter_passes
+from grader.judge.kinds.starters import starter_of
 from grader.judge.recording import Recording
 from grader.judge.reference import Reference
 from grader.judge.run_check import CheckRun
@@ -228,7 +228,7 @@ class _Session:
             (question.name, check.test)
             for question in self._asked
             for check in (examiner.checks[question.name] if question.starter else ())
-            if starter_passes(examiner, question.name, check.test)
+            if starter_of(examiner, question).passes(check.test)
         }
 
     def _tells(self, text: str) -> bool:

@@ -241,7 +241,8 @@ def test_wrong_usage(words):
 
 def start_slow_run(folder):
     """Gives the run once a worker is busy with a copy, and that worker."""
-    slow = "open('busy', 'w')\nn = sum(i % 7 for i in range(3_000_000))\n" + RIGHT
+    start = "from time import time\nopen('busy', 'w')\nend = time() + 0.7\n"
+    slow = start + "n = sum(iter(lambda: time() < end, False))\n" + RIGHT
     course_with(folder, {"a.py": slow})
     (temporary := folder / "tmp").mkdir()
     command = [

@@ -6,18 +6,17 @@ reference still passes with the pupil's lines in that place.
 
 import ast
 import contextlib
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
 from functools import cache, lru_cache
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from grader.course import Kind, Question
-from grader.judge.copy import RunningCopy, Setup
+from grader.judge.copy import Setup
 from grader.judge.examiner import Examiner
 from grader.judge.kinds.layout import by_depth, facing, with_the_names_of
-from grader.judge.outcome import Outcome
 from grader.messages import Message
 from grader.records import QuestionResult, Status, Work
 from grader.sandbox.channel import Stopped
@@ -43,27 +42,25 @@ class _Edit(NamedTuple):
         return self.start < other.end and other.start < self.end
 
 
+class Starter(Protocol):
+    def passes(self, test: str, /) -> bool: ...
+
+    def holes_right_in(self, answer: str) -> tuple[int, int]:
+        """How many, and out of how many."""
+
+
 def against_the_starter(
-    examiner: Examiner,
-    copy: RunningCopy,
-    question: Question,
-    result: QuestionResult,
-    outcomes: Sequence[Outcome],
-    passes: Callable[[str], bool] | None = None,
+    starter: Starter, result: QuestionResult, answer: str, passed: Iterable[str]
 ) -> QuestionResult:
-    """A practice site says which tests the starter `passes`, and has no reference for holes."""
-    is_nil = result.status in (Status.MISSING, Status.FORBIDDEN)
-    if is_nil or not (question.starter and result.finding and result.lines):
+    """`passed` are the tests that the answer has passed."""
+    if result.status in (Status.MISSING, Status.FORBIDDEN) or not result.finding:
         return result
     score, hints = result.score, []
-    checks = list(zip(examiner.checks[question.name], outcomes, strict=False))
-    passed = {c.test for c, _ in checks} - {c.test for c, outcome in checks if outcome.failure}
-    if score and all(map(passes or _starter(examiner, question).passes, passed)):
+    if score and all(map(starter.passes, passed)):
         score, hints = 0.0, [Message("document.no_progress")]
-    own = "\n".join(copy.lines[result.lines[0] - 1 : result.lines[1]])
-    right, total = (0, 0) if passes else _starter(examiner, question).holes_right_in(own)
+    right, total = starter.holes_right_in(answer)
     # The last share is for the whole, which does not work yet.
-    if (earned := question.points * right / (total + 1)) > score:
+    if (earned := result.max_score * right / (total + 1)) > score:
         score, hints = earned, [Message("document.holes_right", right=right, total=total)]
     finding = replace(result.finding, hints=(*result.finding.hints, *hints))
     return replace(result, score=score, finding=finding)
@@ -71,14 +68,16 @@ def against_the_starter(
 
 def fails_no_test(examiner: Examiner, name: str) -> bool:
     """For `verify`: any change at all would then earn full marks."""
-    return all(starter_passes(examiner, name, check.test) for check in examiner.checks[name])
+    starter = starter_of(examiner, examiner.exercise.question(name))
+    return all(starter.passes(check.test) for check in examiner.checks[name])
 
 
-def starter_passes(examiner: Examiner, name: str, test: str) -> bool:
-    return _starter(examiner, examiner.exercise.question(name)).passes(test)
+@cache
+def starter_of(examiner: Examiner, question: Question) -> Starter:
+    return _RunningStarter(examiner, question)
 
 
-class _Starter:
+class _RunningStarter:
     def __init__(self, examiner: Examiner, question: Question) -> None:
         self._examiner, self._question = examiner, question
         self._source = examiner.exercise.source.split("\n")
@@ -145,9 +144,6 @@ class _Starter:
             is_allowed = answer.state == WRITTEN and not answer.banned
             return is_allowed and not any(outcome.failure for outcome in outcomes)
         return False
-
-
-_starter = cache(_Starter)
 
 
 def _definition(question: Question, lines: list[Line]) -> list[Line]:

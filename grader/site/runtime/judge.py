@@ -10,7 +10,7 @@ from grader.judge.copy import FAR, RunningCopy, Setup
 from grader.judge.examiner import Examiner
 from grader.judge.explain import Explainer
 from grader.judge.inputs import Drawn
-from grader.judge.kinds.starters import against_the_starter
+from grader.judge.kinds.starters import Starter
 from grader.judge.mark import Attempt, Marker
 from grader.judge.outcome import Outcome
 from grader.judge.recording import Recording
@@ -30,6 +30,17 @@ WAITING, UNDECIDED = "waiting", "undecided"  # As the `behaviour` of a question'
 @dataclass(frozen=True)
 class _Incomplete(Outcome):
     """Some of its inputs could not be judged."""
+
+
+@dataclass(frozen=True)
+class _RecordedStarter:
+    passed: set[str]
+
+    def passes(self, test: str) -> bool:
+        return test in self.passed
+
+    def holes_right_in(self, answer: str) -> tuple[int, int]:
+        return 0, 0  # That takes the reference.
 
 
 class PracticeExaminer(Examiner):
@@ -125,13 +136,9 @@ class PracticeMarker(Marker):
         self._doubts.pop(name, None)
         self._states[name], self._unrun[name] = state, (Status.FAILED, Finding(why))
 
-    def _with_credit(
-        self, question: Question, result: QuestionResult, outcomes: list[Outcome]
-    ) -> QuestionResult:
-        def passes(test: str) -> bool:
-            return (question.name, test) in self._examiner.records.passed_by_starters
-
-        return against_the_starter(self._examiner, self._copy, question, result, outcomes, passes)
+    def _starter(self, question: Question) -> Starter:
+        passed = self._examiner.records.passed_by_starters
+        return _RecordedStarter({test for name, test in passed if name == question.name})
 
     def _with_state(self, result: QuestionResult) -> QuestionResult:
         name, finding = result.name, result.finding

@@ -17,7 +17,7 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 from grader.course.reference import load_reference
-from grader.judge.copy import shared_class
+from grader.judge.copy import by_its_state, shared_class
 from grader.judge.run_check import Unanswered
 from grader.judge.suite import Check, Suite
 from grader.site.runtime.records import SEED, Form, Name, Records, key_of
@@ -31,7 +31,7 @@ from grader.worker.parameters import instance_of
 from grader.worker.scratch import Scratch
 
 
-class Side(Peer):
+class Party(Peer):
     """One end of that conversation. Each end has its own version of the given classes."""
 
     def __init__(self, records: Records) -> None:
@@ -44,10 +44,8 @@ class Side(Peer):
 
     def export(self, value: Any, encoder: Encoder) -> Any:
         name = type(value).__name__
-        if name in self.given and type(value) is self.own_class(name):
-            state = value._asdict() if isinstance(value, tuple) else vars(value)  # type: ignore[attr-defined]
-            return encoder.register(value, {"o": [name, encoder.tree(state, 1)]})
-        return super().export(value, encoder)
+        is_given = name in self.given and type(value) is self.own_class(name)
+        return (is_given and by_its_state(value, encoder)) or super().export(value, encoder)
 
     def resolve(self, tag: str, body: Any, nodes: Nodes) -> Any:
         if tag == "o":
@@ -60,7 +58,7 @@ class Side(Peer):
         return Encoder(nodes, self.export, self.given).dump(values)
 
 
-class Playback(Side):
+class Playback(Party):
     def __init__(self, records: Records, scratch: Scratch) -> None:
         super().__init__(records)
         self.records, self.scratch = records, scratch
