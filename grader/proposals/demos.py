@@ -14,7 +14,8 @@ from grader.course.names import UNCONFIRMED
 from grader.feedback.calls import Call, read_calls, shorten, show
 from grader.feedback.findings import Failure, account_of
 from grader.judge.copy import RunningCopy, Setup
-from grader.judge.examiner import Examiner, Outcome
+from grader.judge.examiner import Examiner
+from grader.judge.outcome import Outcome
 from grader.judge.replay import scene_beside
 from grader.judge.suite import Check
 from grader.proposals.proposal import LONGEST_SHOWN, ruling_name
