@@ -83,6 +83,7 @@ def grade(
     **reports: Any,
 ) -> Job:
     """Starts to grade copies. Each keyword is an option of `grader check`."""
+    from grader.store.additions import with_additions
     from grader.store.request import Request
 
     again = [second_chance] if isinstance(second_chance, str | os.PathLike) else second_chance
@@ -95,6 +96,10 @@ def grade(
         late_penalty=None if late_penalty is None else str(late_penalty),
         second_chance=tuple(os.fspath(path) for path in again),
     )
+    if out and (whole := with_additions(request, Path(out), tell)) != request:
+        return regrade(
+            out, request=whole, course=course, jobs=jobs, sandbox=sandbox, tell=tell, **reports
+        )
     return Job(_steps(request, course, out, reports, jobs, sandbox, tell))
 
 

@@ -8,8 +8,6 @@ from grader import api
 from grader.cli import inputs, outputs
 from grader.cli.common import add_course_option, add_judge_options, tell
 from grader.messages import Message, say
-from grader.store.additions import with_additions
-from grader.store.request import Request
 
 
 def add_options(parser: argparse.ArgumentParser, lang: str) -> None:
@@ -30,7 +28,9 @@ def run(args: argparse.Namespace) -> int:
         else:
             tell(message, args.lang)
 
-    with (job := _start(args, hear)):
+    options = {name: getattr(args, name) for name in ("course", "jobs", "sandbox", "lang", "out")}
+    options |= inputs.options(args) | outputs.options(args)
+    with (job := api.grade(*args.paths, tell=hear, **options)):
         from grader.cli import printing
 
         try:
@@ -40,16 +40,6 @@ def run(args: argparse.Namespace) -> int:
             if job.gradebook:
                 printing.show_marks(args, job.gradebook)
         return printing.conclude(args, job.finish(), notices)
-
-
-def _start(args: argparse.Namespace, hear: api.Tell) -> api.Job:
-    chosen = inputs.options(args)
-    options = {name: getattr(args, name) for name in ("course", "jobs", "sandbox", "lang")}
-    options |= outputs.options(args)
-    asked = Request(tuple(args.paths), **chosen)
-    if args.out and (whole := with_additions(asked, args.out, hear)) != asked:
-        return api.regrade(args.out, request=whole, tell=hear, **options)
-    return api.grade(*args.paths, out=args.out, tell=hear, **chosen, **options)
 
 
 def _with_progress(job: api.Job, title: str) -> Iterable[object]:

@@ -13,6 +13,7 @@ from reports.samples import CODE, missing, to_review
 from support import grader as command
 from support import write_course, write_files
 
+from grader import api
 from grader.grading import Grading
 from grader.starter.launcher import launcher
 
@@ -74,6 +75,8 @@ def test_the_command_line_keeps_what_the_desk_has_added(course, teacher):
     )
     assert "still counts: MODELE Trois - tp.py, un_exemple.py, liste.csv" in done.stderr
     assert marks(course / "results/tp") == {"EXEMPLE Un": 20, "ESSAI Deux": 20, "MODELE Trois": 20}
+    book = api.grade(course / "in", course=course, out=course / "results/tp", jobs=1).finish()
+    assert [entry.mark for entry in book.entries] == [20, 20, 20]
 
 
 def test_a_copy_that_leaves_the_gradebook_is_named(course, capsys):
