@@ -236,9 +236,9 @@ class Marker:
         copy.load(setup, afresh=bool(self._whole.get(question.name)) or setup != Setup())
         loaded, outcomes = copy.loaded, []
         tests = dict.fromkeys((check.test for check in checks), True)
-        for check, outcome in zip(
-            checks, self._examiner.examine(copy, question.name, setup, gives_up), strict=True
-        ):
+        examine = self._examiner.lenient.get(question.name, self._examiner.examine)
+        found = examine(copy, question.name, setup, gives_up)
+        for check, outcome in zip(checks, found, strict=True):
             outcomes.append(outcome)
             tests[check.test] &= outcome.failure is None
             if gives_up and outcome.failure:

@@ -63,6 +63,7 @@ class Judge:
         for key, suite in self._suites.items():
             if key not in self._examiners:
                 self._examiners[key] = Examiner(suite, Reference(lab, suite.exercise))
+                self._examiners[key].stamp = self._stamps[key]
                 self._explainers[key] = Explainer(self._examiners[key])
             self._examiners[key].reference.copy.channel.lab = lab
         return ""

@@ -24,7 +24,9 @@ def stamp_of(suite: Suite) -> bytes:
                 stamp.update(ascii(path.name).encode() + blake2b(path.read_bytes()).digest())
         # What was read before this process started, then whatever loading the checks has read.
         stamp.update(ascii((exercise.name, exercise.source, exercise.checks_source)).encode())
-        stamp.update(suite.data.as_text(without=suite.scratch.folder).encode())
+        # One changes at each run, and the other when a draft becomes the exercise.
+        places = suite.scratch.folder, exercise.checks_path
+        stamp.update(suite.data.as_text(without=places).encode())
     except (OSError, TooBigError):
         stamp.update(os.urandom(16))
     return stamp.digest()

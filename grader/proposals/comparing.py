@@ -1,14 +1,17 @@
 """Holds copies against the proposals. It runs in a judge, once their marks are fixed."""
 
+import contextlib
 import pickle
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property, partial
 from typing import Any
 
+from grader import cache
 from grader.course.names import PLACEHOLDER
 from grader.judge import inputs
 from grader.judge.copy import Diverged, RunningCopy, Setup
 from grader.judge.examiner import CHECK_SECONDS, Examiner
+from grader.judge.outcome import digest
 from grader.judge.suite import Check
 from grader.proposals.demos import Demos, is_a_demo
 from grader.proposals.drawing import draw
@@ -24,8 +27,24 @@ _SECONDS_IN_ALL, _MOST_STOPS, _MOST_REMEMBERED = 6.0, 3, 20_000
 
 
 def drawn(examiner: Examiner, name: str, more: Sequence[list[Any]]) -> bytes:
-    """Pickled here, so that the main process need not import what they are made of."""
-    return pickle.dumps(draw(examiner, name, more))
+    """Pickled here, so that the main process need not import what they are made of.
+
+    Those of an earlier run serve again if the reference still gives their answers.
+    """
+    if not examiner.stamp:
+        return pickle.dumps(draw(examiner, name, more))
+    backend = examiner.reference.copy.channel.lab.sandbox.name
+    key = digest([examiner.stamp.hex(), ascii(("proposals", name, more, backend))])
+    if (kept := cache.recall(key)) and _still_hold(examiner, name, pickle.loads(kept)):
+        return kept
+    cache.keep(key, pickled := pickle.dumps(draw(examiner, name, more)))
+    return pickled
+
+
+def _still_hold(examiner: Examiner, name: str, proposals: list[Proposal]) -> bool:
+    """Having none may have come from a busy machine."""
+    examiner.reference.reload()
+    return bool(proposals) and Comparer(examiner, name, proposals).are_the_references()
 
 
 def install(examiner: Examiner, modes: Mapping[str, str], pickled: Mapping[str, bytes]) -> None:
@@ -40,7 +59,7 @@ def install(examiner: Examiner, modes: Mapping[str, str], pickled: Mapping[str, 
             examiner.proposals[name] = Comparer(examiner, name, proposals, mode).differences
         if mode != FIRM and any(map(is_a_demo, examiner.checks[name])):
             demos = Demos(examiner, name)
-            examiner.examine = demos.examine  # type: ignore[method-assign]
+            examiner.lenient[name] = demos.examine
             examiner.proposals[name] = demos.differences
 
 
@@ -111,6 +130,11 @@ class Comparer:
         found = usual or found
         gravest = min((one.gap for one in found), key=[*Gap].index, default=None)
         return [one for one in found if one.gap is gravest]
+
+    def are_the_references(self) -> bool:
+        with contextlib.suppress(Stopped, Diverged):
+            return not any(self._in_one_batch(self._examiner.reference.copy, None))
+        return False
 
     def _prepare(self, copy: RunningCopy, setup: Setup | None, seconds: float) -> None:
         check = self._examiner.checks[self._name][0]

@@ -28,16 +28,14 @@ class Demos:
 
     def __init__(self, examiner: Examiner, name: str) -> None:
         self._examiner, self._name = examiner, name
-        self._strictly, self._on_proposals = examiner.examine, examiner.proposals.get(name)
+        self._on_proposals = examiner.proposals.get(name)
         self._excused: dict[Setup, list[tuple[Check, Failure]]] = {}  # Of the copy in hand.
 
     def examine(
-        self, copy: RunningCopy, question: str, setup: Setup | None = None, gives_up: bool = False
+        self, copy: RunningCopy, question: str, setup: Setup, gives_up: bool
     ) -> Iterator[Outcome]:
         """The judge `gives_up` where a failed helper may be to blame, and then tries without it."""
-        outcomes = self._strictly(copy, question, setup, gives_up)
-        if question != self._name or setup is None:
-            return outcomes
+        outcomes = self._examiner.examine(copy, question, setup, gives_up)
         self._excused.pop(setup, None)
         if gives_up:
             return outcomes

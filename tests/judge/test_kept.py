@@ -97,3 +97,30 @@ def test_inputs_are_drawn_once_and_damaged_ones_again(tmp_path, monkeypatch):
         assert damaged != whole
         entry.write_bytes(damaged)
         assert (graded.marks(), entry.read_bytes()) == (MARKS, whole)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="a new cache would build the wasm component")
+def test_proposals_are_drawn_once_and_again_if_the_reference_answers_otherwise(
+    tmp_path, monkeypatch
+):
+    monkeypatch.setenv("GRADER_CACHE", str(tmp_path / "cache"))
+    outside = tmp_path / "factor.txt"  # No key holds it, and no test depends on it.
+    solution = (
+        f"def fois(x):\n    return 2 * x if x == 4 else x * int(open({str(outside)!r}).read())\n"
+    )
+    checks = "PROPOSALS = 'ask'\ndef test_fois(student):\n    assert student.fois(4) == 8\n"
+    course = write_course(tmp_path / "course", fois={"solution.py": solution, "checks.py": checks})
+    write_files(tmp_path, {"in/ana.py": COPIES["in/right.py"]})
+
+    def status_with(factor):
+        outside.write_text(factor)
+        with grader.grade(tmp_path / "in", course=course, jobs=1, sandbox="none") as job:
+            return [result.status for result in job]
+
+    assert status_with("2") == ["graded"]
+    (entry,) = (tmp_path / "cache/inputs").iterdir()
+    whole, written = entry.read_bytes(), entry.stat().st_mtime_ns
+    assert (status_with("2"), entry.stat().st_mtime_ns) == (["graded"], written)
+    entry.write_bytes(whole[:-9])
+    assert status_with("2") == ["graded"]
+    assert status_with("3") == ["review"]

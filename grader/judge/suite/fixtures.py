@@ -100,10 +100,12 @@ class FreshData:
             return chain((held[name] for name in held if name != _BOOKKEEPING), own)
         return ()
 
-    def as_text(self, without: Path) -> str:
-        """All its plain values. `without` is a folder whose name changes at each run."""
+    def as_text(self, without: Iterable[Path]) -> str:
+        """All its plain values, less some paths that say nothing of them."""
         text = codec.Encoder([], lambda value, _: type(value).__name__).dump([*self._nodes])
-        return text.replace(json.dumps(str(without))[1:-1], "")
+        for path in without:
+            text = text.replace(json.dumps(str(path))[1:-1], "")
+        return text
 
     def restore(self) -> bool:
         """Tells whether anything had changed."""
