@@ -157,6 +157,7 @@ class Comparer:
                     self._known.clear()
                 copy.fetched, copy.position = list(map(Exchange, requests, own)), 0
                 copy.forget_remotes(0)
+                copy.unlink()
                 self._known[key] = _difference(proposal, copy)
             if difference := self._known[key]:
                 yield difference
