@@ -45,6 +45,8 @@ def strays(
         for index in range(len(shape.samples[0].step.args)):
             for needs, change in breaches(start, index, clues):
                 group = [stray for parent in parents for stray in _changed(parent, index, change)]
+                if needs is not Needs.A_BRANCH:
+                    group = [s for s in group if _keeps_its_counts(start, s.term.step.args)]
                 group = [*{written(stray.term): stray for stray in group}.values()]
                 yield needs, Random(0).sample(group, min(len(group), _MOST_EACH))
 
@@ -55,6 +57,12 @@ def _changed(parent: Made, index: int, change: _Change) -> Iterator[Stray]:
         for new in (new for new in change(args[index], args) if new != args[index]):
             step = replace(parent.step, args=[*args[:index], new, *args[index + 1 :]])
             yield Stray(replace(parent, step=step), parent)
+
+
+def _keeps_its_counts(start: Arguments, args: list[Any]) -> bool:
+    """To break another pattern must not also ask for 4 neighbours out of 3."""
+    lost = (fact for fact, holds in start.facts(args).items() if not holds and fact in start.kept)
+    return not any(isinstance(fact, tuple) and fact[0] == "count" for fact in lost)
 
 
 def _if_few(start: Arguments, needs: Needs = Needs.AN_ANSWER) -> Needs:

@@ -48,6 +48,12 @@ CASES = {
         "[n for n in t if n <= 32]",
         "[n for n in t if n < 32]",
     ),
+    "a count that is also an item": (
+        "sum(t[:x])",
+        ["[1, 2, 3], 3", "[1, 2, 3], 2"],
+        "sum(t[: t.index(x) + 1])",
+        "sum(t[i] for i in range(x))",
+    ),
     "hours": ("t // 3600, t % 3600", ["125"], "0, t", "divmod(abs(t), 3600)"),
     "zero": ("2 ** t", ["3"], "max(2, 2 ** t)", "1 << t"),
     "negative": ("-t if t < 0 else t", ["3"], "t", "abs(t)"),
