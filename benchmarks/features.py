@@ -15,6 +15,7 @@ FEATURES = {
     "one": timings.one_copy,
     "loops": timings.loops,
     "late": timings.late_copy,
+    "imported": timings.imported,
     "floor": timings.floor,
     "notebooks": timings.notebooks,
     "git": timings.repositories,

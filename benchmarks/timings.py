@@ -1,15 +1,17 @@
 """How long each feature takes."""
 
+import re
 import shutil
 import sys
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import product
 from operator import lt
 from statistics import median
 
 import hand_in
-from copies import Copy, derived_copies, lesson_copies, warm_up_copy
-from grading import forget_inputs, grade, warm_up
+from copies import LESSON, Copy, derived_copies, lesson_copies, warm_up_copy
+from grading import check, forget_inputs, grade, warm_up
 from lesson import TESTS, write_kit
 from measure import CORES, GRADER, ROOT, fresh_folder, run, seconds, timed
 from peers import PEERS, PLAIN_PYTEST
@@ -72,6 +74,28 @@ def late_copy(sizes: Sizes) -> Iterator[Row]:
                 alone.append(grade(copies[end - 1 : end], "--out", "results")[0].wall)
         yield Row(f"{count} copies again, with a new one", seconds(again))
         yield Row("that copy alone, from cold", seconds(alone))
+
+
+def imported(sizes: Sizes) -> Iterator[Row]:
+    """The lesson as a teacher would bring it, with its docstrings' examples for only tests."""
+    source = Course(ROOT).exercise(LESSON).source.partition("def afficher_nuage")[0]
+    with fresh_folder() as course:
+        (course / "solutions").mkdir()
+        (course / "tp.py").write_text(re.sub(r"(?m)^# grader:.*", "", source), "utf-8")
+        shutil.copy(ROOT / "data" / "pokemon.csv", course)
+        run(GRADER, "new", LESSON, "--from", "tp.py", cwd=course)
+        for count, warm in product((sizes.copies, sizes.large), (False, True)):
+            copies = lesson_copies(count)
+            with fresh_folder() as folder:
+                options = *hand_in.scripts(copies, folder), "--course", course
+                runs = [check(*options, warm=warm) for _ in range(sizes.repeat)]
+            right = [runs[0][1][copy.name] for copy in copies if not copy.is_wrong]
+            short = sum(r["status"] != "graded" or r["score"] < r["max_score"] for r in right)
+            yield Row(
+                f"made by `new`: {count} copies, {'warm' if warm else 'cold'}",
+                f"{seconds([timing.wall for timing, _ in runs])}; right copies in doubt: {short}",
+                is_fault=bool(short),
+            )
 
 
 def floor(sizes: Sizes) -> Iterator[Row]:
