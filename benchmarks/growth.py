@@ -12,7 +12,7 @@ from typing import NamedTuple
 from measure import GRADER, ROOT, fresh_folder, machine, print_header, print_row, run, timed
 
 from grader import api
-from grader.desk.server import Server
+from grader.desk.server import DeskServer
 from grader.desk.state import Desk
 
 sys.path.insert(0, str(ROOT / "tests"))
@@ -86,7 +86,7 @@ def _cases(folder: Path, size: Size) -> Iterator[tuple[str, Callable[[], object]
     api.grade(course / "class", course=course, exercise="tp0", out=course / "tp", jobs=1).finish()
     yield "`report`", lambda: command("report", "tp")
     yield "`api.report`", lambda: api.report(course / "tp")
-    with Server(Desk(course, "en")) as server:
+    with DeskServer(Desk(course, "en")) as server:
         teacher = Teacher(server.entrance)
         yield "desk: exercises", lambda: teacher.click("Exercises")
         yield "desk: one exercise", lambda: teacher.click("tp0")

@@ -9,7 +9,7 @@ from statistics import median
 from copies import lesson_copies
 from measure import ROOT, fresh_folder, machine, print_header, print_row
 
-from grader.desk.server import Server
+from grader.desk.server import DeskServer
 from grader.desk.state import Desk
 from grader.starter.new_course import start_course
 
@@ -34,7 +34,7 @@ def measure(count: int) -> dict[str, float]:
     files = {f"class/{copy.name}.py": copy.text for copy in copies}
     with fresh_folder() as course:
         start_course(course, (), "en")
-        with Server(Desk(course, "en")) as server:
+        with DeskServer(Desk(course, "en")) as server:
             teacher = Teacher(server.entrance).send("Grade a class", title="tp", copies=files)
             times = {"Grade every copy again": timed(lambda: _again(teacher))}
             added = {"how": "late", "copies": {f"{late.name}.py": late.text}}

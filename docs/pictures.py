@@ -16,7 +16,7 @@ from pathlib import Path
 from playwright.sync_api import Page, expect, sync_playwright
 
 from grader import api
-from grader.desk.server import Server
+from grader.desk.server import DeskServer
 from grader.desk.state import Desk
 
 IMAGES = Path(__file__).parent / "images"
@@ -161,7 +161,7 @@ def main() -> None:
         api.grade(course / "examples/class", course=course, out=report, lang="en").finish()
         page.goto((report / "index.html").as_uri())
         take(page, "class-report", 800)
-        with Server(Desk(course, "fr")) as server:
+        with DeskServer(Desk(course, "fr")) as server:
             page.goto(server.entrance)
             bring_a_lesson(page, course)
             grade(page, course)

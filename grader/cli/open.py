@@ -17,11 +17,11 @@ def add_options(parser: argparse.ArgumentParser, lang: str) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from grader.desk.server import Server
+    from grader.desk.server import DeskServer
     from grader.desk.state import Desk
 
     desk = Desk(own_course(args).root, args.lang, args.jobs, args.sandbox)
-    with Server(desk) as server, suppress(KeyboardInterrupt):
+    with DeskServer(desk) as server, suppress(KeyboardInterrupt):
         show(Message("desk.listening", address=server.entrance), args.lang)
         if not args.no_browser:
             server.open_browser()

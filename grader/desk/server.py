@@ -18,7 +18,7 @@ from grader.desk.state import Desk
 from grader.desk.uploads import MOST_BYTES
 
 
-class Server:
+class DeskServer:
     def __init__(self, desk: Desk, port: int = 0) -> None:
         self.desk = desk
         listener = socket.socket()

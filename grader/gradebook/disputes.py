@@ -9,7 +9,7 @@ from grader.records import CopyStatus, Difference, Gap
 
 
 @dataclass(frozen=True)
-class Answer:
+class SharedAnswer:
     got: str
     gap: Gap
     entries: tuple[Entry, ...]
@@ -22,7 +22,7 @@ class Dispute:
     call: str
     expected: str
     line: str  # The test to paste into checks.py, if the copies are wrong.
-    answers: tuple[Answer, ...]  # The most frequent first.
+    answers: tuple[SharedAnswer, ...]  # The most frequent first.
 
     @property
     def entries(self) -> list[Entry]:
@@ -45,11 +45,11 @@ def open_disputes(entries: Iterable[Entry]) -> list[Dispute]:
     return sorted(disputes, key=lambda d: (d.exercise, d.question, -len(d.entries), d.line))
 
 
-def _answers(differences: list[tuple[Entry, Difference]]) -> tuple[Answer, ...]:
+def _answers(differences: list[tuple[Entry, Difference]]) -> tuple[SharedAnswer, ...]:
     groups: dict[tuple[str, Gap], dict[Entry, None]] = {}
     for entry, one in differences:
         groups.setdefault((one.got, one.gap), {})[entry] = None
-    answers = (Answer(got, gap, tuple(entries)) for (got, gap), entries in groups.items())
+    answers = (SharedAnswer(got, gap, tuple(entries)) for (got, gap), entries in groups.items())
     return tuple(sorted(answers, key=lambda answer: -len(answer.entries)))
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from grader.gradebook.book import Column, Gradebook
-from grader.gradebook.disputes import Answer
+from grader.gradebook.disputes import SharedAnswer
 from grader.gradebook.entry import Entry
 from grader.gradebook.marks import WHOLE, Decision, Marked, MarkedCopy
 from grader.gradebook.scale import hundredths
@@ -216,7 +216,7 @@ class Words:
             return [self("copy_review")]
         return list(dict.fromkeys(alerts))
 
-    def answering(self, answer: Answer) -> str:
+    def answering(self, answer: SharedAnswer) -> str:
         """Such as "3 copies answer". The value comes after it."""
         count = len(answer.entries)
         return self(f"{'many' if count > 1 else 'one'}_{answer.gap}", count=count)

@@ -12,7 +12,7 @@ def seed_everything() -> None:
         numpy_random.seed(0)
 
 
-class Chance:
+class SeededChance:
     """Makes `random.seed()` and `random.Random()` take 1, 2, 3... instead of real noise."""
 
     def __init__(self) -> None:

@@ -27,7 +27,7 @@ from grader.wire.errors import SOLUTION_MODULE, Refusal, contents_of
 from grader.wire.frames import BATCH, NOTICE, Detail, batch, requests_in, unpack
 from grader.wire.peer import Peer
 from grader.worker import withheld
-from grader.worker.chance import Chance
+from grader.worker.chance import SeededChance
 from grader.worker.console import Console
 from grader.worker.endless import Loops
 from grader.worker.following import Follower
@@ -113,7 +113,7 @@ class Server(Peer):
         time.sleep = _disguised(time.sleep, self._sleep)
         # No sandbox lets a copy change a file's mode, which `shutil.copy` would try.
         shutil.copymode = shutil.copystat = lambda *args, **kwargs: None
-        self._chance = Chance()
+        self._chance = SeededChance()
         sys.argv, sys.path[:0] = ["copy.py"], [os.getcwd()]
         sys.setrecursionlimit(withheld.RECURSION_LIMIT)
         warnings.simplefilter("ignore")

@@ -6,7 +6,7 @@ import pytest
 from desk.teacher import Teacher
 from support import DOUBLE, write_course
 
-from grader.desk.server import Server
+from grader.desk.server import DeskServer
 from grader.desk.state import Desk
 
 
@@ -18,7 +18,7 @@ def course(tmp_path):
 @pytest.fixture
 def serve(course):
     with ExitStack() as stack:
-        yield lambda lang="en": stack.enter_context(Server(Desk(course, lang, jobs=1)))
+        yield lambda lang="en": stack.enter_context(DeskServer(Desk(course, lang, jobs=1)))
 
 
 @pytest.fixture
