@@ -214,6 +214,7 @@ class Difference:
     got: str
     gap: Gap
     line: str  # The test to paste into checks.py, if the copy is wrong.
+    is_a_demo: bool = False  # Its input is the teacher's own.
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """All that needs a person in one assignment, and what each ruling does."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from grader.desk.rewording import for_the_desk
@@ -65,15 +65,20 @@ def dispute_key(dispute: Dispute) -> str:
     return key_of(dispute.line, *(entry.version for entry in dispute.entries))
 
 
-def disputed_answers(dispute: Dispute) -> list[Target]:
+def settled_answers(dispute: Dispute, fine: Collection[str]) -> list[Target]:
+    """Those of a dispute that have no difference left, once these lines are called fine."""
     return [
         Target(entry, copy, question.name)
         for entry in dispute.entries
         for copy in entry.copies
         for question in copy.disputed
-        if copy.exercise == dispute.exercise
-        and dispute.line in (d.line for d in question.differences)
+        if (copy.exercise, question.name) == (dispute.exercise, dispute.question)
+        and all(one.line in fine for one in question.differences)
     ]
+
+
+def still_to_ask(disputes: Sequence[Dispute], fine: Collection[str]) -> list[Dispute]:
+    return [one for one in disputes if one.line not in fine or settled_answers(one, fine)]
 
 
 def _reasons(entry: Entry) -> set[str]:

@@ -104,6 +104,10 @@ class Entry(Marked):
         return any(copy.awaits_points and copy.status is CopyStatus.REVIEW for copy in copies)
 
     @property
+    def losing(self) -> dict[str, str]:
+        return {one: name for copy in self.kept.parts for one, name in copy.losing.items()}
+
+    @property
     def earned(self) -> float | None:
         return self.kept.earned
 
@@ -150,6 +154,7 @@ class Entry(Marked):
         if self.status is not CopyStatus.REVIEW:
             return []
         reasons = [reason for copy in self.copies_to_review for reason in copy.reasons]
+        reasons += self.contradictions
         for attempt in (attempt for attempt in self.attempts if attempt.is_mixed):
             names = (c.exercise for c in attempt.parts + attempt.others if c.is_recognised)
             reasons.append(Message("report.mixed_versions", names=", ".join(names)))

@@ -33,6 +33,7 @@ class Override:
     comment: str = ""
     outdated: bool = False  # The copy has changed since the teacher wrote this.
     sets_exercise: bool = False  # The teacher said which exercise the copy answers.
+    allows: frozenset[str] = frozenset()  # The disputed answers that an `ok` was said of.
 
     @property
     def changes_points(self) -> bool:
@@ -97,6 +98,18 @@ class Marked(ABC):
     def awaits_points(self) -> bool:
         """An answer is still to mark by hand, which a mere "ok" would count for 0 unread."""
 
+    @property
+    @abstractmethod
+    def losing(self) -> dict[str, str]:
+        """The questions that lose points to the checks, each by its `answer_id`."""
+
+    @cached_property
+    def contradictions(self) -> list[Message]:
+        """The teacher has said that an answer is right too, and then added a test that it fails."""
+        allowed = {one for override in self.overrides.values() for one in override.allows}
+        names = (name for one, name in self.losing.items() if one in allowed) if allowed else ()
+        return [Message("disputes.contradicted", name=name) for name in names]
+
     def override(self, name: str = WHOLE) -> Override:
         return self.overrides.get(name, NO_OVERRIDE)
 
@@ -107,10 +120,16 @@ class Marked(ABC):
             return CopyStatus.MISSING
         if isinstance(whole.points, float):
             return CopyStatus.GRADED
-        # These vouch for the copy that the teacher saw, not for a later one.
-        if whole.points is Decision.CONFIRMED and not whole.outdated and not self.awaits_points:
+        if self.is_confirmed(WHOLE) and not self.awaits_points:
             return CopyStatus.GRADED
-        return CopyStatus.REVIEW if whole.sets_exercise and whole.outdated else self.found
+        is_in_doubt = self.contradictions or (whole.sets_exercise and whole.outdated)
+        return CopyStatus.REVIEW if is_in_doubt else self.found
+
+    def is_confirmed(self, name: str) -> bool:
+        """An `ok` vouches for what the teacher saw: neither a later copy, nor a later loss."""
+        override = self.override(name)
+        stands = override.points is Decision.CONFIRMED and not override.outdated
+        return stands and override.allows.isdisjoint(self.losing)
 
     @cached_property
     def unbounded(self) -> float | None:
@@ -185,7 +204,19 @@ class MarkedCopy(Marked):
         ruled = [q.name for q in self.result.questions if q.differences and q not in self.disputed]
         settled = [Message(DISPUTED, name=name) for name in ruled]
         others = [r for r in self.result.review if r.key != TO_MARK and r not in settled]
-        return others + [Message(TO_MARK, names=names)] * bool(names)
+        return others + self.contradictions + [Message(TO_MARK, names=names)] * bool(names)
+
+    def answer_id(self, question: QuestionResult) -> str:
+        return f"{self.place}.{question.name} {self.version}"
+
+    @property
+    def losing(self) -> dict[str, str]:
+        return {
+            self.answer_id(question): question.name
+            for question in self.result.questions
+            if question.status is not Status.PASSED
+            if not self.override(question.name).changes_points
+        }
 
     @property
     def awaits_points(self) -> bool:

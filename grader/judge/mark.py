@@ -22,7 +22,7 @@ from grader.messages import Message, catalogue
 from grader.records import CopyStatus, Finding, QuestionResult, Status, Verdict, Work
 from grader.sandbox.channel import Lost, Stopped, despite_kills
 from grader.source.outline import ABSENT, WRITTEN
-from grader.source.readings import Reading
+from grader.source.readings import ECHOES, Reading
 from grader.wire.errors import raised
 
 _EXAMPLES_SHARE = 0.25
@@ -287,8 +287,8 @@ class Marker:
         self, question: Question, best: Attempt, attempts: list[Attempt], readings: list[Reading]
     ) -> Iterator[str]:
         """Why a question that has lost points may not deserve to."""
-        if any(attempt.share > best.share for attempt in attempts):
-            yield "rival"
+        for better in (attempt for attempt in attempts if attempt.share > best.share):
+            yield "echo" if ECHOES in better.setup.reading.keyboard else "rival"
         if best.status is Status.FORBIDDEN:
             return
         for attempt in (a for a in attempts if a.setup.reading.imported is not None):

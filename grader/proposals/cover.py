@@ -1,7 +1,10 @@
 """Chooses the few inputs to put to the teacher. No mark and no status depends on the choice."""
 
+import ast
+import contextlib
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from grader.records import Difference, Result
 
@@ -24,6 +27,38 @@ def fewest(copies: Iterable[Sequence[Difference]]) -> list[str]:
     return chosen
 
 
+def _worth_asking(copies: Sequence[Sequence[Difference]]) -> set[str]:
+    """A harmless difference must not hide another: each method has its own questions."""
+    by_method: dict[str, dict[int, list[Difference]]] = {}
+    for index, own in enumerate(copies):
+        for one in own:
+            by_method.setdefault(_last_called(one.call), {}).setdefault(index, []).append(one)
+    return {line for own in by_method.values() for line in _demos_first([*own.values()])}
+
+
+def _demos_first(copies: Sequence[Sequence[Difference]]) -> list[str]:
+    """A demo's input is sure to be allowed, and another answer to it is often right too.
+
+    So a copy that differs more widely than the mildest with that answer gets a second question.
+    """
+    on_demos = fewest([one for one in own if one.is_a_demo] for own in copies)
+    rest = [own for own in copies if not any(one.is_a_demo for one in own)]
+    for line in on_demos:
+        alike = [own for own in copies if any(one.line == line for one in own)]
+        mildest = {one.line for one in min(alike, key=len)}
+        rest += [[one for one in own if one.line not in mildest] for own in alike]
+    return on_demos + fewest(rest)
+
+
+@lru_cache(4096)
+def _last_called(call: str) -> str:
+    with contextlib.suppress(SyntaxError, ValueError, RecursionError):
+        match ast.parse(call).body:
+            case [*_, ast.Expr(ast.Call(callee) | callee)]:
+                return str(getattr(callee, "attr", None) or getattr(callee, "id", ""))
+    return ""
+
+
 def narrowed(results: Sequence[Result]) -> list[Result]:
     """Each disputed answer keeps its differences on the chosen inputs only."""
     groups: dict[tuple[str | None, str], list[Sequence[Difference]]] = {}
@@ -31,7 +66,7 @@ def narrowed(results: Sequence[Result]) -> list[Result]:
         for question in result.questions:
             key = result.submission.exercise, question.name
             groups.setdefault(key, []).append(question.differences)
-    chosen = {key: fewest(group) for key, group in groups.items()}
+    chosen = {key: _worth_asking(group) for key, group in groups.items()}
 
     def narrow(result: Result) -> Result:
         questions = []

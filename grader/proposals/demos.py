@@ -18,8 +18,9 @@ from grader.judge.examiner import Examiner
 from grader.judge.outcome import Outcome
 from grader.judge.replay import scene_beside
 from grader.judge.suite import Check
-from grader.proposals.proposal import LONGEST_SHOWN, ruling_name
+from grader.proposals.proposal import LONGEST_SHOWN, has_an_order, ruling_name
 from grader.records import Difference, Gap
+from grader.source.outline import Answer
 from grader.wire.errors import raised
 
 
@@ -41,17 +42,18 @@ class Demos:
             return outcomes
         found = list(zip(self._examiner.checks[question], outcomes, strict=True))
         failed = [(check, outcome.failure) for check, outcome in found if outcome.failure]
-        if not failed or not self._may_be_right(failed):
+        if not failed or not self._may_be_right(failed, copy.outline.answers[question]):
             return (outcome for _, outcome in found)
         self._excused[setup] = failed
         return (replace(outcome, failure=None) for _, outcome in found)
 
-    def _may_be_right(self, failed: list[tuple[Check, Failure]]) -> bool:
+    def _may_be_right(self, failed: list[tuple[Check, Failure]], answer: Answer) -> bool:
         if not all(is_a_demo(check) and not _has_crashed(failure) for check, failure in failed):
             return False
         passes_one = len(failed) < sum(map(is_a_demo, self._examiner.checks[self._name]))
+        recordings = self._examiner.recordings
         return passes_one or any(
-            _answers(call, self._examiner.recordings[check.name].prints)
+            _answers(call, recordings[check.name].prints, answer)
             for check, failure in failed
             for call in read_calls(failure.log)
         )
@@ -59,11 +61,10 @@ class Demos:
     def differences(
         self, copy: RunningCopy, setup: Setup, failed: Collection[str]
     ) -> list[Difference]:
-        """A demo's input is sure to be allowed, so it comes before any of ours."""
-        if excused := self._excused.get(setup):
-            found = [self._difference(check, failure) for check, failure in excused]
-            return [one for one in found if one.gap is Gap.VALUE] or found
-        return self._on_proposals(copy, setup, {*failed}) if self._on_proposals else []
+        """Those on demos first. Another order must not hide a graver difference."""
+        found = [self._difference(*excused) for excused in self._excused.get(setup, ())]
+        found += self._on_proposals(copy, setup, {*failed}) if self._on_proposals else []
+        return [one for one in found if one.gap is not Gap.ORDER] or found
 
     def _difference(self, check: Check, failure: Failure) -> Difference:
         exercise = self._examiner.exercise
@@ -74,9 +75,9 @@ class Demos:
         got, wanted = _given(own), _given(right)
         is_reordered = got != wanted and same_in_any_order(got, wanted)
         # To rule out other items must not rule out another order, which has its own dispute.
-        line = self._confirming(check, not is_reordered and any(map(_has_an_order, wanted)))
+        line = self._confirming(check, not is_reordered and any(map(has_an_order, wanted)))
         gap = Gap.ORDER if is_reordered else Gap.VALUE
-        return Difference(call, _text(right), _text(own), gap, line)
+        return Difference(call, _text(right), _text(own), gap, line, is_a_demo=True)
 
     def _confirming(self, check: Check, any_order: bool) -> str:
         """The same test under a name that makes it firm, on one line."""
@@ -101,10 +102,11 @@ def _has_crashed(failure: Failure) -> bool:
     return failure.is_in_the_call and not is_a_look
 
 
-def _answers(call: Call, must_print: bool) -> bool:
-    """Unlike an empty body, or a `print` in place of a `return`."""
-    gives = call.value is not None or call.after != call.arguments
-    return bool(call.printed.strip()) if must_print else gives
+def _answers(call: Call, must_print: bool, answer: Answer) -> bool:
+    """Unlike an empty body, or a `print` in place of a `return`. `None` may stand for "absent"."""
+    if must_print:
+        return bool(call.printed.strip())
+    return call.value is not None or call.after != call.arguments or answer.returns_a_value
 
 
 def _given(call: Call | None) -> list[Any]:
@@ -112,12 +114,6 @@ def _given(call: Call | None) -> list[Any]:
     if call and call.value is None and not call.printed:
         return call.results
     return [call.value] if call else []
-
-
-def _has_an_order(value: Any) -> bool:
-    if isinstance(value, dict):
-        return any(map(_has_an_order, value.values()))
-    return isinstance(value, list | tuple) and (len(value) > 1 or any(map(_has_an_order, value)))
 
 
 def _in_any_order(test: ast.expr) -> None:

@@ -119,19 +119,22 @@ class Proposal:
 
     def difference(self, gap: Gap, got: str) -> Difference:
         expected = self.expected.text(self.input.looks)
-        return Difference(self.input.shown, expected, got, gap, self.line)
+        return Difference(self.input.shown, expected, got, gap, self.line(gap))
 
-    @property
-    def line(self) -> str:
-        """A whole test, which needs nothing from the rest of `checks.py`."""
+    def line(self, gap: Gap) -> str:
+        """A whole test, which needs nothing from the rest of `checks.py`.
+
+        To rule out other items must not rule out another order, which has its own dispute.
+        """
         one, right = self.input, self.expected
+        in_order = gap is Gap.ORDER
         steps = [*one.setup, *["capsys.readouterr()"] * (one.looks.output and bool(one.setup))]
         steps.append(
-            f"assert {one.call} == {_wanted(right.value, one.looks.order)}"
+            f"assert {one.call} == {_wanted(right.value, in_order)}"
             if one.looks.value
             else one.call
         )
-        steps += [f"assert {name} == {_wanted(value)}" for name, value in right.changed.items()]
+        steps += [f"assert {n} == {_wanted(v, in_order)}" for n, v in right.changed.items()]
         if one.looks.output:
             steps.append(
                 f"assert capsys.readouterr().out == nearly({right.printed!r}, printed=True)"
@@ -142,8 +145,14 @@ class Proposal:
         return f"def {one.test_name}(student{', capsys' * one.looks.output}): {body}"
 
 
-def _wanted(value: Any, in_order: bool = True) -> str:
+def has_an_order(value: Any) -> bool:
+    if isinstance(value, dict):
+        return any(map(has_an_order, value.values()))
+    return isinstance(value, list | tuple) and (len(value) > 1 or any(map(has_an_order, value)))
+
+
+def _wanted(value: Any, in_order: bool) -> str:
     text = str(written(value))
-    if not in_order:
+    if not in_order and has_an_order(value):
         return f"nearly({text}, any_order=True)"
     return f"nearly({text})" if has_floats(text) else text

@@ -165,7 +165,7 @@ class Words:
                 yield self("points_changed", points=points, automatic=self.number(automatic))
         elif override.points is Decision.ABSENT:
             yield self("marked_absent")
-        elif override.points is Decision.CONFIRMED and not override.outdated:
+        elif marked.is_confirmed(name):
             yield self("confirmed")
         if override.adjustment:
             key = "points_added" if override.adjustment > 0 else "points_removed"

@@ -11,7 +11,7 @@ from grader.source.readings import readings
 from grader.source.rules import line_of_use, may_use
 from grader.source.sameness import form_of
 from grader.source.script import Asked, Script, does_nothing
-from grader.source.signs import return_that_ends_a_loop, returns_one_literal
+from grader.source.signs import return_that_ends_a_loop, returns_a_value, returns_one_literal
 from grader.source.slips import Slip, resembles, slips_in, stray_body
 from grader.source.statements import Statement
 
@@ -31,6 +31,7 @@ class Answer(NamedTuple):
     unmet: str = ""  # A required construct that it does not even contain.
     early_return: int | None = None
     is_literal: bool = False  # It can return only one value.
+    returns_a_value: bool = False  # It is a function with such a `return`, wherever that stands.
     tests_types: bool = False
     form: str = ""  # See sameness.py.
     stray_test: int = 0  # The line of a test that stands outside the function meant to hold it.
@@ -157,6 +158,7 @@ def _answer(
         is_literal=question.kind == "function"
         and returns_one_literal(last.nodes, BUILTINS.union(script.binders, script.given))
         and last.is_definition,
+        returns_a_value=question.kind == "function" and returns_a_value(last.nodes),
         tests_types="type" in used,
         form=form_of(script, reach),
     )

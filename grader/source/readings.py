@@ -12,11 +12,12 @@ from typing import NamedTuple
 from grader.source.names import BUILTINS, roots
 from grader.source.programs import KEYBOARD, programs
 from grader.source.script import Asked, Script
-from grader.source.signs import pauses_in
+from grader.source.signs import pauses_in, shown_by_cells
 from grader.source.statements import Statement
 
 # What the keyboard may do for a run that asks for more than a check has typed.
 ENDS, SKIPS_PAUSES, GUESSES = "ends", "skips pauses", "guesses"
+ECHOES = "echoes"  # A cell's last value counts as printed, as the notebook shows it.
 _MOST_PLACES = 4
 
 
@@ -60,6 +61,8 @@ def readings(script: Script, question: Asked, also: Collection[str] = ()) -> lis
         pauses = [(), (SKIPS_PAUSES,)][: 1 + bool(pauses_in(script.statements))]
         guesses = [r._replace(keyboard=(ENDS, GUESSES), is_rival=True) for r in found[:2]]
         found = [r._replace(keyboard=(ENDS, *pause)) for r in found for pause in pauses] + guesses
+    if question.kind == "program" and len(script.cells) > 1 and shown_by_cells(script.statements):
+        found += [r._replace(keyboard=(*r.keyboard, ECHOES), is_rival=True) for r in found[:2]]
     distinct: dict[object, Reading] = {}
     for reading in sorted(found, key=lambda reading: reading.is_rival):
         distinct.setdefault((reading.imported, reading.program, reading.keyboard), reading)

@@ -22,11 +22,28 @@ def pauses_in(statements: Sequence[Statement]) -> set[int]:
     return lines
 
 
+def shown_by_cells(statements: Iterable[Statement]) -> dict[Statement, ast.expr]:
+    """The expressions that end a cell, whose value a notebook displays."""
+    last = {statement.cell: statement for statement in statements}.values()
+    found = {s: s.node.value for s in last if s.code and isinstance(s.node, ast.Expr)}
+    return {s: e for s, e in found.items() if getattr(getattr(e, "func", e), "id", "") != "print"}
+
+
 def texts_in(statements: Iterable[Statement]) -> set[str]:
     """The words that they spell out."""
     nodes = (node for s in statements for node in s.nodes)
     texts = (node.value for node in nodes if isinstance(node, ast.Constant))
     return {text.strip() for text in texts if isinstance(text, str) and any(map(str.isalpha, text))}
+
+
+def returns_a_value(nodes: Iterable[ast.AST]) -> bool:
+    for node in nodes:
+        match node:
+            case ast.Return(None | ast.Constant(None) | ast.Call(ast.Name("print"))):
+                pass
+            case ast.Return():
+                return True
+    return False
 
 
 def returns_one_literal(nodes: Sequence[ast.AST], defined: Collection[str]) -> bool:

@@ -45,6 +45,9 @@ class State:
     moodle: dict[str, list[float]] = field(default_factory=dict)
     # By pupil: what their `exercise` cell has held with no other meaning than to name a copy.
     exercises: dict[str, list[str]] = field(default_factory=dict)
+    # By pupil: the answers that the reports show as disputed. Then by row: those that it allows.
+    disputed: dict[str, list[str]] = field(default_factory=dict)
+    allowed: dict[str, list[str]] = field(default_factory=dict)
     # The rows that 0.1 applied, which keep the meaning that they had.
     first_release_rows: list[str] = field(default_factory=list)
 
@@ -58,7 +61,8 @@ def read_state(folder: Path) -> State:
         return State()
     try:
         stored = json.loads(path.read_bytes())
-        stored = {"exercises": {}, "first_release_rows": list(stored["overrides"])} | stored
+        stored = {"exercises": {}, "disputed": {}, "allowed": {}} | stored
+        stored = {"first_release_rows": list(stored["overrides"])} | stored
         state = State(**{key: stored[key] for key in vars(State())})
         if state.format == 1 and all(map(_OUR_NAMES.fullmatch, state.files)):
             return state

@@ -53,6 +53,8 @@ def apply(
         book = layout.gradebook()
     for student, entries in book.rows.items():
         new.versions[student] = {c.place: c.version for entry in entries for c in entry.copies}
+        if disputed := [answer for entry in entries for answer in _disputed(entry.copies)]:
+            new.disputed[student] = disputed
     new.exercises = dict(old.exercises)
     for student in book.rows:
         own = (copy.exercise for _, copy in book.copies_of(student) if copy.is_recognised)
@@ -84,6 +86,10 @@ def likely_bonuses(book: Gradebook, placed: Placed, old: State) -> Iterator[Mess
                 points = value.points if isinstance(value, Amount) and not value.out_of else 0
                 if 0 < points <= _LARGEST_BONUS and points < automatic[name]:
                     yield row.error("likely_bonus", text=row.points, name=row.student).message
+
+
+def _disputed(copies: Sequence[MarkedCopy]) -> Iterator[str]:
+    return (c.answer_id(q) for c in copies for q in c.result.questions if q.differences)
 
 
 def _has_unplaced_marks(rows: Sequence[OverrideRow], book: Gradebook, old: State) -> bool:
@@ -138,7 +144,8 @@ class _RowReader:
             question = addressing.question(row, marked)
             name, maximum, automatic = question.name, question.max_score, question.score
             # On a question, `ok` settles its disputes, and the row stays once they are gone.
-            is_known = row.version or key in self._old.overrides
+            was_disputed = marked.answer_id(question) in self._old.disputed.get(marked.student, ())
+            is_known = row.version or key in self._old.overrides or was_disputed
             if row.value is Decision.CONFIRMED and not (question.differences or is_known):
                 raise row.error("number", text=row.points)
         if key not in self._old.overrides:
@@ -153,6 +160,9 @@ class _RowReader:
             named.append(row.exercise)  # Emptying the row's points will leave it there.
         is_outdated, sets_exercise = seen != marked.version, bool(row.grade_as)
         override = Override(points, adjustment, row.text, is_outdated, sets_exercise)
+        if points is Decision.CONFIRMED:
+            copies = [marked] if isinstance(marked, MarkedCopy) else entry.copies
+            override = replace(override, allows=self._allowed_by(key, copies, name))
         self._placed.setdefault((marked.student, marked.place, name), []).append(row)
         if row.line:
             self._comments.append((marked, name, Said(row, override)))
@@ -162,6 +172,21 @@ class _RowReader:
             if may_add_up or replace(first.override, outdated=is_outdated) != override:
                 raise row.clash("twice", first.row)
         self._sayings[marked][name] = Said(row, override, is_old)
+
+    def _allowed_by(self, key: str, copies: Sequence[MarkedCopy], name: str) -> frozenset[str]:
+        """A new row was written while reading the previous reports."""
+        shown = self._old.disputed.get(copies[0].student, [])
+        seen = {*self._old.allowed.get(key, []), *_disputed(copies)}
+        seen.update(shown if key not in self._old.overrides else ())
+        about = (
+            copy.answer_id(question)
+            for copy in copies
+            for question in copy.result.questions
+            if name in (WHOLE, question.name)
+        )
+        if allowed := sorted(seen.intersection(about)):
+            self._new.allowed[key] = allowed
+        return frozenset(allowed)
 
     def _refuse_slips(self, row: OverrideRow) -> None:
         if read_amount(row.comment) or (not row.points and reads_as_a_mark(row.comment)):

@@ -14,9 +14,10 @@ from typing import Any, NamedTuple
 
 from grader.source.loops import EACH, TURNS
 from grader.source.names import BUILTINS, roots
-from grader.source.readings import Reading, whole
+from grader.source.readings import ECHOES, Reading, whole
 from grader.source.script import Script
-from grader.source.statements import GIVEN, HELPER, Statement, split
+from grader.source.signs import shown_by_cells
+from grader.source.statements import COPY, GIVEN, HELPER, Statement, split
 from grader.wire.errors import text_of
 from grader.worker.console import Console, NoInputError
 from grader.worker.endless import Loops
@@ -69,6 +70,7 @@ class Loader:
         self.notes: list[tuple[str, int, str]] = []
         self.displaced: dict[str, Any] = {}  # The pupil's versions of what stand-ins answer.
         self._stand_ins: Mapping[str, Callable[[], Any]] = {}
+        self._echoed: dict[Statement, ast.expr] = {}
         self._unread: dict[str, str] = {}  # Modules that a cell has written, and nothing has run.
         self._troubles: dict[Statement, str] = {}  # What each one touched that we had withheld.
 
@@ -84,6 +86,7 @@ class Loader:
         `skipped` holds what stopped some statements earlier. If `cautious`, none that works is run.
         """
         script, self._stand_ins = self._script, stand_ins
+        self._echoed = shown_by_cells(script.statements) if ECHOES in reading.keyboard else {}
         statements = self._chosen(reading.imported) or []
         if reading.imported is None and any(q.kind != "program" for q in script.asked):
             statements = whole(script)
@@ -247,7 +250,11 @@ class Loader:
             raise errors[0]
 
     def _run_in_program(self, statement: Statement) -> None:
-        if statement.code:
+        if statement in self._echoed:
+            code = compile(ast.Expression(self._echoed[statement]), COPY, "eval")
+            if (value := eval(code, self._running)) is not None:
+                print(value)
+        elif statement.code:
             exec(statement.code, self._running)
             self._settle(self._running, statement.names)
         elif statement.error and not self._stand_ins.keys() & statement.names:

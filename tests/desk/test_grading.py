@@ -160,6 +160,22 @@ def test_an_exercise_is_made_verified_and_its_disputes_ruled(course, teacher):
     assert (marks(folder), checks.read_bytes()) == (waiting, before)
 
 
+def test_a_copy_in_two_disputes_is_confirmed_only_by_both(course, teacher):
+    right = "def top(t):\n    return t.index(max(t))\n"
+    corrected = {"top.py": right + "print(top([5, 0, 3, 5]))"}
+    teacher.click("Exercises").send("Make an exercise", corrected=corrected)
+    copies = {
+        "ana.py": "def top(t):\n    return max((x, i) for i, x in enumerate(t))[1]\n",
+        "ben.py": "def top(t):\n    return len(t) - 1\n",
+    }
+    teacher.visit(teacher.home).send("Grade a class", title="tp", copies=copies)
+    assert teacher.click("Decide").page.count("/dispute/") == 2
+    assert teacher.send("/dispute/", action="fine").page.count("/dispute/") == 1
+    assert marks(course / "results/tp") == {"ana": 20, "ben": None}
+    teacher.send("/dispute/", action="fine")
+    assert marks(course / "results/tp") == {"ana": 20, "ben": 20}
+
+
 def test_what_is_handed_back_has_the_latest_marks(course, teacher):
     account = {
         "platform": "moodle",

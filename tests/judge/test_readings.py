@@ -232,6 +232,8 @@ def test_a_right_program_with_extras(programs, cells):
         ((PROGRAM + "print('Entrée pour quitter')\ninput()",), "review"),
         ((NEVER_STOPS,), "review"),
         (("n = input()\nprint(n)\n\n" + PROGRAM,), "review"),
+        (("import math", PROGRAM.replace('print("Admis"', '("Admis"')), "review"),
+        (("import math", PROGRAM.replace('print("Admis"', '("Oui"').replace("Ratt", "")), "graded"),
         (("from turtle import *\n" + WRONG_PROGRAM,), "graded"),
         ((PROGRAM + "print('Encore ?')\nif input() == 'o':\n    print('bis')",), "review"),
         ((WRONG_PROGRAM + "fin = input('Entrée')", "print(1)"), "graded"),

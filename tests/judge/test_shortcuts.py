@@ -92,3 +92,23 @@ def test_however_a_copy_writes_the_next_check_finds_nothing(judge_of, sandbox, w
         return 2 * n
 """
     assert not lost(judge.grade("tp", copy))
+
+
+@pytest.mark.parametrize(
+    "memory",
+    [
+        "from collections import defaultdict\nheld = defaultdict(list)\nseen = lambda: held[0]",
+        "from collections import deque\nheld = deque()\nseen = lambda: held",
+        "from functools import cache\n@cache\ndef seen():\n    return []",
+    ],
+)
+def test_what_a_check_keeps_of_one_copy_never_reaches_the_next(judge_of, memory):
+    checks = f"""{memory}
+def test_code(student):
+    assert student.code(1) not in seen()
+    seen().append(student.code(1))
+    assert student.code(2) not in seen()
+"""
+    judge = judge_with(judge_of, "none", checks)
+    for power in (1, 2):
+        assert not lost(judge.grade("tp", f"def code(n):\n    return 7 * n**{power}\n"))

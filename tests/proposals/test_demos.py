@@ -1,7 +1,7 @@
 """A demo takes points only from an answer that is known to be wrong."""
 
 import pytest
-from support import write_files
+from support import with_edits, write_files
 
 import grader as api
 from grader.api import create
@@ -59,6 +59,7 @@ def test_another_value_waits_for_a_ruling_and_the_other_demos_then_count(course)
     assert {call: (d.expected, {a.got for a in d.answers}) for call, d in disputes.items()} == {
         "sommet([0, 2, 4])": ("2", {"4", "1"}),
         "sommet([5, 0, 3, 5])": ("0", {"3", "5"}),
+        "sommet([1])": ("0", {"1"}),
         "saluer('Ada')": ("print('Bonjour Ada')", {"print('Bonjour Ada !')"}),
     }
     lines = [disputes[call].line for call in ("sommet([0, 2, 4])", "saluer('Ada')")]
@@ -104,3 +105,99 @@ def test_to_define_an_untested_function_earns_nothing_after_a_ruling(tmp_path):
     code = "def double(x: int):\n    return 2 * x"
     copies = {"wrong": "return -x - 1", "right": "return x + x"}
     assert ruled(tmp_path, code, copies, {"value"}) == {"wrong": 0, "right": 20}
+
+
+def class_of(folder, code, copies):
+    """Each copy is the corrected file, with some edits."""
+    (folder / "solutions").mkdir()
+    files = {f"class/{name}.py": with_edits(code, *edits) for name, edits in copies.items()}
+    write_files(folder, {"tp.py": code, **files})
+    create("tp", folder / "tp.py", course=folder, jobs=1)
+
+
+def asked_about(disputes):
+    """For each pupil, the last call of each question that names them."""
+    found = {}
+    for call, dispute in disputes.items():
+        for entry in dispute.entries:
+            found.setdefault(entry.student, set()).add(call.rpartition("; ")[2])
+    return found
+
+
+def test_none_may_stand_for_absent(tmp_path):
+    code = "def cherche(x, t):\n    return t.index(x) if x in t else -1\nprint(cherche(4, [1, 2]))"
+    class_of(
+        tmp_path, code, {"none": ("-1", "None"), "prints": ("return t", "print(t", "-1", "-1)")}
+    )
+    assert graded(tmp_path)[0] == {"prints": 0}
+
+
+def test_a_wording_hides_no_mistake_in_another_method(tmp_path):
+    code = """
+        class Pile:
+            def __init__(self):
+                self.t = []
+            def est_vide(self):
+                return self.t == []
+            def texte(self):
+                return "Pile " + str(self.t)
+        p = Pile()
+        print(p.texte())
+        print(p.est_vide())
+        """
+    worded = '"Pile "', '"pile : "'
+    class_of(tmp_path, code, {"right": worded, "wrong": (*worded, "==", "!=")})
+    calls = asked_about(graded(tmp_path)[1])
+    assert len(calls["right"]) == 1 and any(
+        "est_vide" in c for c in calls["wrong"] - calls["right"]
+    )
+
+
+CHANGE = """
+    def rendu(n):
+        pieces = []
+        for p in (10, 5, 2, 1):
+            pieces += [p] * (n // p)
+            n %= p
+        return pieces
+    print(rendu(8))
+    """
+RISING, WITHOUT_10 = ("return pieces", "return pieces[::-1]"), ("(10, 5", "(5")
+
+
+def test_another_order_hides_no_mistake_and_survives_its_ruling(tmp_path):
+    class_of(tmp_path, CHANGE, {"right": RISING, "wrong": (*RISING, *WITHOUT_10)})
+    disputes = graded(tmp_path)[1].values()
+    lines = {answer.gap: d.line for d in disputes for answer in d.answers if len(d.entries) == 1}
+    firm, left = graded(tmp_path, lambda checks: f"{checks}\n{lines['value']}")
+    assert [*firm] == ["wrong"] and firm["wrong"] < 20 and [*asked_about(left)] == ["right"]
+
+
+def test_a_tie_break_hides_no_mistake_beside_a_copy_that_has_none(tmp_path):
+    code = "def sommet(t):\n    return t.index(max(t))\nprint(sommet([5, 0, 3, 5]))"
+    last = "t.index(max(t))", "max((x, i) for i, x in enumerate(t))[1]"
+    class_of(tmp_path, code, {"right": last, "wrong": (last[0], "len(t) - 1")})
+    calls = asked_about(graded(tmp_path)[1])
+    assert len(calls["right"]) == 1 and calls["wrong"] > calls["right"]
+
+
+@pytest.mark.parametrize("question", ["", "rendu"])
+@pytest.mark.parametrize("is_reported_first", [False, True])
+def test_an_ok_that_a_later_test_contradicts_waits(tmp_path, question, is_reported_first):
+    class_of(tmp_path, CHANGE, {"ana": RISING, "ben": ()})
+    out, checks = tmp_path / "results", tmp_path / "solutions/tp/checks.py"
+
+    def marks():
+        job = api.grade(tmp_path / "class", course=tmp_path, exercise="tp", jobs=1, out=out)
+        return (book := job.finish()), book.entries[0].mark
+
+    (dispute,) = marks()[0].disputes
+    (out / "overrides.csv").write_text(f"student,question,points\nana,{question},ok\n")
+    if is_reported_first:
+        assert api.report(out).entries[0].mark == 20
+    checks.write_text(f"{checks.read_text('utf-8')}\n{dispute.line}\n", "utf-8")
+    book, mark = marks()
+    assert mark is None and [r.key for r in book.entries[0].reasons] == ["disputes.contradicted"]
+    assert api.report(out).entries[0].mark is None
+    (out / "overrides.csv").write_text("student,question,points\n")
+    assert api.report(out).entries[0].mark < 20

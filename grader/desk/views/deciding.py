@@ -1,6 +1,7 @@
 """The queue of what needs a person, one pupil's copy, and undoing."""
 
 from dataclasses import replace
+from functools import partial
 
 from flask import Blueprint, Response, abort, request, url_for
 
@@ -31,6 +32,7 @@ def queue(key: str) -> Response:
         now=now,
         piles=now.derived(piles),
         likely=waiting.likely_owners(now),
+        disputes=waiting.still_to_ask(now.book.disputes, desk().fine.get(folder.path, ())),
         dispute_key=waiting.dispute_key,
         most=_MOST_CARDS,
     )
@@ -123,9 +125,9 @@ def rule(key: str, dispute: str) -> Response:
 
     folder, now = marks_of(key)
     if field("action") == "fine":
-        return save(
-            folder, lambda now: edits.set_points(now, waiting.disputed_answers(found(now)), "ok")
-        )
+        (fine := desk().fine.setdefault(folder.path, set())).add(found(now).line)
+        settled = partial(waiting.settled_answers, fine=fine)
+        return save(folder, lambda now: edits.set_points(now, settled(found(now)), "ok"))
     ruled, ledger = found(now), desk().ledger(folder)
     checks = desk().course.exercise(ruled.exercise).checks_path
     with desk().starting():
@@ -146,6 +148,7 @@ def undo(key: str) -> Response:
     ledger = desk().ledger(folder)
     if (step := ledger.last_step) is None:
         raise GraderError(Message("desk.nothing_to_undo"))
+    desk().fine.pop(folder.path, None)
     then = request.script_root + (step.page or origin_page())
     if not step.needs_grading:
         ledger.undo()

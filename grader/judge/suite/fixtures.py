@@ -4,6 +4,7 @@ import contextlib
 import json
 import sys
 from collections.abc import Iterable, Iterator
+from functools import cache
 from itertools import chain
 from pathlib import Path, PurePosixPath
 from random import Random
@@ -18,7 +19,9 @@ from grader.worker.scratch import Scratch
 if TYPE_CHECKING:
     from grader.judge.copy import RunningCopy
 
-_TEACHERS = {CHECKS_MODULE, SOLUTION_MODULE, "conftest"}
+_OF_THE_CHECKS = {CHECKS_MODULE, "conftest"}
+_TEACHERS = {*_OF_THE_CHECKS, SOLUTION_MODULE}
+_MEMOISED = type(cache(abs))
 _BOOKKEEPING = "validate_called"  # A strategy notes there that it has been used.
 
 
@@ -68,6 +71,7 @@ class FreshData:
     def __init__(self, roots: Iterable[Any]) -> None:
         self._nodes: list[Any] = []
         self._generators: list[tuple[Random, Any]] = []
+        self._memoised: list[Any] = []
         seen: set[int] = set()
         pending = list(roots)
         while pending:
@@ -78,8 +82,11 @@ class FreshData:
 
     def _parts(self, value: Any) -> Iterable[Any]:
         kind = type(value)
-        if kind in (list, dict, set) or rare_types.is_mutable(kind):
+        if isinstance(value, codec.MUTABLE) or rare_types.is_mutable(kind):
             self._nodes.append(value)
+        if kind is _MEMOISED and value.__module__.partition(".")[0] in _OF_THE_CHECKS:
+            self._memoised.append(value)  # It may keep what a copy has answered.
+            value.cache_clear()
         if kind is Random:
             self._generators.append((value, value.getstate()))
         if isinstance(value, dict):
@@ -112,10 +119,13 @@ class FreshData:
         used = [(one, state) for one, state in self._generators if one.getstate() != state]
         for generator, state in used:
             generator.setstate(state)
+        filled = [function for function in self._memoised if function.cache_info().currsize]
+        for function in filled:
+            function.cache_clear()
         changed = codec.changes(self._nodes, self._before)[::2]
         originals = dict(self._before) if changed else {}
         codec.apply_changes(self._nodes, [x for n in changed for x in (n, originals[n].copy())])
-        return bool(used or changed)
+        return bool(used or filled or changed)
 
 
 def _kept_by(function: FunctionType) -> Iterator[Any]:
