@@ -13,7 +13,7 @@ from documents import read
 from support import DOUBLE, write_course, write_files
 
 from grader.api import GraderError, site
-from grader.desk.server import Server
+from grader.desk.server import DeskServer
 from grader.desk.state import Desk
 from grader.handout.publish import files_under
 from grader.site import vendor
@@ -152,7 +152,7 @@ def test_a_statement_shows_as_in_jupyter_and_loads_nothing(tmp_path, text, shown
 
 def test_the_desk_gives_the_ticked_exercises_as_a_zip(practice_course, monkeypatch):
     monkeypatch.setattr("grader.site.building.write_engine", lambda *_: None)  # For speed.
-    with Server(Desk(practice_course, "en", jobs=1)) as server:
+    with DeskServer(Desk(practice_course, "en", jobs=1)) as server:
         teacher = Teacher(server.entrance).click("Exercises", "Practice site")
         assert "become public" in teacher.text
         with pytest.raises(Refused, match="Tick at least one"):
