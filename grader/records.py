@@ -215,6 +215,7 @@ class Difference:
     gap: Gap
     line: str  # The test to paste into checks.py, if the copy is wrong.
     is_a_demo: bool = False  # Its input is the teacher's own.
+    is_further: bool = False  # It need be asked about only if the copy's first one is fine.
 
 
 @dataclass(frozen=True)

@@ -35,8 +35,6 @@ class Desk:
     site: tuple[Sequence[str], bytes] = ((), b"")  # The last one built: its exercises, its zip.
     # By question. A comment keeps its number, and so its key, even while no copy has it.
     banks: dict[tuple[Path, str], list[Comment]] = field(default_factory=dict)
-    # The disputes called fine, by their line, while their copies wait in another one.
-    fine: dict[Path, set[str]] = field(default_factory=dict)
     quitting: threading.Event = field(default_factory=threading.Event)
     last_visit: float = field(default_factory=time.monotonic)
     _paths: dict[str, Path] = field(default_factory=dict)
@@ -75,7 +73,6 @@ class Desk:
         place = discard(self.root, *folders)
         self._ledgers = {path: it for path, it in self._ledgers.items() if path not in folders}
         self.banks = {key: bank for key, bank in self.banks.items() if key[0] not in folders}
-        self.fine = {path: lines for path, lines in self.fine.items() if path not in folders}
         self.notices.append(Message("desk.deleted", title=title, path=place))
 
     @contextmanager

@@ -1,16 +1,18 @@
 """All that needs a person in one assignment, and what each ruling does."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from grader.desk.rewording import for_the_desk
 from grader.desk.shelf import key_of
+from grader.gradebook.book import Gradebook
 from grader.gradebook.disputes import Dispute
 from grader.gradebook.entry import Entry
 from grader.gradebook.marks import DISPUTED, TO_MARK
 from grader.messages import Message
 from grader.records import CopyStatus
-from grader.store.edits import Target
+from grader.store.edits import Target, set_points
+from grader.store.history import Step
 from grader.store.snapshot import Snapshot
 
 _NO_PUPIL = {"roster.stranger", "roster.uncertain"}
@@ -29,7 +31,7 @@ class Waiting:
         return sum(map(len, vars(self).values()))
 
 
-def waiting(now: Snapshot) -> Waiting:
+def waiting(now: Snapshot, fine: Collection[str]) -> Waiting:
     book = now.book
     unmatched = {entry.student: entry for entry in book.to_review if is_unmatched(entry)}
     # The other reasons have a question of their own, which settles many copies at once.
@@ -42,7 +44,7 @@ def waiting(now: Snapshot) -> Waiting:
         for copy in entry.copies_to_review:
             for key in (key_of(copy.exercise, question.name) for question in copy.to_mark):
                 by_hand[key] = by_hand.get(key, 0) + 1
-    return Waiting([*unmatched.values()], book.disputes, reviews, book.changed, by_hand)
+    return Waiting([*unmatched.values()], _to_ask(book, fine), reviews, book.changed, by_hand)
 
 
 def is_unmatched(entry: Entry) -> bool:
@@ -65,20 +67,40 @@ def dispute_key(dispute: Dispute) -> str:
     return key_of(dispute.line, *(entry.version for entry in dispute.entries))
 
 
-def settled_answers(dispute: Dispute, fine: Collection[str]) -> list[Target]:
-    """Those of a dispute that have no difference left, once these lines are called fine."""
+def _to_ask(book: Gradebook, fine: Collection[str]) -> list[Dispute]:
+    """One that was called `fine` gives way to the other disputes in which its copies wait."""
+
+    def is_open(dispute: Dispute) -> bool:
+        return not _keys(dispute) <= {*fine} or bool(_settled(dispute, fine))
+
+    first = [*filter(is_open, book.disputes)]
+    asked = {(d.exercise, d.question, entry) for d in first for entry in d.entries}
+    return first + [
+        dispute
+        for dispute in filter(is_open, book.further_disputes)
+        if any((dispute.exercise, dispute.question, e) not in asked for e in dispute.entries)
+    ]
+
+
+def call_fine(now: Snapshot, dispute: Dispute, earlier: Collection[str]) -> Step:
+    step = set_points(now, _settled(dispute, {*earlier, *_keys(dispute)}), "ok")
+    return replace(step, fine=tuple(sorted(_keys(dispute))))
+
+
+def _keys(dispute: Dispute) -> set[str]:
+    return {key_of(dispute.line, answer.got) for answer in dispute.answers}
+
+
+def _settled(dispute: Dispute, fine: Collection[str]) -> list[Target]:
+    """Those of its answers whose every difference has been called fine."""
     return [
         Target(entry, copy, question.name)
         for entry in dispute.entries
         for copy in entry.copies
         for question in copy.disputed
         if (copy.exercise, question.name) == (dispute.exercise, dispute.question)
-        and all(one.line in fine for one in question.differences)
+        and all(key_of(one.line, one.got) in fine for one in question.differences)
     ]
-
-
-def still_to_ask(disputes: Sequence[Dispute], fine: Collection[str]) -> list[Dispute]:
-    return [one for one in disputes if one.line not in fine or settled_answers(one, fine)]
 
 
 def _reasons(entry: Entry) -> set[str]:

@@ -75,6 +75,11 @@ class Gradebook:
         return open_disputes(self.to_review)
 
     @cached_property
+    def further_disputes(self) -> list[Dispute]:
+        """Where some of the disputed copies also differ, and the others do not."""
+        return open_disputes(self.to_review, further=True)
+
+    @cached_property
     def other_reviews(self) -> list[Entry]:
         """Those for which the disputes do not say it all."""
         listed = {entry for dispute in self.disputes for entry in dispute.entries}

@@ -29,13 +29,13 @@ class Dispute:
         return list(dict.fromkeys(entry for answer in self.answers for entry in answer.entries))
 
 
-def open_disputes(entries: Iterable[Entry]) -> list[Dispute]:
+def open_disputes(entries: Iterable[Entry], further: bool = False) -> list[Dispute]:
     """By question, the largest first. A copy that the teacher has confirmed is in none."""
     found: dict[tuple[str, str, str], list[tuple[Entry, Difference]]] = {}
     for entry in (entry for entry in entries if entry.status is CopyStatus.REVIEW):
         for copy in entry.copies_to_review:
             for question in copy.disputed:
-                for one in question.differences:
+                for one in (one for one in question.differences if one.is_further == further):
                     key = copy.exercise, question.name, one.line
                     found.setdefault(key, []).append((entry, one))
     disputes = [

@@ -8,6 +8,7 @@ best attempt, and goes to review if any of them leaves a doubt.
 import contextlib
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 
 from grader.course import Kind, Question
 from grader.feedback.loading import finding_without_running, in_doubt, notes_on, unmet
@@ -73,6 +74,8 @@ def mark(
 
 
 class Marker:
+    has_stand_ins = True
+
     def __init__(self, examiner: Examiner, explainer: Explainer, copy: RunningCopy) -> None:
         self._examiner, self._explainer, self._copy = examiner, explainer, copy
         self._exercise, self._answers = examiner.exercise, copy.outline.answers
@@ -135,7 +138,11 @@ class Marker:
             return result
         setup = self._best[result.name].setup
         failed = {name for name in self._answers if not self._passes(name)} - setup.replaced
-        found = self._examiner.proposals[result.name](self._copy, setup, failed)
+        differences = partial(self._examiner.proposals[result.name], self._copy)
+        found = differences(setup, failed)
+        if found and self.has_stand_ins and (helpers := failed & self._relies_on[result.name]):
+            helped = setup._replace(replaced=setup.replaced | helpers)  # One mistake asks once.
+            found = [one for one in found if one.is_a_demo] + differences(helped, failed - helpers)
         return replace(result, differences=tuple(found))
 
     def _fails_jointly(self, name: str) -> bool:

@@ -2,7 +2,8 @@
 
 import ast
 import contextlib
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
@@ -27,27 +28,36 @@ def fewest(copies: Iterable[Sequence[Difference]]) -> list[str]:
     return chosen
 
 
-def _worth_asking(copies: Sequence[Sequence[Difference]]) -> set[str]:
-    """A harmless difference must not hide another: each method has its own questions."""
+def _worth_asking(copies: Sequence[Sequence[Difference]]) -> dict[str, bool]:
+    """For each line, whether it is only a further question.
+
+    The input that most copies share may be a tie or a wording, on which right ones differ too. So
+    each copy is then asked about what is most its own, in each method.
+    """
+    first = fewest(map(_demos_if_any, copies))
     by_method: dict[str, dict[int, list[Difference]]] = {}
     for index, own in enumerate(copies):
         for one in own:
             by_method.setdefault(_last_called(one.call), {}).setdefault(index, []).append(one)
-    return {line for own in by_method.values() for line in _demos_first([*own.values()])}
+    further = (line for own in by_method.values() for line in _most_their_own(own.values(), first))
+    return dict.fromkeys(further, True) | dict.fromkeys(first, False)
 
 
-def _demos_first(copies: Sequence[Sequence[Difference]]) -> list[str]:
-    """A demo's input is sure to be allowed, and another answer to it is often right too.
+def _most_their_own(copies: Iterable[Sequence[Difference]], asked: Collection[str]) -> list[str]:
+    kinds = {frozenset(one.line for one in own): own for own in copies}
+    sharing = Counter(line for lines in kinds for line in lines)
+    left = []
+    for lines, own in kinds.items():
+        least = min(map(sharing.__getitem__, lines))
+        rarest = [one for one in own if sharing[one.line] == least]
+        if not any(one.line in asked for one in rarest):
+            left.append(_demos_if_any(rarest))
+    return fewest(left)
 
-    So a copy that differs more widely than the mildest with that answer gets a second question.
-    """
-    on_demos = fewest([one for one in own if one.is_a_demo] for own in copies)
-    rest = [own for own in copies if not any(one.is_a_demo for one in own)]
-    for line in on_demos:
-        alike = [own for own in copies if any(one.line == line for one in own)]
-        mildest = {one.line for one in min(alike, key=len)}
-        rest += [[one for one in own if one.line not in mildest] for own in alike]
-    return on_demos + fewest(rest)
+
+def _demos_if_any(own: Sequence[Difference]) -> Sequence[Difference]:
+    """A demo's input is sure to be allowed."""
+    return [one for one in own if one.is_a_demo] or own
 
 
 @lru_cache(4096)
@@ -72,7 +82,8 @@ def narrowed(results: Sequence[Result]) -> list[Result]:
         questions = []
         for question in result.questions:
             lines = chosen[result.submission.exercise, question.name]
-            kept = tuple(one for one in question.differences if one.line in lines)
+            asked = (one for one in question.differences if one.line in lines)
+            kept = tuple(replace(one, is_further=lines[one.line]) for one in asked)
             questions.append(replace(question, differences=kept) if kept else question)
         return replace(result, questions=tuple(questions))
 

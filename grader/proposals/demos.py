@@ -70,7 +70,7 @@ class Demos:
         exercise = self._examiner.exercise
         scene = scene_beside(self._examiner.reference, self._name, failure)
         finding = account_of(exercise, exercise.question(self._name), scene, exercise.source)
-        call = "; ".join(filter(None, [*finding.steps, finding.call])) or check.name
+        call = "; ".join(filter(None, [*finding.steps, finding.call])) or self._as_written(check)
         own, right = next(reversed(read_calls(scene.failure.log)), None), scene.right
         got, wanted = _given(own), _given(right)
         is_reordered = got != wanted and same_in_any_order(got, wanted)
@@ -79,16 +79,26 @@ class Demos:
         gap = Gap.ORDER if is_reordered else Gap.VALUE
         return Difference(call, _text(right), _text(own), gap, line, is_a_demo=True)
 
-    def _confirming(self, check: Check, any_order: bool) -> str:
-        """The same test under a name that makes it firm, on one line."""
+    def _demo(self, check: Check) -> ast.FunctionDef:
         body = ast.parse(self._examiner.exercise.checks_source).body
         title = check.name.partition(" ")[0]
-        demo = next(n for n in body if isinstance(n, ast.FunctionDef) and n.name == title)
+        return next(n for n in body if isinstance(n, ast.FunctionDef) and n.name == title)
+
+    def _as_written(self, check: Check) -> str:
+        """For a call whose arguments are too long to spell out."""
+        *steps, last = self._demo(check).body
+        test = getattr(last, "test", last)
+        text = "; ".join(map(ast.unparse, [*steps, getattr(test, "left", test)]))
+        return text.replace("student.", "")
+
+    def _confirming(self, check: Check, any_order: bool) -> str:
+        """The same test under a name that makes it firm, on one line."""
+        demo = self._demo(check)
         if any_order and isinstance(last := demo.body[-1], ast.Assert):
             _in_any_order(last.test)
             demo.body[:0] = ast.parse("from grader import nearly").body
         fixtures, steps = ast.unparse(demo.args), "; ".join(map(ast.unparse, demo.body))
-        steps = f"{title}({fixtures})" if "\n" in steps or "#" in steps else steps
+        steps = f"{demo.name}({fixtures})" if "\n" in steps or "#" in steps else steps
         return f"def {ruling_name(self._name, steps)}({fixtures}): {steps}"
 
 

@@ -23,6 +23,7 @@ def results_json(book: Gradebook, words: Words) -> bytes:
         "tools": run.tools,
         "ignored": ignored,
         "disputes": [*map(_dispute, book.disputes)],
+        "further_disputes": [*map(_dispute, book.further_disputes)],
     }
     copies = ",\n".join(json.dumps(_copy(entry, copy, words)) for entry, copy in book.copies)
     marks = ",\n".join(json.dumps(_entry(entry)) for entry in book.entries)

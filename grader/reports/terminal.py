@@ -42,12 +42,13 @@ def report(book: Gradebook, words: Words) -> Iterator[Line]:
     yield from _section(words("ignored"), ignored, "dim")
     yield from _section(words("changed"), about(book.changed, words.alerts), "yellow")
     yield from _section(words("to_review"), _reviews(book, words), "yellow")
-    if book.disputes:
-        yield BLANK
-        yield [(f"{words('disputes')} ({len(book.disputes)})", "bold yellow")]
-        yield from paragraph(words("disputes_intro"))
-    for dispute in book.disputes:
-        yield from _dispute(dispute, words)
+    for heading, disputes in (("disputes", book.disputes), ("further", book.further_disputes)):
+        if disputes:
+            yield BLANK
+            yield [(f"{words(heading)} ({len(disputes)})", "bold yellow")]
+            yield from paragraph(words(f"{heading}_intro"))
+        for dispute in disputes:
+            yield from _dispute(dispute, words)
 
 
 def _reviews(book: Gradebook, words: Words) -> list[str]:

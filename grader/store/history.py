@@ -20,6 +20,7 @@ class Step:
     added: tuple[OverrideRow, ...] = ()
     page: str = ""  # Where it was taken, and is best seen undone.
     ruling: tuple[str, ...] = ()  # An exercise, and the line added to its checks.
+    fine: tuple[str, ...] = ()  # Disputed answers called fine, each by a key.
 
     @property
     def inverse(self) -> "Step":
@@ -54,7 +55,8 @@ class History:
     def record(self, event: str, step: Step) -> None:
         """`event` is "do", "undo", "skip" (an undo that can't be made) or "accept"."""
         rows = {name: [row.cells for row in getattr(step, name)] for name in ("removed", "added")}
-        line = json.dumps({"event": event, "page": step.page, "ruling": step.ruling, **rows})
+        said = {"page": step.page, "ruling": step.ruling, "fine": step.fine}
+        line = json.dumps({"event": event, **said, **rows})
         # The marks are already safe, so a failure here must not say that they are not.
         with suppress(OSError), self.path.open("ab") as file:
             file.write(f"\n{line}".encode())
@@ -69,7 +71,8 @@ class History:
         )
         event = stored["event"]
         if event == "do":
-            self.steps.append(Step(removed, added, stored["page"], tuple(stored["ruling"])))
+            ruling, fine = tuple(stored["ruling"]), tuple(stored.get("fine", ()))
+            self.steps.append(Step(removed, added, stored["page"], ruling, fine))
         elif event != "accept":
             del self.steps[-1:]
         for row in removed:

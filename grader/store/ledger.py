@@ -60,13 +60,19 @@ class Ledger:
             self._history.catch_up()
             return self._history.steps[-1] if self._history.steps else None
 
+    @property
+    def called_fine(self) -> frozenset[str]:
+        with self._turn:
+            self._history.catch_up()
+            return frozenset(key for step in self._history.steps for key in step.fine)
+
     def change(self, make: Callable[[Snapshot], Step], page: str = "") -> Step:
         """`make` sees the marks as they are, with nobody else able to change them."""
         with self._held():
             stamp = self._stamp()
             step = replace(make(self.read()), page=page)
             self._write(step, stamp)
-            if step.removed or step.added or step.ruling:
+            if step.removed or step.added or step.ruling or step.fine:
                 self._history.record("do", step)
             return step
 

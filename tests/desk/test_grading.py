@@ -169,11 +169,14 @@ def test_a_copy_in_two_disputes_is_confirmed_only_by_both(course, teacher):
         "ben.py": "def top(t):\n    return len(t) - 1\n",
     }
     teacher.visit(teacher.home).send("Grade a class", title="tp", copies=copies)
-    assert teacher.click("Decide").page.count("/dispute/") == 2
-    assert teacher.send("/dispute/", action="fine").page.count("/dispute/") == 1
+    assert "top([5, 0, 3, 5])" in teacher.click("Decide").text
+    assert teacher.page.count("/dispute/") == 1
+    assert "top([5, 0, 3, 5])" not in teacher.send("/dispute/", action="fine").text
     assert marks(course / "results/tp") == {"ana": 20, "ben": None}
     teacher.send("/dispute/", action="fine")
     assert marks(course / "results/tp") == {"ana": 20, "ben": 20}
+    assert "top([5, 0, 3, 5])" in teacher.send("/undo").send("/undo").text
+    assert marks(course / "results/tp") == {"ana": None, "ben": None}
 
 
 def test_what_is_handed_back_has_the_latest_marks(course, teacher):

@@ -41,7 +41,7 @@ def course(tmp_path_factory):
     return folder
 
 
-def graded(course, edit=str):
+def graded(course, edit=str, with_further=False):
     """The firm marks, then the disputes by their call."""
     path = course / "solutions" / "tp" / "checks.py"
     path.write_text(edit(checks := path.read_text("utf-8")), "utf-8")
@@ -50,7 +50,8 @@ def graded(course, edit=str):
     path.write_text(checks, "utf-8")
     assert all(entry.score == 20 for entry in book.entries if entry.status == "review")
     firm = {entry.student: entry.score for entry in book.entries if entry.status == "graded"}
-    return firm, {dispute.call: dispute for dispute in book.disputes}
+    disputes = book.disputes + book.further_disputes * with_further
+    return firm, {dispute.call: dispute for dispute in disputes}
 
 
 def test_another_value_waits_for_a_ruling_and_the_other_demos_then_count(course):
@@ -59,7 +60,6 @@ def test_another_value_waits_for_a_ruling_and_the_other_demos_then_count(course)
     assert {call: (d.expected, {a.got for a in d.answers}) for call, d in disputes.items()} == {
         "sommet([0, 2, 4])": ("2", {"4", "1"}),
         "sommet([5, 0, 3, 5])": ("0", {"3", "5"}),
-        "sommet([1])": ("0", {"1"}),
         "saluer('Ada')": ("print('Bonjour Ada')", {"print('Bonjour Ada !')"}),
     }
     lines = [disputes[call].line for call in ("sommet([0, 2, 4])", "saluer('Ada')")]
@@ -147,7 +147,7 @@ def test_a_wording_hides_no_mistake_in_another_method(tmp_path):
         """
     worded = '"Pile "', '"pile : "'
     class_of(tmp_path, code, {"right": worded, "wrong": (*worded, "==", "!=")})
-    calls = asked_about(graded(tmp_path)[1])
+    calls = asked_about(graded(tmp_path, with_further=True)[1])
     assert len(calls["right"]) == 1 and any(
         "est_vide" in c for c in calls["wrong"] - calls["right"]
     )
@@ -177,7 +177,7 @@ def test_a_tie_break_hides_no_mistake_beside_a_copy_that_has_none(tmp_path):
     code = "def sommet(t):\n    return t.index(max(t))\nprint(sommet([5, 0, 3, 5]))"
     last = "t.index(max(t))", "max((x, i) for i, x in enumerate(t))[1]"
     class_of(tmp_path, code, {"right": last, "wrong": (last[0], "len(t) - 1")})
-    calls = asked_about(graded(tmp_path)[1])
+    calls = asked_about(graded(tmp_path, with_further=True)[1])
     assert len(calls["right"]) == 1 and calls["wrong"] > calls["right"]
 
 
@@ -201,3 +201,27 @@ def test_an_ok_that_a_later_test_contradicts_waits(tmp_path, question, is_report
     assert api.report(out).entries[0].mark is None
     (out / "overrides.csv").write_text("student,question,points\n")
     assert api.report(out).entries[0].mark < 20
+
+
+def test_a_tie_that_most_copies_share_hides_no_mistake(tmp_path):
+    code = "def sommet(t):\n    return t.index(max(t))\nassert sommet([2, 7, 1, 1]) == 1"
+    last = "t.index(max(t))", "max((x, i) for i, x in enumerate(t))[1]"
+    class_of(tmp_path, code, {"right": last, "wrong": (*last, "(t))[1]", "(t[:5]))[1]")})
+    assert len(graded(tmp_path)[1]) == 1
+    calls = asked_about(graded(tmp_path, with_further=True)[1])
+    assert calls["wrong"] - calls["right"]
+
+
+def test_a_failed_helper_is_not_asked_about_again_in_its_caller(tmp_path):
+    code = """
+        def carre(x):
+            return x * x
+        def somme(t):
+            return sum(carre(x) for x in t)
+        assert carre(3) == 9
+        assert somme([2, 0, 2]) == 8
+        """
+    doubles = "x * x", "2 * x"
+    class_of(tmp_path, code, {"one": doubles, "two": (*doubles, "in t)", "in t[:3])")})
+    job = api.grade(tmp_path / "class", course=tmp_path, exercise="tp", jobs=1)
+    assert [(e.status, e.score) for e in job.finish().entries] == [("graded", 10), ("review", 10)]

@@ -79,7 +79,9 @@ def test_the_terminal_the_page_and_the_json_show_each_line(asked):
     assert [dispute["line"] for dispute in listed] == [dispute.line for dispute in book.disputes]
     assert all(dispute.line in said.split("\n") for dispute in book.disputes)
     assert "2 copies answer: 1" in said and "1 copy fails with: IndexError" in said
-    assert page.count('class="paste"') == page.count("</pre>") == 2 and "<B>" not in page
+    assert all(dispute.line in said.split("\n") for dispute in book.further_disputes)
+    count = 2 + len(book.further_disputes)
+    assert page.count('class="paste"') == page.count("</pre>") == count and "<B>" not in page
     assert "_ruling_" not in (folder / "out" / "feedback" / "crash.html").read_text("utf-8")
 
 

@@ -1,7 +1,6 @@
 """The queue of what needs a person, one pupil's copy, and undoing."""
 
 from dataclasses import replace
-from functools import partial
 
 from flask import Blueprint, Response, abort, request, url_for
 
@@ -32,7 +31,6 @@ def queue(key: str) -> Response:
         now=now,
         piles=now.derived(piles),
         likely=waiting.likely_owners(now),
-        disputes=waiting.still_to_ask(now.book.disputes, desk().fine.get(folder.path, ())),
         dispute_key=waiting.dispute_key,
         most=_MOST_CARDS,
     )
@@ -118,16 +116,15 @@ def exercise(key: str, pupil: str) -> Response:
 @routes.post("/dispute/<dispute>")
 def rule(key: str, dispute: str) -> Response:
     def found(now: Snapshot) -> Dispute:
-        for candidate in now.book.disputes:
+        for candidate in (*now.book.disputes, *now.book.further_disputes):
             if waiting.dispute_key(candidate) == dispute:
                 return candidate
         raise GraderError(Message("desk.changed_meanwhile"))
 
     folder, now = marks_of(key)
     if field("action") == "fine":
-        (fine := desk().fine.setdefault(folder.path, set())).add(found(now).line)
-        settled = partial(waiting.settled_answers, fine=fine)
-        return save(folder, lambda now: edits.set_points(now, settled(found(now)), "ok"))
+        earlier = desk().ledger(folder).called_fine
+        return save(folder, lambda now: waiting.call_fine(now, found(now), earlier))
     ruled, ledger = found(now), desk().ledger(folder)
     checks = desk().course.exercise(ruled.exercise).checks_path
     with desk().starting():
@@ -148,7 +145,6 @@ def undo(key: str) -> Response:
     ledger = desk().ledger(folder)
     if (step := ledger.last_step) is None:
         raise GraderError(Message("desk.nothing_to_undo"))
-    desk().fine.pop(folder.path, None)
     then = request.script_root + (step.page or origin_page())
     if not step.needs_grading:
         ledger.undo()

@@ -3,11 +3,13 @@
 from flask import Blueprint, Response, abort, jsonify, redirect, request, url_for
 from werkzeug.wrappers import Response as Redirection
 
+from grader.desk.shelf import Folder
 from grader.desk.views.finding import desk, opened
 from grader.desk.views.forms import field, go
 from grader.desk.views.showing import page
 from grader.desk.waiting import waiting
 from grader.messages import LANGUAGES, Message
+from grader.store.snapshot import Snapshot
 
 routes = Blueprint("home", __name__)
 
@@ -15,7 +17,11 @@ routes = Blueprint("home", __name__)
 @routes.get("/")
 def index() -> Response:
     found = [opened(folder) for folder in reversed(desk().folders())]
-    return page("home.html", found=found, waiting_in=lambda now: len(now.derived(waiting)))
+
+    def waiting_in(folder: Folder, now: Snapshot) -> int:
+        return len(now.derived(waiting, desk().ledger(folder).called_fine))
+
+    return page("home.html", found=found, waiting_in=waiting_in)
 
 
 @routes.get("/task")

@@ -31,7 +31,8 @@ def page(template: str, /, **values: Any) -> Response:
         ledger = state.ledger(folder)
         values["step"] = ledger.last_step
         if now := values["now"]:
-            values |= {"drift": ledger.drift(now), "waiting": now.derived(waiting)}
+            values["drift"] = ledger.drift(now)
+            values["waiting"] = now.derived(waiting, ledger.called_fine)
     text = (
         _environment(state.lang)
         .get_template(template)

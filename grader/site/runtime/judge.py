@@ -103,6 +103,7 @@ class PracticeExplainer(Explainer):
 
 
 class PracticeMarker(Marker):
+    has_stand_ins = False
     _examiner: PracticeExaminer
 
     def verdict(self) -> Verdict:
