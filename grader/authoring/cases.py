@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 from grader.authoring.corrected import Corrected, Trial, looked_at
-from grader.authoring.rehearsal import Effect
+from grader.authoring.rehearsal import Call, Effect
 from grader.course.examples import answering, callee_of, try_example, wanted_text
 from grader.course.syntax import names_in
 from grader.feedback.calls import Label
@@ -59,6 +59,10 @@ class Cases:
         self.all = [case for trial in file.trials for case in self._cases(trial)]
         tested = {name for case in self.all if not case.error for name in case.uses}
         self.all += [case for t in file.trials for case in self._unseen(t) if case.uses - tested]
+        for trial in file.trials:
+            tested = {name for case in self.all if not case.error for name in case.uses}
+            for name in (name for name in file.definitions if name not in tested):
+                self.all += self._calls_on_a_table(trial, name)
 
     def _case(self, trial: Trial, ending: list[ast.stmt], error: str = "") -> Case:
         setup = self._setup(trial, {name for node in ending for name in names_in(node)})
@@ -175,12 +179,37 @@ class Cases:
 
     def _calls_within(self, trial: Trial) -> Iterator[Case]:
         """Unless their arguments may come from another answer, whose form is the pupil's."""
-        uses = self._case(trial, [trial.node]).uses
-        calls = [call for call in self._seen[trial.node].calls if {call[0]} == uses]
-        calls = [call for call in calls if call[2] is not None]
-        for name, args, value in calls[:: -(-len(calls) // _MOST_FROM_A_LOOP) or 1]:
-            call = f"{name}({', '.join(str(written(arg)) for arg in args)})"
-            yield self._case(trial, _parse(f"assert {call} == {_expected(written(value))}"))
+        calls = self._seen[trial.node].calls
+        tables = {name for call in calls for name in _table_names(call)}
+        names = names_in(trial.node) - tables
+        names.update(*(names_in(t.node) for t in self._setup(trial, names)))
+        uses = names & self._file.definitions.keys()
+        yield from self._as_tests(trial, [call for call in calls if {call.name} == uses])
+
+    def _calls_on_a_table(self, trial: Trial, name: str) -> Iterator[Case]:
+        """Those to which another function hands the teacher's own data, as it is."""
+        seen = self._seen[trial.node]
+        calls = [call for call in seen.calls if call.name == name and call.tables and call.is_named]
+        if not (seen.error or seen.varies):
+            demo = replace(
+                trial, is_test=False, example=None
+            )  # The teacher asserts nothing of them.
+            yield from (replace(case, trial=demo) for case in self._as_tests(trial, calls))
+
+    def _as_tests(self, trial: Trial, calls: list[Call]) -> Iterator[Case]:
+        unsettled = {*self._seen[trial.node].changed, *bound_by(trial.node)}
+        calls = [call for call in calls if call.value is not None or call.is_long]
+        calls = [
+            call._replace(tables={}) if unsettled & _table_names(call) else call
+            for call in calls
+            if call.is_whole or unsettled.isdisjoint(_table_names(call))
+        ]
+        for call in calls[:: -(-len(calls) // _MOST_FROM_A_LOOP) or 1]:
+            args = (call.tables.get(n) or str(written(arg)) for n, arg in enumerate(call.args))
+            code, value = f"{call.name}({', '.join(args)})", written(call.value)
+            is_short = _is_short(value) and not call.is_long
+            test = f"assert {code} == {_expected(value)}" if is_short else _as_the_solution(code)
+            yield self._case(trial, _parse(test))
 
     def _answer(self, node: ast.stmt, seen: Effect, is_printed: bool = False) -> list[ast.stmt]:
         """The statements that require what the reference gave."""
@@ -202,7 +231,7 @@ class Cases:
             return _parse(f"assert {code} == {_expected(text)}")
         match node.value:
             case ast.Call(ast.Name(name)) if name in self._functions and not seen.changed:
-                return _parse(f"assert {code} == __nearly(__solution.{ast.unparse(node)})")
+                return _parse(_as_the_solution(ast.unparse(node)))
         return _parse(f"assert {code} == {_expected(text)}") if text else []
 
     def _may_give(self, call: ast.expr) -> bool:
@@ -210,6 +239,10 @@ class Cases:
         function = self._file.definitions.get(getattr(getattr(call, "func", None), "id", ""))
         returns = (n for n in walk(function) if isinstance(n, ast.Return)) if function else ()
         return any(n.value and ast.unparse(n.value) != "None" for n in returns)
+
+
+def _table_names(call: Call) -> set[str]:
+    return {name for source in call.tables.values() for name in names_in(ast.parse(source))}
 
 
 def _calls_something(case: Case) -> bool:
@@ -228,6 +261,11 @@ def _is_short(text: str | None) -> bool:
 
 def _expected(text: str | None) -> str:
     return f"__nearly({text})" if has_floats(str(text)) else str(text)
+
+
+def _as_the_solution(call: str) -> str:
+    """The solution goes first, as a copy may sort or empty the table that it is given."""
+    return f"solution_gives = __solution.{call}\nassert {call} == __nearly(solution_gives)"
 
 
 def _read_by(node: ast.stmt) -> set[str]:

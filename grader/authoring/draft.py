@@ -76,7 +76,7 @@ class Draft:
     def _calls_of(self, name: str) -> list[tuple[Any, ...]]:
         """A few of the arguments that the file was seen to give it."""
         made = (call for trial in self.file.trials for call in self._seen[trial.node].calls)
-        calls = distinct(args for called, args, _ in made if called == name)
+        calls = distinct(call.args for call in made if call.name == name and call.is_whole)
         return calls[:: len(calls) // _MOST_CALLS + 1]
 
     def _checks(self, cases: list[Case], kept: list[ast.stmt], public: Collection[str]) -> str:

@@ -24,6 +24,18 @@ class Cue(NamedTuple):
     kept: list[str]
 
 
+class Call(NamedTuple):
+    """Of one of the file's functions, at any depth."""
+
+    name: str
+    args: tuple[Any, ...]
+    is_whole: bool  # If not, None stands in the place of each table.
+    tables: dict[int, str]  # By position: a long argument's variable, or the call that loaded it.
+    is_named: bool  # Each collection among its arguments has such a source.
+    value: Any  # None if it is not plain, or is long.
+    is_long: bool
+
+
 @dataclass(frozen=True)
 class Effect:
     """What a statement did. A value is in a list of one if it is plain, else that list is empty."""
@@ -34,7 +46,7 @@ class Effect:
     printed: str = ""
     changed: dict[str, list[Any]] = field(default_factory=dict)
     objects: dict[str, str] = field(default_factory=dict)  # Variables, by the file's classes.
-    calls: list[tuple[str, tuple[Any, ...], Any]] = field(default_factory=list)  # With results.
+    calls: list[Call] = field(default_factory=list)
     varies: bool = False  # From one run to the next.
 
 
@@ -79,7 +91,8 @@ def _play(
                 elif one.defines:
                     seen.append(Effect(stage.remote("define")(one.source, one.defines)))
                 else:
-                    seen.append(Effect(**stage.remote("perform")(one.source, one.names, one.kept)))
+                    done = stage.remote("perform")(one.source, one.names, one.kept)
+                    seen.append(Effect(**done | {"calls": [Call(**c) for c in done["calls"]]}))
             except Refusal as refusal:
                 seen.append(Effect(refusal.reason))
             except (Stopped, Exception) as stop:

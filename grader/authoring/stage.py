@@ -7,18 +7,23 @@ import ast
 import contextlib
 import copy
 import functools
+import inspect
 import io
 import random
 import sys
+from collections import Counter
 from collections.abc import Callable
 from types import FunctionType, ModuleType
 from typing import Any
 
-_MODULE, _MOST_CALLS, _LONGEST_CALL, _MOST_ITEMS = "corrected", 30, 300, 200_000
+_MODULE, _MOST_CALLS, _MOST_TRIES, _MOST_ITEMS = "corrected", 30, 100, 200_000
+_LONGEST_UNNAMED, _LONGEST_CALL = 300, 2000
 _ATOMS = (type(None), bool, int, float, complex, str, bytes, range)
 _module = ModuleType(_MODULE)
 _scope = vars(_module)
-_calls: list[tuple[str, tuple[Any, ...], Any]] = []
+_calls: list[dict[str, Any]] = []
+_tries: Counter[str] = Counter()
+_loaded: dict[str, tuple[str, Any]] = {}  # By function: its last call on plain words, and result.
 _running: set[str] = set()
 
 
@@ -42,6 +47,7 @@ def perform(source: str, names: list[str], kept: list[str]) -> dict[str, Any]:
     saved = {name: _scope[name] for name in kept if name in _scope}
     node, value, error = ast.parse(source).body[0], None, ""
     _calls.clear()
+    _tries.clear()
     try:
         with contextlib.redirect_stdout(io.StringIO()) as screen:
             if isinstance(node, ast.Expr):
@@ -74,8 +80,10 @@ def _watched(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
     def watched(*args: Any, **keywords: Any) -> Any:
         if name in _running:
             return function(*args, **keywords)
-        is_wanted = not keywords and sum(call[0] == name for call in _calls) < _MOST_CALLS
-        before = copy.deepcopy(args) if is_wanted and _is_small(args) else None
+        _tries[name] += 1
+        is_wanted = _tries[name] <= _MOST_TRIES
+        is_wanted = is_wanted and sum(call["name"] == name for call in _calls) < _MOST_CALLS
+        call = _call(function, args, keywords) if is_wanted else None
         _running.add(name)
         _scope[name] = function  # Recursion goes as deep as it would without us.
         try:
@@ -83,11 +91,47 @@ def _watched(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
         finally:
             _running.discard(name)
             _scope[name] = watched
-        if before is not None:
-            _calls.append((name, before, copy.deepcopy(value) if _is_small(value) else None))
+        if call is not None:
+            is_small = _is_small(value)
+            call["value"] = copy.deepcopy(value) if is_small else None
+            call["is_long"] = not is_small and bool(call["tables"]) and _is_plain(value)
+            _calls.append(call | {"name": name})
+            if all(type(arg) is str for arg in call["args"] or [""]) and not call["tables"]:
+                _loaded[name] = f"{name}({', '.join(map(repr, call['args']))})", value
         return value
 
     return watched
+
+
+def _call(
+    function: Callable[..., Any], args: tuple[Any, ...], keywords: dict[str, Any]
+) -> dict[str, Any] | None:
+    """None if it cannot be written down."""
+    if keywords:
+        try:
+            bound = inspect.signature(function).bind(*args, **keywords)
+        except TypeError:
+            return None
+        if bound.kwargs:
+            return None
+        args = bound.args
+    sources = {n: source for n, arg in enumerate(args) if (source := _source_of(arg))}
+    tables = {n: s for n, s in sources.items() if not _is_small(args[n], _LONGEST_UNNAMED)}
+    rest = tuple(None if n in tables else arg for n, arg in enumerate(args))
+    if not _is_small(rest):
+        return None
+    is_named = all(n in sources or isinstance(arg, _ATOMS) for n, arg in enumerate(args))
+    is_whole = _is_small(args)
+    kept = copy.deepcopy(args if is_whole else rest)
+    return {"args": kept, "is_whole": is_whole, "tables": tables, "is_named": is_named}
+
+
+def _source_of(value: Any) -> str:
+    """The variable that holds this very collection, or else the call that loaded it."""
+    if type(value) not in (list, tuple, dict, set):
+        return ""
+    known = (*_scope.items(), *_loaded.values())
+    return next((source for source, other in known if other is value), "")
 
 
 def _texts(value: Any) -> dict[str, str]:
@@ -124,9 +168,9 @@ def _is_plain(value: Any, most: int = _MOST_ITEMS) -> bool:
     )
 
 
-def _is_small(value: Any) -> bool:
+def _is_small(value: Any, longest: int = _LONGEST_CALL) -> bool:
     try:
-        return _is_plain(value, _LONGEST_CALL) and len(repr(value)) < _LONGEST_CALL
+        return _is_plain(value, longest) and len(repr(value)) < longest
     except ValueError:  # Too many digits.
         return False
 

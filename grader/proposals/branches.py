@@ -68,10 +68,12 @@ class Branches:
     def add(self, proposals: list[Proposal]) -> None:
         self._unread[:0] = proposals
 
-    def are_new(self, proposals: list[Proposal]) -> bool:
+    def are_new(self, proposals: list[Proposal], is_code_only: bool = False) -> bool:
         """Whether one runs a part, or gets a yes or a no, that none of the known ones does."""
         try:
             parts = self._parts(proposals) - self._reached if proposals else set()
+            if is_code_only:
+                parts = {part for part in parts if isinstance(part, int) and part > 0}
             while parts and self._unread:
                 self._reached |= self._parts(self._unread[:_AT_ONCE])
                 del self._unread[:_AT_ONCE]

@@ -1,16 +1,27 @@
 """The shapes of most values that hold others: lists, tables, records and objects."""
 
+import contextlib
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import combinations, permutations
 from random import Random
 from typing import Any
 
-from grader.proposals.fields import CONTAINERS, fields_of, kind_of, layout_of, tried, with_fields
+from grader.proposals.fields import (
+    CONTAINERS,
+    fields_of,
+    is_numbered,
+    kind_of,
+    layout_of,
+    tried,
+    with_fields,
+)
 from grader.proposals.graphs import Graphs, is_a_graph
-from grader.proposals.shape import Choice, Clues, Facts, Shape, atoms, distinct, edited
+from grader.proposals.shape import Choice, Clues, Facts, Shape, Texts, atoms, distinct, edited
 from grader.proposals.terms import Made, Step, written
 from grader.proposals.trees import Trees
+
+_FEW_ROWS, _MANY_ROWS = 5, 20
 
 
 def infer(samples: Sequence[Any], clues: Clues) -> Shape:
@@ -30,18 +41,18 @@ def infer(samples: Sequence[Any], clues: Clues) -> Shape:
         case dict() if is_a_graph(samples):
             return Graphs(samples, lambda weights: infer(weights, clues))
     if isinstance(first, CONTAINERS):
-        return (FixedFields if _are_records(distinct(samples)) else Sequences)(samples, clues)
+        return (FixedFields if are_records(distinct(samples), clues) else Sequences)(samples, clues)
     return Shape(samples)
 
 
-def _are_records(samples: list[Any]) -> bool:
+def are_records(samples: list[Any], clues: Clues) -> bool:
     """Whether each position has a meaning of its own."""
     first = samples[0]
     if len({*map(layout_of, samples)}) > 1 or not layout_of(first) or not first:
         return False
     is_mixed = any(len({*map(kind_of, fields_of(sample))}) > 1 for sample in samples)
     if isinstance(first, dict):
-        return is_mixed or len(samples) > 1
+        return is_mixed or len(samples) > 1 or not clues.keys.isdisjoint(first)
     return is_mixed or (isinstance(first, tuple) and len(first) <= 3)
 
 
@@ -93,11 +104,23 @@ class FixedFields(Shape):
 class Arguments(FixedFields):
     """A call's, with what ties one to another."""
 
+    def __init__(self, samples: Sequence[Any], clues: Clues) -> None:
+        self.counts = clues.counts
+        keys = clues.keys.union(*map(_shared_keys, samples))
+        super().__init__(samples, replace(clues, counts=(), keys=keys))
+        for j, table in enumerate(self.columns):  # Most numbers are within a long one by accident.
+            if getattr(table, "is_a_table", False) and min(map(len, table.samples)) > _MANY_ROWS:
+                self.kept -= {
+                    ("count", i, j) for i in range(len(self.columns)) if i not in self.counts
+                }
+
     def facts(self, value: Any) -> Facts:
         facts: Facts = {}
+        with contextlib.suppress(TypeError, ValueError, LookupError):  # A stray may fit no shape.
+            facts |= self._dimensions(value)
         for (i, one), (j, other) in permutations(enumerate(value), 2):
             if isinstance(other, (*CONTAINERS, str)):
-                for column, members in enumerate(_members(other)):
+                for column, members in enumerate(() if i in self.counts else _members(other)):
                     facts["in", i, j, column] = one in members
                 if type(one) is int:
                     facts["count", i, j] = 0 <= one <= len(other)
@@ -106,6 +129,23 @@ class Arguments(FixedFields):
             elif kind_of(one) is float and kind_of(other) is float and len(self.samples) > 2:
                 facts["below", i, j], facts["at most", i, j] = one < other, one <= other
         return facts
+
+    def _dimensions(self, args: Any) -> Facts:
+        """A point has as many numbers as those of a table, which may have one more as a label."""
+        sizes: dict[Shape, set[int]] = {}
+        for column, arg in zip(self.columns, args, strict=True):
+            for shape, part in (
+                column.walk(arg) if isinstance(column, Sequences | FixedFields) else ()
+            ):
+                if isinstance(part, list | tuple) and (size := [*map(kind_of, part)].count(float)):
+                    sizes.setdefault(shape, set()).add(size)
+        return {
+            ("as wide", point, row, more): len({*(n + more for n in sizes[point]), *sizes[row]})
+            == 1
+            for point, row in permutations(sizes, 2)
+            for more in (0, 1)
+            if row not in self.columns
+        }
 
     def parts(self, value: Any) -> Iterable[tuple[Shape, Any]]:
         """An argument that is always found in another need be nothing more."""
@@ -118,6 +158,9 @@ class Arguments(FixedFields):
             if ("as long", i, j) in self.kept and isinstance(args[j], list | tuple | str):
                 if len(args[i]) != len(value[i]):
                     args[j] = (args[j] * 2)[: len(args[i])]
+            elif i in self.counts and ("count", i, j) in self.kept:
+                if args[i] > len(args[j]) > 0:
+                    args[i] = rng.randint(1, len(args[j]))
             elif isinstance(args[j], (*CONTAINERS, str)):
                 for column, members in enumerate(_members(args[j])):
                     alike = [member for member in members if kind_of(member) == kind_of(args[i])]
@@ -126,6 +169,21 @@ class Arguments(FixedFields):
                     if alike and (is_lost or rng.random() < 0.15):
                         args[i] = args[i] if is_text and len(args[i]) > 1 else rng.choice(alike)
         return args
+
+
+def _shared_keys(args: Sequence[Any]) -> set[str]:
+    """Those of a dict that another argument, or the rows of one, has too."""
+    rows = [
+        [arg, *fields_of(arg)[:1]] if isinstance(arg, list | tuple | dict) else [] for arg in args
+    ]
+    return {
+        key
+        for (one, _), (_, others) in permutations(zip(args, rows, strict=True), 2)
+        if isinstance(one, dict) and len(one) > 1
+        if any(isinstance(other, dict) and one.keys() <= other.keys() for other in others)
+        for key in one
+        if isinstance(key, str)
+    }
 
 
 def _members(container: Any) -> list[list[Any]]:
@@ -148,6 +206,12 @@ class Sequences(Shape):
         unlike = [_items(sample) for sample in distinct(samples)]
         self.item = infer([item for items in unlike for item in items], clues)
         self._lengths = {*map(len, unlike)}
+        self._is_numbered = all(map(is_numbered, samples)) and max(self._lengths) > 1
+        self.is_a_table = self._has_rows(samples[0])
+        taken = [n for n in clues.taken if n <= min(self._lengths) and n <= _MANY_ROWS]
+        self.shortest = max(taken, default=0) if self.is_a_table else 0
+        if self.is_a_table:
+            self._keep_labels(unlike)
         self.longest = max(self._lengths) + 4 if any(unlike) else 0
         full = [items for items in unlike if len(items) > 1]
         self._ends = {
@@ -157,6 +221,23 @@ class Sequences(Shape):
         if self.kept.isdisjoint((("rising", 0), ("falling", 0))):
             self.kept -= {("end", 0), ("end", -1)}  # As the coin of 1 does, in an ordered list.
 
+    def _has_rows(self, sample: Any) -> bool:
+        if isinstance(sample, dict):
+            return isinstance(self.item, FixedFields) and isinstance(
+                self.item.columns[1], FixedFields
+            )
+        return isinstance(self.item, FixedFields)
+
+    def _keep_labels(self, tables: list[list[Any]]) -> None:
+        """Texts that come back in a column are all that it may hold."""
+        row: Any = self.item
+        if self._is_numbered:
+            row, tables = row.columns[1], [[pair[1] for pair in table] for table in tables]
+        for n, column in enumerate(row.columns):
+            cells = ([fields_of(one)[n] for one in table] for table in tables)
+            if isinstance(column, Texts) and any(len({*some}) < len(some) for some in cells):
+                row.columns[n] = Choice(column.samples)
+
     def settle(self, accepted: list[Any]) -> None:
         """A length is fixed if it never varies, and the reference accepts nothing shorter."""
         length = min(self._lengths)
@@ -164,9 +245,11 @@ class Sequences(Shape):
             self.longest = length
 
     def keeps(self, value: Any) -> bool:
-        return len(value) <= self.longest and super().keeps(value)
+        return self.shortest <= len(value) <= self.longest and super().keeps(value)
 
     def parts(self, value: Any) -> Iterable[tuple[Shape, Any]]:
+        if self._is_numbered and isinstance(self.item, FixedFields):
+            return ((self.item.columns[1], item) for item in value.values())
         return ((self.item, item) for item in _items(value))
 
     def _columns(self, items: list[Any]) -> list[list[Any]]:
@@ -180,6 +263,8 @@ class Sequences(Shape):
             if isinstance(value, list | tuple) and any(item != column[0] for item in column):
                 facts["rising", n] = tried(lambda c=column: c == sorted(c))  # type: ignore[misc]
                 facts["falling", n] = tried(lambda c=column: c == sorted(c)[::-1])  # type: ignore[misc]
+            if n and isinstance(value, list | tuple) and all(type(one) is list for one in column):
+                facts["even", n] = len({*map(len, column)}) == 1
         for end, item in self._ends.items() if items else ():
             facts["end", end] = items[end] == item
         if len(items) > 2 and all(type(item) is int for item in items):
@@ -192,8 +277,18 @@ class Sequences(Shape):
 
     def varied(self, value: Any, rng: Random) -> Any:
         items = _items(value)
-        if "even rows" in self.kept and items and rng.random() < 0.4:
+        even = [
+            n for n in range(len(getattr(self.item, "columns", ()))) if ("even", n + 1) in self.kept
+        ]
+        if self.is_a_table and len(items) > _MANY_ROWS:  # From all over it, as it may be sorted.
+            count = min(len(items), max(self.shortest, 1) + rng.randint(0, _FEW_ROWS))
+            items = [items[n] for n in sorted(rng.sample(range(len(items)), count))]
+        elif "even rows" in self.kept and items and rng.random() < 0.4:
             items = self._resized(items, rng)
+        elif even and items and rng.random() < 0.1:
+            columns, n = _members(items)[1:], rng.choice(even)
+            columns[n] = self._resized(columns[n], rng)
+            items = [with_fields(items[0], row) for row in zip(*columns, strict=True)]
         elif items and len(items) <= self.longest and rng.random() < 0.35:
             index = rng.randrange(len(items))
             items[index] = self.item.varied(items[index], rng)
@@ -210,6 +305,8 @@ class Sequences(Shape):
         return self._rebuilt(value, items)
 
     def _rebuilt(self, value: Any, items: list[Any]) -> Any:
+        if self._is_numbered:
+            return dict(enumerate(item for _, item in items))
         try:
             return type(value)(items)
         except (TypeError, ValueError):
@@ -246,9 +343,10 @@ class Objects(Shape):
 
     def __init__(self, samples: Sequence[Made], clues: Clues) -> None:
         self.start = Arguments([*map(fields_of, samples)], clues)
+        clues = replace(clues, counts=())
         steps = [step for sample in samples for step in sample.history]
         self._steps = list({step.form: step for step in steps}.values())
-        self._shapes = {
+        self.arguments = {
             form: Arguments([step.args for step in steps if step.form == form], clues)
             for form in (step.form for step in self._steps)
         }
@@ -257,18 +355,18 @@ class Objects(Shape):
 
     def facts(self, value: Any) -> Facts:
         facts: Facts = {"short": len(value.history) <= self._longest, "used": bool(value.history)}
-        for form in self._shapes:
+        for form in self.arguments:
             calls = [repr(step.args) for step in value.history if step.form == form and step.args]
             facts["distinct", form] = len({*calls}) == len(calls) if len(calls) > 1 else None
         return facts
 
     def parts(self, value: Any) -> Iterable[tuple[Shape, Any]]:
-        later = ((self._shapes[step.form], step.args) for step in value.history)
+        later = ((self.arguments[step.form], step.args) for step in value.history)
         return [(self.start, fields_of(value)), *later]
 
     def step(self, rng: Random, must_answer: bool = False) -> Step:
         step = rng.choice([step for step in self._steps if step.answers or not must_answer])
-        shape = self._shapes[step.form]
+        shape = self.arguments[step.form]
         return replace(step, args=shape.varied(rng.choice(shape.samples), rng))
 
     def varied(self, value: Any, rng: Random) -> Any:
@@ -277,7 +375,7 @@ class Objects(Shape):
         history = [*value.history]
         if history and rng.random() < 0.35:
             old = history[index := rng.randrange(len(history))]
-            args = self._shapes[old.form].varied(old.args, rng)
+            args = self.arguments[old.form].varied(old.args, rng)
             # A boundary often lies at one of the object's own numbers, such as the whole balance.
             own = [n for step in (value.step, *history) for n in step.args if kind_of(n) is float]
             if own and [*map(kind_of, args)] == [float] and rng.random() < 0.5:

@@ -13,20 +13,22 @@ from grader.judge.copy import FAR
 from grader.judge.examiner import CHECK_SECONDS, Examiner
 from grader.proposals.branches import Branches
 from grader.proposals.containers import Objects, Sequences
+from grader.proposals.counts import Counts
 from grader.proposals.hints import float_parameters, hinted_seeds
 from grader.proposals.proposal import Input, Looks, Proposal
 from grader.proposals.seeds import SeedReader
 from grader.proposals.shape import Clues, distinct
-from grader.proposals.strays import Needs, strays
+from grader.proposals.strays import Needs, longer_steps, strays
+from grader.proposals.tables import abridged
 from grader.proposals.terms import Made, made, written
-from grader.proposals.variations import variations
+from grader.proposals.variations import room_for, variations
 from grader.proposals.watching import Watcher
 from grader.source.names import Names
 
 PROPOSALS = 300
 _MOST_SEEDS, _LONGEST_ANSWER, _LONGEST_SEED = 60, 2000, 100_000
 _SECONDS_EACH, _SECONDS_IN_ALL, _MOST_STALLS = 0.25, 2.0, 6
-_MOST_PARENTS, _LONGEST_PARENT = 8, 300
+_MOST_PARENTS = 8
 _Answered = list[tuple[Made, Proposal]]
 
 
@@ -49,7 +51,10 @@ class _Drawing:
         tested = {*map(written, seeds)}
         seeds = distinct([*seeds, *(made(name, args) for args in more)])
         seeds += hinted_seeds(name, node := self._names.bindings[name][-1], seeds)
-        seeds = [s for s in seeds if len(str(written(s))) < _LONGEST_SEED]
+        nodes = self._names.reach(name).nodes
+        counts = Counts(nodes)
+        seeds = [s if _is_short(s) else abridged(s, counts.positions(s.name)) for s in seeds]
+        seeds = distinct(filter(_is_short, seeds))
         self._examiner.reference.reload()
         self._looks = self._watcher.looked_at(seeds[:_MOST_SEEDS], logs)
         first = self._answered(seeds[:: len(seeds) // _MOST_SEEDS + 1], is_seed=True)
@@ -58,14 +63,17 @@ class _Drawing:
             [*map(type, term.step.args)] == [int] and isinstance(proposal.expected.value, bool)
             for term, proposal in first
         )
-        clues = Clues.within(self._names.reach(name).nodes, is_a_sieve)
-        clues = replace(clues, floats=float_parameters(node))
+        clues = Clues.within(nodes, is_a_sieve)
+        clues = replace(clues, floats=float_parameters(node), taken=tuple(counts.constants))
+        seeds += (unusual := _with_a_default(name, seeds, counts))
         kinds = dict.fromkeys((seed.step.form, bool(seed.history)) for seed in seeds)
         for kind in kinds if first else ():
             alike = [seed for seed in seeds if (seed.step.form, bool(seed.history)) == kind]
+            own = replace(clues, counts=counts.positions(alike[0].name))
             with contextlib.suppress(RecursionError):  # A chain too long to vary is still a seed.
-                for proposal in self._near(alike, clues, PROPOSALS // len(kinds), first):
-                    found.setdefault(proposal.input.shown, proposal)
+                for one in self._near(alike, own, PROPOSALS // len(kinds), first):
+                    is_a_stray = one.is_a_stray or alike[0] in unusual
+                    found.setdefault(one.input.shown, replace(one, is_a_stray=is_a_stray))
         proposals = sorted(
             found.values(), key=lambda p: (p.is_a_stray, len(p.input.shown), p.input.shown)
         )
@@ -95,11 +103,15 @@ class _Drawing:
         known = [pair for pair in first if pair[0] in seeds] + found
         if known and not seeds[0].history:
             found = _without_reversals(seeds, found + self._further(shape, known, clues))
+        elif known:
+            longer = self._answered(longer_steps(shape, [term for term, _ in known], clues))
+            found += [(term, replace(new, is_a_stray=True)) for term, new in longer]
         return [proposal for _, proposal in found]
 
     def _further(self, shape: Objects, known: _Answered, clues: Clues) -> _Answered:
         """The strays that the reference gives some reason to try."""
-        small = [pair for pair in known if len(pair[1].input.shown) <= _LONGEST_PARENT]
+        longest = room_for(shape)
+        small = [pair for pair in known if len(pair[1].input.shown) <= longest]
         parents = small[:: len(small) // _MOST_PARENTS + 1]
         before = {id(term): proposal for term, proposal in parents}
         further: _Answered = []
@@ -108,8 +120,9 @@ class _Drawing:
                 found = self._until_a_stall([stray.term for stray in group])
                 old = {id(stray.term): before[id(stray.parent)] for stray in group}
                 pairs = [(old[id(term)], proposal) for term, proposal in found]
-                if _is_shown(needs, pairs) or branches.are_new([new for _, new in pairs]):
-                    branches.add([new for _, new in pairs])
+                tried = [new for _, new in pairs]
+                if _is_shown(needs, pairs) or branches.are_new(tried, needs is Needs.ITS_OWN_CODE):
+                    branches.add(tried)
                     further += [(term, replace(new, is_a_stray=True)) for term, new in found]
         return further
 
@@ -151,6 +164,19 @@ class _Drawing:
             self._watcher.ask(p.input, FAR * CHECK_SECONDS, n > 0) for n, p in enumerate(again)
         )
         return all(a is not None and not p.gap(a) for p, a in zip(again, answers, strict=True))
+
+
+def _is_short(seed: Made) -> bool:
+    return len(str(written(seed))) < _LONGEST_SEED
+
+
+def _with_a_default(name: str, seeds: list[Made], counts: Counts) -> list[Made]:
+    """The same calls, with the optional count that none of them passes."""
+    calls = [seed.step.args for seed in seeds if seed == made(name, seed.step.args)]
+    if len(calls) < len(seeds) or len({*map(len, calls)}) != 1:
+        return []
+    default = counts.default_at(name, len(calls[0]))
+    return [made(name, [*args, default]) for args in calls] if default else []
 
 
 def _is_shown(needs: Needs, pairs: list[tuple[Proposal, Proposal]]) -> bool:

@@ -38,6 +38,11 @@ def layout_of(value: Any) -> object:
     return (type(value), len(value)) if isinstance(value, list | tuple) else None
 
 
+def is_numbered(value: Any) -> bool:
+    """A dict that stands for a list."""
+    return isinstance(value, dict) and [*value] == [*range(len(value))]
+
+
 def tried(test: Callable[[], bool]) -> bool | None:
     try:
         return test()

@@ -12,7 +12,7 @@ from typing import Any
 from grader.proposals.terms import written
 
 Facts = dict[object, bool | None]  # None where a value is too small to tell.
-_SMALL, _WIDE, _LARGEST_UNIT = 20, 130, 100_000
+_SMALL, _WIDE, _YEAR, _LARGEST_UNIT = 20, 130, 1000, 100_000
 _ALPHABETS = (string.ascii_lowercase, string.ascii_uppercase, string.digits)
 
 
@@ -26,14 +26,22 @@ class Clues:
     is_a_sieve: bool = False  # It says yes or no to one integer, so that few show a mistake.
     units: tuple[int, ...] = ()  # It counts how many of them a number holds, as hours in seconds.
     floats: tuple[int, ...] = ()  # The parameters that a hint says may be floats.
+    counts: tuple[int, ...] = ()  # The parameters that say how many items to take.
+    taken: tuple[int, ...] = ()  # How many it takes of its own accord, as in `rows[:7]`.
+    keys: frozenset[str] = frozenset()  # A dict that has one of them is a record.
 
     @classmethod
     def within(cls, nodes: Iterable[ast.AST], is_a_sieve: bool) -> "Clues":
         compared: list[Any] = []
         divisors: list[Any] = []
         units: list[int] = []
+        keys: set[str] = set()
         for node in nodes:
             match node:
+                case ast.Subscript(_, ast.Constant(str(key))) | ast.Call(
+                    ast.Attribute(_, "get"), [ast.Constant(str(key)), *_]
+                ):
+                    keys.add(key)
                 case ast.BinOp(_, ast.Mod(), ast.Constant(int(divisor))) if divisor > 1:
                     divisors.append(divisor)
                 case ast.BinOp(_, ast.FloorDiv(), ast.Constant(int(unit))) | ast.Call(
@@ -51,7 +59,7 @@ class Clues:
         texts = tuple(value for value in values if isinstance(value, str))
         units += [a * b for a, b in combinations(units, 2)]  # Minutes first, then hours.
         usual = tuple(sorted({unit for unit in units if 1 < unit <= _LARGEST_UNIT}))
-        return cls(numbers, tuple(divisors), texts, is_a_sieve, usual)  # type: ignore[arg-type]
+        return cls(numbers, tuple(divisors), texts, is_a_sieve, usual, keys=frozenset(keys))  # type: ignore[arg-type]
 
 
 def distinct(values: Iterable[Any]) -> list[Any]:
@@ -188,6 +196,36 @@ class Texts(Shape):
         return "".join(edited([*value], rng.choice(self._letters), rng))
 
 
+class Figures(Texts):
+    """Dates, times and addresses. Each of their numbers stays near those seen in its place."""
+
+    def __init__(self, samples: Sequence[str], clues: Clues) -> None:
+        super().__init__(samples, clues)
+        self.kept.discard("length")
+        places = [*zip(*(re.findall(r"\d+", text) for text in self.samples), strict=True)]
+        free = [n for n, seen in enumerate(places) if len({*seen}) > 1] or range(len(places))
+        edges = [n for n in clues.thresholds if isinstance(n, int)]
+        self._choices: dict[int, list[list[str]]] = {}
+        for n in free:
+            low, high = min(map(int, places[n])), max(map(int, places[n]))
+            low, high = (low - 4, high + 4) if low >= _YEAR else (min(low, 1), high)
+            top = max([high, *edges]) if len(free) == 1 else high  # They can only be about it.
+            near = [e + step for e in edges for step in (-1, 0, 1) if low <= e + step <= top]
+            width = min(map(len, places[n])) if any(s[0] == "0" for s in places[n]) else 1
+            usual = range(low, high + 1, (high - low) // _WIDE + 1)
+            self._choices[n] = [[f"{v:0{width}}" for v in some] for some in (usual, near) if some]
+
+    @staticmethod
+    def fit(samples: Sequence[str]) -> bool:
+        figures = r"\d{1,9}(([./-])\d{1,9}(\2\d{1,9})+|(:\d\d)+)"
+        return len({*map(_frame, samples)}) == 1 and all(re.fullmatch(figures, s) for s in samples)
+
+    def varied(self, value: Any, rng: Random) -> Any:
+        parts, place = re.split(r"(\D)", value), rng.choice([*self._choices])
+        parts[2 * place] = rng.choice(rng.choice(self._choices[place]))
+        return "".join(parts)
+
+
 def _frame(text: str) -> str:
     """What stays of a date or an address without its figures."""
     return re.sub(r"\w+", "0", text)
@@ -224,7 +262,9 @@ def atoms(samples: Sequence[Any], clues: Clues) -> Shape:
         if unlike & {*words}:
             return Choice([*samples, *words])
         is_few = 1 < len(unlike) <= 4 and len(samples) >= 3 * len(unlike)
-        return Choice(samples) if is_few else Texts(samples, clues)
+        if is_few:
+            return Choice(samples)
+        return (Figures if Figures.fit(samples) else Texts)(samples, clues)
     if unlike <= {0, 1} and len(samples) > 2 and {*map(type, samples)} == {int}:
         return Choice([0, 1])
     is_few = 1 < len(unlike) <= 3 and len(samples) >= 4 * len(unlike)

@@ -9,8 +9,8 @@ from math import copysign, factorial, prod
 from random import Random
 from typing import Any, NamedTuple
 
-from grader.proposals.containers import Arguments, Objects, Sequences
-from grader.proposals.shape import Clues, Numbers, Texts, distinct
+from grader.proposals.containers import Arguments, FixedFields, Objects, Sequences
+from grader.proposals.shape import Choice, Clues, Numbers, Texts, distinct
 from grader.proposals.terms import Made, has_floats, written
 from grader.proposals.trees import Trees
 from grader.proposals.variations import MISFITS
@@ -25,6 +25,7 @@ class Needs(Enum):
     A_FULL_ANSWER = auto()  # Not the empty text that a loop leaves when it never turns.
     THE_SAME_ANSWER = auto()  # As before the change, every time.
     A_BRANCH = auto()  # Code that no other input runs. That is enough in the other cases too.
+    ITS_OWN_CODE = auto()  # As a guard is. That no loop turns is not enough.
 
 
 class Stray(NamedTuple):
@@ -41,14 +42,30 @@ def strays(
 ) -> Iterator[tuple[Needs, list[Stray]]]:
     """Pattern by pattern. Those likeliest to be meant come last, so others take a branch first."""
     start = shape.start
-    for breaches in (_of_membership, _of_numbers, _of_sizes, _of_texts, _of_items, _of_floats):
+    kinds = _of_membership, _of_numbers, _of_sizes, _of_texts, _of_items, _of_rows, _of_floats
+    for breaches in kinds:
         for index in range(len(shape.samples[0].step.args)):
             for needs, change in breaches(start, index, clues):
                 group = [stray for parent in parents for stray in _changed(parent, index, change)]
-                if needs is not Needs.A_BRANCH:
+                if needs not in (Needs.A_BRANCH, Needs.ITS_OWN_CODE):
                     group = [s for s in group if _keeps_its_counts(start, s.term.step.args)]
                 group = [*{written(stray.term): stray for stray in group}.values()]
                 yield needs, Random(0).sample(group, min(len(group), _MOST_EACH))
+
+
+def longer_steps(shape: Objects, parents: Sequence[Made], clues: Clues) -> list[Made]:
+    """With a larger number for a method, where the class divides by one: a clock's hours."""
+    found = [
+        replace(parent, history=[*parent.history[:n], longer, *parent.history[n + 1 :]])
+        for parent in parents
+        for n, step in enumerate(parent.history)
+        if [*map(type, step.args)] == [int] and step.args[0] > 0
+        if isinstance(column := shape.arguments[step.form].columns[0], Numbers)
+        for unit in clues.units
+        if column.is_far(2 * unit)
+        for longer in [replace(step, args=[step.args[0] + unit])]
+    ]
+    return Random(0).sample(found, min(len(found), _MOST_EACH))
 
 
 def _changed(parent: Made, index: int, change: _Change) -> Iterator[Stray]:
@@ -96,12 +113,13 @@ def _of_numbers(start: Arguments, index: int, clues: Clues) -> _Breaches:
     column = start.columns[index]
     if not isinstance(column, Numbers):
         return
+    is_a_count = index in start.counts and any(isinstance(c, Sequences) for c in start.columns)
+    rare = Needs.ITS_OWN_CODE if is_a_count else Needs.A_BRANCH
     if not column.keeps(0):
-        is_free = not _ties(start, "in", index)
-        needs = _if_few(start, Needs.A_FULL_ANSWER) if is_free else Needs.A_BRANCH
-        yield needs, lambda value, _: [type(value)()]
+        is_free = not _ties(start, "in", index) and not is_a_count
+        yield _if_few(start, Needs.A_FULL_ANSWER) if is_free else rare, lambda v, _: [type(v)()]
     if not column.kept.isdisjoint(("natural", "negative")):
-        needs = _if_few(start) if "negative" in column.kept else Needs.A_BRANCH
+        needs = _if_few(start) if "negative" in column.kept else rare
         yield needs, lambda value, _: [-value]
     if units := [unit for unit in clues.units if column.is_far(2 * unit)]:
         yield Needs.AN_ANSWER, lambda v, _: [n for u in units for n in (u, u + v, 2 * u + v)]
@@ -110,14 +128,20 @@ def _of_numbers(start: Arguments, index: int, clues: Clues) -> _Breaches:
     for other in _ties(start, "at most", index):
         yield Needs.A_BRANCH, lambda _, args, o=other: [args[o], args[o] + 1]  # type: ignore[misc]
     for other in _ties(start, "count", index):
-        yield Needs.A_BRANCH, lambda _, args, o=other: [len(args[o]) + 1]  # type: ignore[misc]
+        yield rare, lambda _, args, o=other: [len(args[o]) + 1]  # type: ignore[misc]
+
+
+def _is_counted(start: Arguments, index: int) -> bool:
+    """Whether so many of its items are taken."""
+    is_tied = any(index in _ties(start, "count", count) for count in start.counts)
+    return is_tied or bool(getattr(start.columns[index], "shortest", 0))
 
 
 def _of_sizes(start: Arguments, index: int, clues: Clues) -> _Breaches:
     column = start.columns[index]
     if "not empty" in column.kept:
         yield (
-            Needs.A_BRANCH,
+            Needs.ITS_OWN_CODE if _is_counted(start, index) else Needs.A_BRANCH,
             lambda value, _: column.blanks if isinstance(column, Trees) else [type(value)()],
         )
     if _ties(start, "as long", index):
@@ -158,6 +182,16 @@ def _of_items(start: Arguments, index: int, clues: Clues) -> _Breaches:
             needs,
             lambda t, _: [type(t)(-n for n in t), type(t)([*t[:-1], *(-n for n in t[-1:])])],
         )
+
+
+def _of_rows(start: Arguments, index: int, clues: Clues) -> _Breaches:
+    """Two neighbours may be as near. If they are alike, it matters little which comes first."""
+    table = start.columns[index]
+    if isinstance(table, Sequences) and isinstance(table.item, FixedFields):
+        has_labels = any(isinstance(column, Choice) for column in table.item.columns)
+        has_names = any(isinstance(column, Texts) for column in table.item.columns)
+        if _is_counted(start, index) and has_labels and not has_names:
+            yield Needs.AN_ANSWER, lambda t, _: [t[: n + 1] + t[n:] for n in range(len(t))]
 
 
 def _of_floats(start: Arguments, index: int, clues: Clues) -> _Breaches:

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from random import Random
 
-from grader.proposals.containers import Objects
+from grader.proposals.containers import Objects, Sequences
 from grader.proposals.terms import STUDENT, Made, written
 
 _TRIES, _IDLE_TRIES, _TRIES_TO_SHRINK, _ENOUGH_PARENTS = 6000, 400, 60, 8
-_LONGEST = 300
+_LONGEST, _LONGEST_WITH_TABLES, _SPARE_ROWS = 300, 3000, 6
 # Among values of mixed types, a change may put one where no seed had its kind.
 MISFITS = (TypeError, ValueError, LookupError, AttributeError)
 
@@ -17,7 +17,10 @@ MISFITS = (TypeError, ValueError, LookupError, AttributeError)
 def variations(shape: Objects, rng: Random) -> Iterator[Made]:
     """Each comes from a seed, or from an earlier one, by a few small changes."""
     seeds = [(_size(seed), seed) for seed in shape.samples]
-    first = [pair for pair in seeds if pair[0] <= 2 * _LONGEST] or _shrunk(shape, seeds, rng)
+    longest = room_for(shape)
+    first = [pair for pair in seeds if pair[0] <= 2 * longest] or _shrunk(
+        shape, seeds, longest, rng
+    )
     parents, seen, idle = [*first], {written(seed) for seed in shape.samples}, 0
     for _ in range(_TRIES if first else 0):
         picks = [rng.choice(rng.choice((parents, parents, first))) for _ in range(2)]
@@ -26,14 +29,26 @@ def variations(shape: Objects, rng: Random) -> Iterator[Made]:
         if (idle := idle + 1) > _IDLE_TRIES:
             return
         text = written(term)
-        if text not in seen and (size := _size(term)) <= 2 * _LONGEST and _holds(shape, term):
+        if text not in seen and (size := _size(term)) <= 2 * longest and _holds(shape, term):
             parents.append((size, term))
             idle = 0
-            yield from [term] * (size <= _LONGEST)
+            yield from [term] * (size <= longest)
         seen.add(text)
 
 
-def _shrunk(shape: Objects, seeds: list[tuple[int, Made]], rng: Random) -> list[tuple[int, Made]]:
+def room_for(shape: Objects) -> int:
+    """How long an input may be. However wide a table is, it needs a few rows."""
+    room = _LONGEST // 2
+    for column in shape.start.columns:
+        if isinstance(column, Sequences) and column.is_a_table:
+            width = max(len(str(written(row))) for row in column.item.samples[:_SPARE_ROWS])
+            room += width * (column.shortest + _SPARE_ROWS)
+    return min(max(room, _LONGEST), _LONGEST_WITH_TABLES)
+
+
+def _shrunk(
+    shape: Objects, seeds: list[tuple[int, Made]], longest: int, rng: Random
+) -> list[tuple[int, Made]]:
     """Small parts of large seeds, such as a few rows of a table."""
     found = []
     for number in range(_ENOUGH_PARENTS):
@@ -42,7 +57,7 @@ def _shrunk(shape: Objects, seeds: list[tuple[int, Made]], rng: Random) -> list[
             other = _changed(shape, term, rng)
             if (smaller := _size(other)) < size and _holds(shape, other):
                 size, term = smaller, other
-            if size <= 2 * _LONGEST:
+            if size <= 2 * longest:
                 found.append((size, term))
                 break
         if not found:

@@ -1,6 +1,7 @@
 """`grader new --from`: the teacher's own tests are the checks."""
 
 import json
+import textwrap
 
 import pytest
 from support import DOUBLE, grader, marks, write_course, write_files
@@ -374,3 +375,36 @@ def test_trials_of_every_form_run_in_each_sandbox(tmp_path, sandbox):
         "wrong": ("graded", 17.5),
         "linked": ("review", 20),
     }
+
+
+def test_calls_on_a_long_table_name_it(tmp_path):
+    code = """
+        def charger(nom):
+            return [(int(n), c) for n, c in map(str.split, open(nom))]
+        def voisins(x, table, k):
+            return sorted(table, key=lambda ligne: abs(ligne[0] - x))[:k]
+        def vote(lignes):
+            return max("ab", key=[c for _, c in lignes].count)
+        def classer(x, table):
+            return vote(voisins(x, table, k=151))
+        def plus_petit(table, c):
+            return min(n for n, d in table if d == c)
+        points = charger("points.txt")
+        for x in (3, 390):
+            print(x, classer(x, points))
+        for c in "ab":
+            print(c, plus_petit(charger("points.txt"), c))
+        """
+    points = "".join(f"{n} {'ab'[n > 200]}\n" for n in range(400))
+    _, _, checks = made(tmp_path, {"tp.py": code, "points.txt": points})
+    assert questions(tmp_path) == ["charger", "voisins", "vote", "classer", "plus_petit"]
+    assert "student.classer(390, points) == 'b'" in checks
+    assert "student.voisins(3, points, 151) == nearly(solution_gives)" in checks
+    assert "student.plus_petit(student.charger('points.txt'), 'b') == 201" in checks
+    right = textwrap.dedent(code).partition("points =")[0]
+    in_place = "table.sort(key=lambda ligne: abs(ligne[0] - x)); return table[:k] #"
+    copies = {
+        "in_place": right.replace("return sorted", in_place),
+        "fixed": right.replace("[:k]", "[:151]"),
+    }
+    assert marks(tmp_path, **copies) == {"in_place": ("graded", 20), "fixed": ("review", 20)}

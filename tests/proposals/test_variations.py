@@ -67,6 +67,36 @@ KINDS = {
         lambda t: len({r["age"] for r in t}) == len(t) and {r["sexe"] for r in t} <= {*"FM"},
         lambda t: len(t) == 2,
     ),
+    "labelled points": (
+        [([([1, 1], "A"), ([2, 1], "A"), ([5, 4], "B")], [2, 2])],
+        lambda t, x: all(len(point) == len(x) and label in "AB" for point, label in t),
+        lambda t, x: len(t) > 3 and x != [2, 2],
+    ),
+    "rows that end on a label": (
+        [([[1.5, 1, 0], [2, 1, 1], [5, 4.5, 1], [7, 3, 0]], [2, 2])],
+        lambda t, x: all(len(row) == len(x) + 1 for row in t),
+        lambda t, x: len(t) > 4 and x != [2, 2],
+    ),
+    "a record beside a table": (
+        [({"x": 1, "y": 2}, [{"x": 3, "y": 4, "c": "a"}, {"x": 5, "y": 0, "c": "b"}])],
+        lambda one, t: [*one] == ["x", "y"],
+        lambda one, t: one["x"] != 1,
+    ),
+    "numbered rows": (
+        [(dict(enumerate(TABLE[:150])),)],
+        lambda t: [*t] == [*range(len(t))],
+        lambda t: len(t) == 3,
+    ),
+    "address": (
+        [("10.20.0.1",), ("10.20.0.25",)],
+        lambda a: a.startswith("10.20.0.") and 1 <= int(a[8:]) <= 25,
+        lambda a: a == "10.20.0.10",
+    ),
+    "date": (
+        [("07/03/2020",), ("25/11/1998",)],
+        lambda d: len(d) == 10 and "01" <= d[:2] <= "25" and "01" <= d[3:5] <= "11",
+        lambda d: d[6:] == "2000",
+    ),
     "search tree": (
         [(((None, 1, None), 2, (None, 3, None)),)],
         lambda a: infix(a) and infix(a) == sorted({*infix(a)}),

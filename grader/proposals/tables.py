@@ -1,0 +1,38 @@
+"""Cuts a call on a long table down to one from which inputs can be drawn."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from typing import Any
+
+from grader.proposals.containers import are_records
+from grader.proposals.fields import fields_of, is_numbered
+from grader.proposals.shape import Clues
+from grader.proposals.terms import Made
+
+_ROWS = 60
+
+
+def abridged(seed: Made, counts: Collection[int]) -> Made:
+    """Lists of one length lose the same places. The arguments at `counts` stay within the table."""
+    args = [*seed.step.args]
+    for table in filter(_is_a_long_table, seed.step.args):
+        rows = fields_of(table)
+        kept = {len(rows) * n // _ROWS for n in range(_ROWS)}
+        for arg in args:  # What was in the table still is.
+            kept.update([n for n, row in enumerate(rows) if arg in (row, *fields_of(row))][:1])
+        for position, arg in enumerate(args):
+            if _is_a_list(arg) and len(arg) == len(rows):
+                items = [item for n, item in enumerate(fields_of(arg)) if n in kept]
+                args[position] = dict(enumerate(items)) if is_numbered(arg) else type(arg)(items)
+            elif position in counts and type(arg) is int and arg <= len(rows):
+                args[position] = min(arg, len(kept))
+    return replace(seed, step=replace(seed.step, args=args))
+
+
+def _is_a_list(value: Any) -> bool:
+    return type(value) in (list, tuple) or is_numbered(value)
+
+
+def _is_a_long_table(value: Any) -> bool:
+    rows = fields_of(value) if _is_a_list(value) else []
+    return len(rows) > _ROWS and not isinstance(rows[0], Made) and are_records(rows, Clues())
