@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
+from grading import forget_inputs
 from measure import GRADER, fresh_folder, machine, print_header, print_row, run, timed
 
 _FUNCTION = '''\
@@ -45,10 +46,12 @@ def _seconds(functions: int, asserts: int, is_a_notebook: bool) -> dict[str, flo
     def cpu(folder: Path, *command: object) -> float:
         return timed(partial(run, *command, cwd=folder, accepted=(0, 1))).cpu
 
+    forget_inputs()
     with fresh_folder() as folder:
         name = _write(folder, functions, asserts, is_a_notebook)
         spent = {"`grader new`": cpu(folder, GRADER, "new", "tp", "--from", name, "--jobs", 1)}
         spent["`grader verify`"] = cpu(folder, GRADER, "verify", "tp", "--jobs", 1)
+    forget_inputs()
     with fresh_folder() as folder:
         call = _API.replace("tp.py", _write(folder, functions, asserts, is_a_notebook))
         return spent | {"`api.create`": cpu(folder, sys.executable, "-c", call)}
