@@ -24,6 +24,7 @@ _scope = vars(_module)
 _calls: list[dict[str, Any]] = []
 _tries: Counter[str] = Counter()
 _loaded: dict[str, tuple[str, Any]] = {}  # By function: its last call on plain words, and result.
+_states: dict[str, object] = {}  # Of those results when new, and of variables before a statement.
 _running: set[str] = set()
 
 
@@ -48,6 +49,7 @@ def perform(source: str, names: list[str], kept: list[str]) -> dict[str, Any]:
     node, value, error = ast.parse(source).body[0], None, ""
     _calls.clear()
     _tries.clear()
+    _states.update(before)
     try:
         with contextlib.redirect_stdout(io.StringIO()) as screen:
             if isinstance(node, ast.Expr):
@@ -97,7 +99,8 @@ def _watched(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
             call["is_long"] = not is_small and bool(call["tables"]) and _is_plain(value)
             _calls.append(call | {"name": name})
             if all(type(arg) is str for arg in call["args"] or [""]) and not call["tables"]:
-                _loaded[name] = f"{name}({', '.join(map(repr, call['args']))})", value
+                source = f"{name}({', '.join(map(repr, call['args']))})"
+                _loaded[name], _states[source] = (source, value), _state(value)
         return value
 
     return watched
@@ -127,11 +130,15 @@ def _call(
 
 
 def _source_of(value: Any) -> str:
-    """The variable that holds this very collection, or else the call that loaded it."""
+    """The variable that holds this very collection, or else the call that loaded it.
+
+    Neither gives it once it has been changed in place, as when its numbers are converted.
+    """
     if type(value) not in (list, tuple, dict, set):
         return ""
     known = (*_scope.items(), *_loaded.values())
-    return next((source for source, other in known if other is value), "")
+    sources = (source for source, other in known if other is value)
+    return next((s for s in sources if s not in _states or _states[s] == _state(value)), "")
 
 
 def _texts(value: Any) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """The shapes of most values that hold others: lists, tables, records and objects."""
 
 import contextlib
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import combinations, permutations
@@ -22,6 +23,7 @@ from grader.proposals.terms import Made, Step, written
 from grader.proposals.trees import Trees
 
 _FEW_ROWS, _MANY_ROWS = 5, 20
+_NUMBER = re.compile(r"-?\d+([.,]\d+)?")
 
 
 def infer(samples: Sequence[Any], clues: Clues) -> Shape:
@@ -50,10 +52,15 @@ def are_records(samples: list[Any], clues: Clues) -> bool:
     first = samples[0]
     if len({*map(layout_of, samples)}) > 1 or not layout_of(first) or not first:
         return False
-    is_mixed = any(len({*map(kind_of, fields_of(sample))}) > 1 for sample in samples)
+    is_mixed = any(len({*map(_as_a_cell, fields_of(sample))}) > 1 for sample in samples)
     if isinstance(first, dict):
         return is_mixed or len(samples) > 1 or not clues.keys.isdisjoint(first)
     return is_mixed or (isinstance(first, tuple) and len(first) <= 3)
+
+
+def _as_a_cell(value: Any) -> object:
+    """Its kind. In a row just read from a file, numbers are still texts."""
+    return kind_of(value), isinstance(value, str) and bool(_NUMBER.fullmatch(value))
 
 
 class Either(Shape):
@@ -113,6 +120,10 @@ class Arguments(FixedFields):
                 self.kept -= {
                     ("count", i, j) for i in range(len(self.columns)) if i not in self.counts
                 }
+        # So is a small number that is sought among the items.
+        found = (fact for args in self.samples for fact, holds in self.facts(args).items() if holds)
+        ties = (fact for fact in found if isinstance(fact, tuple) and fact[0] == "in")
+        self.kept -= {("count", i, j) for _, i, j, column in ties if not column}
 
     def facts(self, value: Any) -> Facts:
         facts: Facts = {}

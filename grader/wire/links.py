@@ -11,6 +11,8 @@ from grader.wire import codec
 from grader.wire.codec import Decoder, MalformedError, Nodes, TooBigError
 
 _MOST_CONTAINERS, _MOST_ITEMS = 500, 20_000  # Each call looks at them all.
+# So one function that fills them call after call, as a sort's key does, then gets far fewer.
+_MANY_TURNS, _FEW_CONTAINERS = 100, 16
 
 
 class Link(NamedTuple):
@@ -23,8 +25,8 @@ class Link(NamedTuple):
 class Links:
     """The containers of some successive calls. Each one's key is where it first crossed."""
 
-    def __init__(self) -> None:
-        self.turn = 0
+    def __init__(self, filled_by: object = None) -> None:
+        self.turn, self._filled_by = 0, filled_by
         self._containers: Nodes = []
         self._keys: dict[int, str] = {}
         self._by_key: dict[str, Any] = {}
@@ -41,9 +43,16 @@ class Links:
         self._before = codec.snapshot(self._containers)
         return self
 
-    def are_worth_keeping(self) -> bool:
-        containers = self._containers
-        return 0 < len(containers) < _MOST_CONTAINERS and sum(map(len, containers)) < _MOST_ITEMS
+    def are_worth_keeping(self, callee: object) -> bool:
+        most = _FEW_CONTAINERS if self._goes_on_with(callee) else _MOST_CONTAINERS
+        return 0 < len(self._containers) < most and sum(map(len, self._containers)) < _MOST_ITEMS
+
+    def afresh(self, callee: object) -> "Links":
+        is_filled = self._containers and self.turn > _MANY_TURNS
+        return Links(callee if is_filled or self._goes_on_with(callee) else None)
+
+    def _goes_on_with(self, callee: object) -> bool:
+        return callee is not None and callee is self._filled_by
 
     def link(self, nodes: Nodes, start: int, dump: Callable[[list[Any], Nodes], str]) -> Link:
         """For a message that has just added its containers to `nodes`, from `start` on."""

@@ -54,10 +54,11 @@ class Peer:
                 self.before_request()
             frame = REQUEST + self._dump([operation, kwargs or 0, *args], nodes)
             links, self._asked = self._asked, None
-            if links and links.are_worth_keeping():
+            callee = args[0] if operation == "call" else None
+            if links and links.are_worth_keeping(callee):
                 frame += DETAIL + dumps(links.link(nodes, 0, self._dump))
             else:
-                links = Links()
+                links = links.afresh(callee) if links else Links()
             return self.outcome(Exchange(frame, self.exchange(frame)), nodes, links)
 
     def unlink(self) -> None:

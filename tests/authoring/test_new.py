@@ -408,3 +408,24 @@ def test_calls_on_a_long_table_name_it(tmp_path):
         "fixed": right.replace("[:k]", "[:151]"),
     }
     assert marks(tmp_path, **copies) == {"in_place": ("graded", 20), "fixed": ("review", 20)}
+
+
+def test_a_table_that_was_changed_in_place_is_not_named(tmp_path):
+    code = """
+        def charger(nom):
+            return [ligne.split() for ligne in open(nom)]
+        def classement(table):
+            return sorted(table, key=lambda ligne: ligne[1], reverse=True)
+        def podium(table):
+            for ligne in table:
+                ligne[1] = int(ligne[1])
+            return [ligne[0] for ligne in classement(table)[:2]]
+        points = charger("points.txt")
+        print(podium(charger("points.txt")))
+        print(podium(points))
+        """
+    points = "".join(f"n{n} {n * 37 % 401}\n" for n in range(400))
+    made(tmp_path, {"tp.py": code, "points.txt": points})
+    right = textwrap.dedent(code).partition("points =")[0]
+    negated = right.replace("ligne[1], reverse=True", "-ligne[1]")
+    assert marks(tmp_path, negated=negated) == {"negated": ("graded", 20)}

@@ -42,6 +42,13 @@ CASES = {
         f"int({BY_DISTANCE}[0][1] == 'A')",
         f"round(k * (sum({STRICTLY}[i][1] == 'A' for i in range(k)) / k))",
     ),
+    "a row of texts": (
+        "t, x",
+        "['Mew', '60', '80', 'Psy'], ['Abo', '60', '55', 'Poison']",
+        "abs(int(t[1]) - int(x[1])) + abs(int(t[2]) - int(x[2]))",
+        "abs(int(t[2]) - int(x[2]))",
+        "sum(abs(int(a) - int(b)) for a, b in zip(t[1:-1], x[1:-1]))",
+    ),
     "a repeated row": (
         "t, k",
         "[('a', 4), ('a', 1), ('b', 9), ('b', 6)], 2",

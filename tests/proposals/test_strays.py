@@ -14,6 +14,12 @@ SEARCH = """def f(t, x):
 # The reference, the teacher's calls, a wrong copy, and a right one that counts on what was meant.
 CASES = {
     "absent": (SEARCH, ["[1, 4, 7, 9, 12], 7"], "t.index(x)", "t.index(x) if x in t else -1"),
+    "absent, and within the length by chance": (
+        SEARCH,
+        ["[2, 3, 4, 5, 6], 5", "[2, 3, 4, 6, 7], 5"],
+        "t.index(x) if x in t else -1 if x <= len(t) else t[len(t)]",
+        "t.index(x) if x in t else -1",
+    ),
     "repeat": ("sorted(t)", ["[5, 2, 9, 1]"], "sorted({*t})", "sorted(t[1:] + [t[0]])"),
     "repeat, after many calls": (
         "sorted(t)",

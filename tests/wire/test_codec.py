@@ -121,6 +121,17 @@ def test_rows_keep_their_identity_through_a_sort():
     assert [id(row) for row in rows] == [id(before[n]) for n in (1, 2, 0)]
 
 
+def test_a_function_that_fills_the_links_leaves_them_whole_for_the_next():
+    key, kept = across(len), []
+    peer = key._remote_peer
+    peer.other.exported.append(lambda row: kept.append(row) or kept[0])
+    for number in range(1200):
+        key([number])
+    assert len(peer._asked._containers) <= 16
+    rows = [[number] for number in range(100)]
+    assert all(peer.remote(1)(row) is rows[0] for row in rows)
+
+
 def test_shared_rows_stay_shared():
     rows = across(lambda: [[0]] * 2)()
     assert rows[0] is rows[1]
