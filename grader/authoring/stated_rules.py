@@ -10,6 +10,7 @@ from itertools import pairwise
 from grader.course import Exercise, Question
 from grader.messages import Message
 from grader.source.names import Names
+from grader.source.rules import LOOPS
 
 _USE = r"(?:utilis|emplo|recour|appel|servir|usage|us(?:e|ing)|call)\w*"
 _BEFORE = re.compile(
@@ -37,7 +38,6 @@ _RECURSIVE = re.compile(r"\br[ée]cursi\w+", re.IGNORECASE)
 _DEFINITION = re.compile(r"^(?:def|class) +(\w+)", re.MULTILINE)
 _OWNERS = (list, str, tuple, dict, set)
 _MODULES = ("math", "statistics", "collections", "itertools", "heapq", "bisect", "numpy")
-_LOOPS = {"for": (ast.For, ast.comprehension), "while": (ast.While,)}
 _STRAY_WORDS = 2  # As in "without using, of course, max".
 
 
@@ -111,7 +111,7 @@ def _bans_for(word: str) -> list[str]:
     if _RECURSIVE.fullmatch(word):
         return ["recursion"]
     is_a_builtin = word.islower() and callable(vars(builtins).get(word))
-    if is_a_builtin or word in (*_LOOPS, *_MODULES):
+    if is_a_builtin or word in (*LOOPS, *_MODULES):
         return [word]
     return [f"{kind.__name__}.{word}" for kind in _OWNERS if word[0] != "_" and word in vars(kind)]
 
@@ -120,7 +120,7 @@ def _used_by(question: Question, reference: Names) -> set[str]:
     reach = reference.reach(question.name)
     used = {part for name in reach.outside for part in name.split(".")}
     for node in reach.nodes:
-        used |= {word for word, kinds in _LOOPS.items() if isinstance(node, kinds)}
+        used |= {word for word, kinds in LOOPS.items() if isinstance(node, kinds)}
         if isinstance(node, ast.Attribute):
             used.add(node.attr)
         elif isinstance(node, ast.FunctionDef):

@@ -69,9 +69,10 @@ def dispute_key(dispute: Dispute) -> str:
 
 def _to_ask(book: Gradebook, fine: Collection[str]) -> list[Dispute]:
     """One that was called `fine` gives way to the other disputes in which its copies wait."""
+    fine = {*fine}
 
     def is_open(dispute: Dispute) -> bool:
-        return not _keys(dispute) <= {*fine} or bool(_settled(dispute, fine))
+        return not _keys(dispute) <= fine or bool(_settled(dispute, fine))
 
     first = [*filter(is_open, book.disputes)]
     asked = {(d.exercise, d.question, entry) for d in first for entry in d.entries}
@@ -83,8 +84,9 @@ def _to_ask(book: Gradebook, fine: Collection[str]) -> list[Dispute]:
 
 
 def call_fine(now: Snapshot, dispute: Dispute, earlier: Collection[str]) -> Step:
-    step = set_points(now, _settled(dispute, {*earlier, *_keys(dispute)}), "ok")
-    return replace(step, fine=tuple(sorted(_keys(dispute))))
+    keys = _keys(dispute)
+    step = set_points(now, _settled(dispute, {*earlier, *keys}), "ok")
+    return replace(step, fine=tuple(sorted(keys)))
 
 
 def _keys(dispute: Dispute) -> set[str]:

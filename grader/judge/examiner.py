@@ -242,9 +242,9 @@ class Examiner:
         key = (check.name, whole + b"first" * gives_up)
         if outcome := self._known.get((check.name, whole)) or self._known.get(key):
             return outcome
-        log = list(map(Exchange, recording.requests, replies))
         if len(alike := recording.answered_alike(replies, size)) == size < len(recording.ends):
             return Outcome()
+        log = list(map(Exchange, recording.requests, replies))
         inputs = (recording.inputs or ())[:size] if recording.by_input else recording.inputs
         for passed in (alike, ()):  # A wrong answer may make the check note something.
             copy.fetched, copy.position, copy.log = log, 0, []

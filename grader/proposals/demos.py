@@ -6,7 +6,9 @@ and is disputed. Once it crashes, or fails a test of the teacher's, its demos co
 
 import ast
 from collections.abc import Collection, Iterator
+from copy import deepcopy
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 from grader.agreement import same_in_any_order
@@ -79,10 +81,14 @@ class Demos:
         gap = Gap.ORDER if is_reordered else Gap.VALUE
         return Difference(call, _text(right), _text(own), gap, line, is_a_demo=True)
 
-    def _demo(self, check: Check) -> ast.FunctionDef:
+    @cached_property
+    def _tests(self) -> list[ast.FunctionDef]:
         body = ast.parse(self._examiner.exercise.checks_source).body
+        return [node for node in body if isinstance(node, ast.FunctionDef)]
+
+    def _demo(self, check: Check) -> ast.FunctionDef:
         title = check.name.partition(" ")[0]
-        return next(n for n in body if isinstance(n, ast.FunctionDef) and n.name == title)
+        return next(test for test in self._tests if test.name == title)
 
     def _as_written(self, check: Check) -> str:
         """For a call whose arguments are too long to spell out."""
@@ -93,7 +99,7 @@ class Demos:
 
     def _confirming(self, check: Check, any_order: bool) -> str:
         """The same test under a name that makes it firm, on one line."""
-        demo = self._demo(check)
+        demo = deepcopy(self._demo(check))
         if any_order and isinstance(last := demo.body[-1], ast.Assert):
             _in_any_order(last.test)
             demo.body[:0] = ast.parse("from grader import nearly").body

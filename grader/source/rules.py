@@ -10,7 +10,7 @@ from grader.source.names import IMPORTS, origins, walk
 from grader.source.statements import Statement
 
 CONSTRUCTS = ("recursion", "for", "while", "import")
-_LOOPS = {"for": (ast.For, ast.comprehension), "while": (ast.While,)}
+LOOPS = {"for": (ast.For, ast.comprehension), "while": (ast.While,)}
 _REFLECTION = (
     "getattr vars globals locals eval exec __dict__ __getattribute__ __import__ __builtins__ "
     "builtins __self__ __closure__ operator inspect importlib modules gc pickle pydoc pkgutil "
@@ -46,8 +46,8 @@ def line_of_use(word: str, statements: Sequence[Statement]) -> int | None:
         if statement.node is None:
             continue
         nodes = statement.nodes
-        if word in _LOOPS:
-            loops = (getattr(n, "target", n) for n in nodes if isinstance(n, _LOOPS[word]))
+        if word in LOOPS:
+            loops = (getattr(n, "target", n) for n in nodes if isinstance(n, LOOPS[word]))
             lines += [loop.lineno for loop in loops]  # type: ignore[union-attr]
         for used in statement.uses.all:
             name, dot, attribute = used.partition(".")

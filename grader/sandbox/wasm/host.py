@@ -41,7 +41,7 @@ def compiled(wasm_file: str) -> bytes:
 def _imported(function: Callable[[bytes], bytes | None]) -> Any:
     """A function from a string, for the guest, which an exception unwinds whatever it catches.
 
-    wasmtime's own `add_func` looks up the types at each call, and takes four times as long.
+    wasmtime's own `add_func` looks up the types at each call, which this avoids.
     """
 
     def call(_: Any, __: Any, ___: Any, args: Any, ____: int, results: Any, count: int) -> int:
